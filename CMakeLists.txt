@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.25)
+project(lockgap VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+add_compile_options(-Wall -Wextra -Werror)
+include_directories("${PROJECT_SOURCE_DIR}")
+
+# The build tree has the layout of an installation: bin/lockgap finds ../lib/lockgap.
+set(LOCKGAP_BIN_DIR "${PROJECT_BINARY_DIR}/bin")
+set(LOCKGAP_RESOURCE_DIR "${PROJECT_BINARY_DIR}/lib/lockgap")
+install(DIRECTORY "${LOCKGAP_RESOURCE_DIR}" DESTINATION lib USE_SOURCE_PERMISSIONS)
+
+# Copies files, without their folders, into lib/lockgap/<subdir> at build time.
+function(lockgap_resources subdir)
+  set(copies)
+  foreach(file IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH file NORMALIZE OUTPUT_VARIABLE source)
+    cmake_path(GET source FILENAME name)
+    cmake_path(SET copy NORMALIZE "${LOCKGAP_RESOURCE_DIR}/${subdir}/${name}")
+    add_custom_command(
+      OUTPUT "${copy}"
+      COMMAND "${CMAKE_COMMAND}" -E copy "${source}" "${copy}"
+      DEPENDS "${source}"
+      COMMENT "Copying ${subdir}/${name}"
+      VERBATIM)
+    list(APPEND copies "${copy}")
+  endforeach()
+  string(MD5 id "${subdir};${ARGN}")
+  add_custom_target(resources_${id} ALL DEPENDS ${copies})
+endfunction()
+
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+find_package(GTest REQUIRED)
+include(GoogleTest)
+enable_testing()
+
+foreach(folder IN ITEMS
+    analyzer/support analyzer/knowledge analyzer/finding analyzer/log analyzer/detect
+    analyzer/report pass runtime-kmod workloads/vm workloads/guest analyzer/cli
+    test/unit test/analysis test/runtime test/pass test/cli test/vm)
+  if(EXISTS "${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+    add_subdirectory(${folder})
+  endif()
+endforeach()

@@ -1,0 +1,3 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(lockgap_support STATIC ${sources})
+target_link_libraries(lockgap_support PUBLIC fmt::fmt)
