@@ -1,0 +1,31 @@
+file(GLOB profiles CONFIGURE_DEPENDS ../profiles/*.toml)
+file(GLOB scripts CONFIGURE_DEPENDS *.sh init)
+file(GLOB script_library CONFIGURE_DEPENDS lib/*.sh)
+lockgap_resources(profiles ${profiles})
+lockgap_resources(guest ${scripts})
+lockgap_resources(guest/lib ${script_library})
+
+add_library(exerciser_support STATIC
+  exercisers/common/attribute_files.cpp
+  exercisers/common/crew.cpp
+  exercisers/common/program.cpp
+  exercisers/network/frames.cpp
+  exercisers/network/interface.cpp
+  exercisers/network/queries.cpp
+  exercisers/network/receive_filter.cpp)
+target_include_directories(exerciser_support PUBLIC exercisers)
+target_link_libraries(exerciser_support PUBLIC Threads::Threads)
+
+# Builds exercise-<class> from the named files of exercisers/<class>.
+function(add_exerciser class)
+  list(TRANSFORM ARGN PREPEND exercisers/${class}/ OUTPUT_VARIABLE sources)
+  add_executable(exercise-${class} ${sources})
+  target_link_libraries(exercise-${class} PRIVATE exerciser_support)
+  # Relocating the shared C++ library is slow under emulation.
+  target_link_options(exercise-${class} PRIVATE -static-libstdc++ -static-libgcc -Wl,--gc-sections)
+  set_target_properties(exercise-${class} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${LOCKGAP_RESOURCE_DIR}/guest")
+endfunction()
+
+add_exerciser(ethernet disruptions.cpp impatience.cpp main.cpp xdp.cpp)
+add_exerciser(sound card.cpp main.cpp midi_session.cpp mixer.cpp pcm_session.cpp pcm_setup.cpp)

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <utility>
+
+namespace lockgap::guest {
+
+/// An owned file descriptor. Calls on an invalid one fail like any request that a driver refuses.
+class Descriptor {
+public:
+  Descriptor() = default;
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(const std::filesystem::path& path, int flags)
+      : number_(::open(path.c_str(), flags | O_CLOEXEC)) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(const Descriptor&) = delete;
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor() {
+    if (valid())
+      ::close(number_);
+  }
+
+  [[nodiscard]] bool valid() const { return number_ >= 0; }
+  [[nodiscard]] int number() const { return number_; }
+
+  /// An ioctl; true if the kernel accepted it.
+  template <typename Argument = long>
+  bool request(unsigned long code, Argument argument = 0) const {
+    return ::ioctl(number_, code, argument) >= 0;
+  }
+
+private:
+  int number_ = -1;
+};
+
+} // namespace lockgap::guest

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "network/interface.h"
+
+#include <span>
+
+namespace lockgap::guest {
+
+/// An operation that may reset the device, drop the link or hold rtnl for long.
+/// It restores whatever it changed, and passes over what the driver does not support.
+using Disruption = void (*)(const Interface&);
+
+/// All of them, the quick ones first so that a short run gets through the most.
+std::span<const Disruption> disruptions();
+
+} // namespace lockgap::guest

@@ -1,0 +1,109 @@
+// Drives the control paths of Ethernet interfaces. It prints "steady" when the links are up and
+// will stay so, "disrupting" when they will not, and at the end what it did.
+
+#include "common/attribute_files.h"
+#include "common/crew.h"
+#include "common/program.h"
+#include "ethernet/disruptions.h"
+#include "network/frames.h"
+#include "network/interface.h"
+#include "network/queries.h"
+#include "network/receive_filter.h"
+
+#include <algorithm>
+#include <atomic>
+
+namespace lockgap::guest {
+namespace {
+
+using namespace std::chrono_literals;
+using Interfaces = std::vector<Interface>;
+
+// A run is a number of equal cycles: steady, disrupted, steady again. Watchdogs run every two
+// seconds and skip most of their work without a link, so the steady parts must be long. The last
+// disruption and the return of the link can take another five seconds.
+constexpr Clock::duration longestCycle = 20s;
+constexpr int disruptionStartPercent = 25;
+constexpr int disruptionEndPercent = 40;
+
+/// Alternates between steady and disrupted stretches.
+class Disruptor {
+public:
+  explicit Disruptor(const Interfaces& interfaces) : interfaces_(interfaces) {}
+
+  void runUntil(Clock::time_point end) {
+    const Clock::duration duration = end - Clock::now();
+    const Clock::duration cycle = duration / (duration / longestCycle + 1);
+    announceSteadyLinks(end);
+    for (Clock::time_point start = end - duration; end - start > cycle / 2; start += cycle) {
+      std::this_thread::sleep_until(start + cycle * disruptionStartPercent / 100);
+      disruptUntil(start + cycle * disruptionEndPercent / 100);
+      announceSteadyLinks(end);
+    }
+  }
+
+  [[nodiscard]] std::size_t disruptionCount() const { return done_; }
+
+private:
+  void announceSteadyLinks(Clock::time_point giveUp) const {
+    while (!std::ranges::all_of(interfaces_, &Interface::hasLink)) {
+      if (Clock::now() >= giveUp)
+        return;
+      std::this_thread::sleep_for(20ms);
+    }
+    tellScript("steady");
+  }
+
+  /// Goes at most once through the list, on one interface: the others keep sending to it.
+  void disruptUntil(Clock::time_point end) {
+    tellScript("disrupting");
+    const std::span<const Disruption> all = disruptions();
+    for (std::size_t count = 0; count < all.size() && Clock::now() < end; ++count, ++done_) {
+      all[done_ % all.size()](interfaces_[done_ / all.size() % interfaces_.size()]);
+    }
+  }
+
+  const Interfaces& interfaces_;
+  std::size_t done_ = 0;
+};
+
+void exercise(Clock::duration duration, const Operands& locations) {
+  const Interfaces interfaces(locations.begin(), locations.end());
+  const auto onEach = [&interfaces](void (*action)(const Interface&)) {
+    return [&interfaces, action] { std::ranges::for_each(interfaces, action); };
+  };
+  std::atomic<std::size_t> busyRounds = 0;
+
+  Crew crew(duration);
+  // The rests leave rtnl free most of the time: a watchdog that interrupts its holder keeps every
+  // other CPU out of these paths. /proc/net/dev needs no rtnl, so it has threads of its own.
+  crew.repeatOnEveryCpu(6ms, [&] {
+    std::ranges::for_each(interfaces, togglePromiscuousMode);
+    std::ranges::for_each(interfaces, readDriverStatistics);
+    ++busyRounds;
+  });
+  crew.repeatOnEveryCpu(8ms,
+                        [&] { std::ranges::for_each(interfaces, &Interface::readProcStatistics); });
+  crew.repeat(15ms, onEach(makeQuickQuery));
+  crew.repeat(40ms, onEach(changeAddressFilter));
+  crew.repeat(15ms, onEach(sendAssortedFrame));
+  for (const Interface& interface : interfaces)
+    for (const char* directory : {".", "device/."})
+      crew.repeat(150ms,
+                  AttributeSweep(attributesBelow(interface.sysfsDirectory() / directory), 4));
+
+  raiseThreadPriority();
+  Disruptor disruptor(interfaces);
+  disruptor.runUntil(crew.deadline());
+  crew.finish();
+  tellScript(std::to_string(busyRounds) + " rounds of filter changes and statistics, " +
+             std::to_string(disruptor.disruptionCount()) + " reconfigurations");
+}
+
+} // namespace
+} // namespace lockgap::guest
+
+int main(int argc, char** argv) {
+  return lockgap::guest::runExerciser(argc, argv, "[NAMESPACE/]INTERFACE",
+                                      lockgap::guest::exercise);
+}
