@@ -1,0 +1,96 @@
+#include "analyzer/cli/doctor.h"
+
+#include "analyzer/support/cache.h"
+#include "analyzer/support/error.h"
+#include "analyzer/support/process.h"
+#include "analyzer/support/resources.h"
+#include "analyzer/support/text.h"
+#include "workloads/vm/kernel.h"
+#include "workloads/vm/qemu.h"
+
+#include <array>
+#include <fmt/core.h>
+
+namespace lockgap {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Tool {
+  const char* program;
+  const char* package;
+  const char* purpose;
+  bool required;
+};
+
+constexpr std::array tools = {
+    Tool{"clang-19", "clang-19", "compiles drivers", true},
+    Tool{"make", "make", "runs Kbuild", true},
+    Tool{"ld", "binutils", "links modules", true},
+    Tool{"qemu-system-x86_64", "qemu-system-x86", "runs the guest", true},
+    Tool{"busybox", "busybox-static", "is the guest's shell", true},
+    Tool{"xz", "xz-utils", "unpacks kernels", true},
+    Tool{"zstd", "zstd", "lets Linux 6.12 boot faster", false},
+    Tool{"ip", "iproute2", "drives network devices", true},
+    Tool{"ethtool", "ethtool", "drives network devices", true},
+    Tool{"iperf3", "iperf3", "makes network traffic", true},
+    Tool{"aplay", "alsa-utils", "drives sound devices", true},
+};
+
+Check checkTool(const Tool& tool) {
+  const auto path = findProgram(tool.program);
+  return {tool.program, path.has_value(), tool.required, path ? path->string() : tool.purpose,
+          fmt::format("sudo apt-get install {}", tool.package)};
+}
+
+Check checkInstallation() {
+  std::vector<std::string> missing;
+  for (const char* part :
+       {"lockgap-cc", "lockgap-pass.so", "runtime-kmod", "guest/init", "profiles"}) {
+    if (!fs::exists(resourceDirectory() / part)) {
+      missing.emplace_back(part);
+    }
+  }
+  return {"installation", missing.empty(), true,
+          resourceDirectory().string() + (missing.empty() ? "" : " lacks " + join(missing, ", ")),
+          "make"};
+}
+
+Check checkCache() {
+  try {
+    const fs::path cache = cacheDirectory();
+    constexpr uintmax_t gigabyte = 1'000'000'000;
+    const uintmax_t available = fs::space(cache).available / gigabyte;
+    return {"cache", available >= 3, false,
+            fmt::format("{} ({} GB free)", cache.string(), available),
+            "free 3 GB for each kernel, or set XDG_CACHE_HOME"};
+  } catch (const Error& error) {
+    return {"cache", false, true, error.what(), error.nextStep()};
+  }
+}
+
+Check checkHostKernel() {
+  try {
+    return {"host headers", true, false, findKernel("host").buildTree, ""};
+  } catch (const Error& error) {
+    return {"host headers", false, false, "only --kernel host needs them", error.nextStep()};
+  }
+}
+
+} // namespace
+
+std::vector<Check> examineMachine() {
+  std::vector<Check> checks = {checkInstallation(), checkCache()};
+  for (const Tool& tool : tools) {
+    checks.push_back(checkTool(tool));
+  }
+  checks.push_back({"apt", findProgram("apt-get").has_value(), false, "fetches the stock kernels",
+                    "use --kernel host or --kernel DIR"});
+  const bool kvm = kvmLooksUsable();
+  checks.push_back({"KVM", kvm, false, kvm ? "/dev/kvm" : "guests are emulated, which is slower",
+                    "enable virtualisation, then: sudo adduser $USER kvm"});
+  checks.push_back(checkHostKernel());
+  return checks;
+}
+
+} // namespace lockgap

@@ -1,0 +1,115 @@
+// The commands that prepare or describe things, and detect nothing.
+
+#include "analyzer/cli/commands.h"
+#include "analyzer/cli/doctor.h"
+#include "analyzer/support/interrupt.h"
+#include "analyzer/support/text.h"
+
+#include <algorithm>
+#include <fmt/core.h>
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+namespace lockgap {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr const char* defaultLog = "/var/log/lockgap.log";
+
+void print(const Json& json) {
+  std::cout << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+}
+
+void printSteps(const ByHandBuild& build) {
+  std::cout
+      << fmt::format("Built for Linux {} in {}\n\n", build.release, build.directory.string())
+      << "As root, on a machine that runs this kernel and has not loaded the stock driver:\n\n"
+      << "  " << join(build.loadSteps, "\n  ") << "\n  # use the device\n"
+      << "  " << join(build.unloadSteps, "\n  ") << '\n';
+  if (!build.runtime.empty()) {
+    std::cout << "  lockgap analyze " << defaultLog << '\n';
+  }
+}
+
+} // namespace
+
+int buildCommand(const ByHandOptions& options, Format format) {
+  const InterruptScope scope;
+  const ByHandBuild build = buildForLoadingByHand(options);
+  if (format == Format::Text) {
+    printSteps(build);
+    return exitClean;
+  }
+  print({{"release", build.release},
+         {"directory", build.directory},
+         {"runtime", build.runtime},
+         {"modules", build.modules},
+         {"load", build.loadSteps},
+         {"unload", build.unloadSteps}});
+  return exitClean;
+}
+
+int fetchCommand(const std::string& kernelName, Format format) {
+  const InterruptScope scope;
+  const Kernel kernel = findKernel(kernelName);
+  const Json paths = {{"release", kernel.release},
+                      {"image", kernel.image},
+                      {"headers", kernel.buildTree},
+                      {"modules", kernel.moduleTree},
+                      {"source", kernelSource(kernel)}};
+  if (format == Format::Json) {
+    print(paths);
+    return exitClean;
+  }
+  for (const auto& item : paths.items()) {
+    std::cout << fmt::format("{:8} {}\n", item.key(), item.value().get<std::string>());
+  }
+  return exitClean;
+}
+
+int profilesCommand(Format format) {
+  Json list = Json::array();
+  for (const std::string& name : profileNames()) {
+    const std::string description = findProfile(name).value_or(Profile{}).description;
+    list.push_back({{"name", name}, {"description", description}});
+    if (format == Format::Text) {
+      std::cout << fmt::format("{:16} {}\n", name, description);
+    }
+  }
+  if (format == Format::Json) {
+    print(list);
+  }
+  return exitClean;
+}
+
+int doctorCommand(Format format) {
+  const std::vector<Check> checks = examineMachine();
+  const bool ready = std::ranges::none_of(
+      checks, [](const Check& check) { return check.required && !check.passed; });
+  Json list = Json::array();
+  for (const Check& check : checks) {
+    list.push_back({{"name", check.name},
+                    {"ok", check.passed},
+                    {"required", check.required},
+                    {"detail", check.detail},
+                    {"fix", check.passed ? "" : check.fix}});
+    if (format == Format::Text) {
+      const char* failure = check.required ? "MISSING" : "absent";
+      std::cout << fmt::format("{:8}{:20}{}\n", check.passed ? "ok" : failure, check.name,
+                               check.detail);
+      if (!check.passed) {
+        std::cout << fmt::format("{:28}fix: {}\n", "", check.fix);
+      }
+    }
+  }
+  if (format == Format::Json) {
+    print({{"ready", ready}, {"checks", list}});
+  } else {
+    std::cout << (ready ? "\nReady. Try `lockgap run e100`.\n"
+                        : "\nNot ready: fix what is MISSING.\n");
+  }
+  return ready ? exitClean : exitError;
+}
+
+} // namespace lockgap

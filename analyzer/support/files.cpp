@@ -1,0 +1,161 @@
+#include "analyzer/support/files.h"
+
+#include "analyzer/support/descriptor.h"
+#include "analyzer/support/error.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <fcntl.h>
+#include <glob.h>
+
+namespace lockgap {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t blockSize = size_t{64} * 1024;
+
+Error readError(const fs::path& path) {
+  return {"cannot read " + path.string() + ": " + std::strerror(errno),
+          "Check the path and its permissions."};
+}
+
+Error writeError(const fs::path& path) {
+  return {"cannot write " + path.string() + ": " + std::strerror(errno),
+          "Check the folder's permissions and the free space on its disk."};
+}
+
+fs::path temporaryRoot() {
+  std::error_code error;
+  const fs::path preferred = fs::canonical(fs::temp_directory_path(error), error);
+  return !error && isPlainPath(preferred) ? preferred : "/tmp";
+}
+
+} // namespace
+
+std::string readFile(const fs::path& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file.valid()) {
+    throw readError(path);
+  }
+  std::string contents;
+  std::array<char, blockSize> block;
+  while (const ssize_t count = read(file.get(), block.data(), block.size())) {
+    if (count < 0) {
+      throw readError(path);
+    }
+    contents.append(block.data(), static_cast<size_t>(count));
+  }
+  return contents;
+}
+
+void writeFile(const fs::path& path, std::string_view contents) {
+  std::error_code reportedByOpen;
+  fs::create_directories(path.parent_path(), reportedByOpen);
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (!file.valid()) {
+    throw writeError(path);
+  }
+  while (!contents.empty()) {
+    const ssize_t count = write(file.get(), contents.data(), contents.size());
+    if (count < 0) {
+      throw writeError(path);
+    }
+    contents.remove_prefix(static_cast<size_t>(count));
+  }
+}
+
+void copyFile(const fs::path& from, const fs::path& to) {
+  writeFile(to, readFile(from));
+  fs::permissions(to, fs::status(from).permissions() & fs::perms::owner_exec,
+                  fs::perm_options::add);
+}
+
+std::vector<fs::path> filesUnder(const fs::path& path) {
+  if (fs::is_regular_file(path)) {
+    return {path};
+  }
+  std::vector<fs::path> files;
+  if (fs::is_directory(path)) {
+    for (const auto& entry : fs::recursive_directory_iterator(path)) {
+      if (std::error_code dangling; entry.is_regular_file(dangling)) {
+        files.push_back(entry.path());
+      }
+    }
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+std::vector<fs::path> matchingPaths(const fs::path& root, const std::string& pattern) {
+  std::string escapedRoot;
+  for (const char c : root.string()) {
+    if (std::strchr("*?[]\\", c) != nullptr) {
+      escapedRoot += '\\';
+    }
+    escapedRoot += c;
+  }
+  glob_t found{};
+  std::vector<fs::path> paths;
+  if (glob((fs::path(escapedRoot) / pattern).c_str(), 0, nullptr, &found) == 0) {
+    paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  }
+  globfree(&found);
+  return paths;
+}
+
+void trimTrailingZeros(const fs::path& path) {
+  const Descriptor file(open(path.c_str(), O_RDWR | O_CLOEXEC));
+  if (!file.valid()) {
+    throw writeError(path);
+  }
+  off_t end = 0;
+  for (off_t data = lseek(file.get(), 0, SEEK_DATA); data >= 0;
+       data = lseek(file.get(), end, SEEK_DATA)) {
+    end = lseek(file.get(), data, SEEK_HOLE);
+  }
+  std::array<char, blockSize> block;
+  while (end > 0) {
+    const off_t begin = std::max<off_t>(0, end - static_cast<off_t>(block.size()));
+    const auto size = static_cast<size_t>(end - begin);
+    if (pread(file.get(), block.data(), size, begin) != end - begin) {
+      throw readError(path);
+    }
+    const size_t last = std::string_view(block.data(), size).find_last_not_of('\0');
+    if (last != std::string_view::npos) {
+      end = begin + static_cast<off_t>(last) + 1;
+      break;
+    }
+    end = begin;
+  }
+  if (ftruncate(file.get(), end) != 0) {
+    throw writeError(path);
+  }
+}
+
+fs::path createUniqueDirectory(const fs::path& prefix) {
+  std::error_code reportedByMkdtemp;
+  fs::create_directories(prefix.parent_path(), reportedByMkdtemp);
+  std::string name = prefix.string() + "XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) {
+    throw writeError(prefix.parent_path());
+  }
+  return name;
+}
+
+bool isPlainPath(const fs::path& path) {
+  return std::ranges::all_of(path.native(), [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::strchr("/._-+", c) != nullptr;
+  });
+}
+
+TemporaryDirectory::TemporaryDirectory()
+    : path_(createUniqueDirectory(temporaryRoot() / "lockgap-")) {}
+
+TemporaryDirectory::~TemporaryDirectory() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+} // namespace lockgap

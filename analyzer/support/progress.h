@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+
+namespace lockgap {
+
+/// Tells the user on standard error what is happening, with the time since the command started.
+void progress(std::string_view message);
+
+/// A line that the next message replaces. Shown on a terminal only.
+void transientProgress(std::string_view message);
+
+/// Erases the transient line, before other text is printed.
+void clearTransientProgress();
+
+} // namespace lockgap

@@ -1,0 +1,103 @@
+#include "analyzer/support/text.h"
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+#include <utility>
+
+namespace lockgap {
+namespace {
+
+size_t editDistance(std::string_view left, std::string_view right) {
+  std::vector<size_t> row(right.size() + 1);
+  std::iota(row.begin(), row.end(), size_t{0});
+  for (const char letter : left) {
+    size_t diagonal = row[0]++;
+    for (size_t i = 1; i < row.size(); ++i) {
+      const size_t replaced =
+          diagonal + (std::tolower(letter) == std::tolower(right[i - 1]) ? 0 : 1);
+      diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+} // namespace
+
+std::vector<std::string> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string> pieces;
+  for (size_t begin = text.find_first_not_of(separators); begin != std::string_view::npos;) {
+    const size_t end = text.find_first_of(separators, begin);
+    pieces.emplace_back(text.substr(begin, end - begin));
+    begin = text.find_first_not_of(separators, end);
+  }
+  return pieces;
+}
+
+std::vector<std::string> splitLines(std::string_view text) {
+  return split(text, "\r\n");
+}
+
+std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
+  std::string text;
+  for (size_t i = 0; i < pieces.size(); ++i) {
+    text.append(i == 0 ? "" : separator).append(pieces[i]);
+  }
+  return text;
+}
+
+std::string replaceAll(std::string text, std::string_view from, std::string_view to) {
+  for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+std::string withUnixLineEnds(std::string text) {
+  constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+  if (text.starts_with(byteOrderMark)) {
+    text.erase(0, byteOrderMark.size());
+  }
+  return replaceAll(std::move(text), "\r\n", "\n");
+}
+
+std::string excerpt(std::string_view text, size_t lines) {
+  constexpr size_t longestLine = 400;
+  std::vector<std::string> kept = splitLines(text);
+  if (kept.size() > lines) {
+    kept.erase(kept.begin(), kept.end() - static_cast<ptrdiff_t>(lines));
+  }
+  for (std::string& line : kept) {
+    line = "  | " + line.substr(0, longestLine);
+    // A guest's escape sequences must not reach the user's terminal.
+    std::ranges::replace_if(line, [](unsigned char c) { return c < ' ' && c != '\t'; }, '?');
+  }
+  return kept.empty() ? "  (no output)" : join(kept, "\n");
+}
+
+std::string shellQuote(const std::string& word) {
+  const bool plain = !word.empty() && std::ranges::all_of(word, [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("_-+=./,:@").find(static_cast<char>(c)) != std::string_view::npos;
+  });
+  return plain ? word : "'" + replaceAll(word, "'", "'\\''") + "'";
+}
+
+std::optional<std::string> nearest(std::string_view word,
+                                   const std::vector<std::string>& candidates) {
+  std::optional<std::string> best;
+  size_t bestDistance = std::max<size_t>(2, word.size() / 2) + 1;
+  for (const std::string& candidate : candidates) {
+    size_t distance = editDistance(word, candidate);
+    if (word.size() > 2 && candidate.find(word) != std::string::npos) {
+      distance = std::min<size_t>(distance, 2);
+    }
+    if (distance < bestDistance) {
+      bestDistance = distance;
+      best = candidate;
+    }
+  }
+  return best;
+}
+
+} // namespace lockgap

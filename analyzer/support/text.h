@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lockgap {
+
+/// The non-empty pieces between any of the separators.
+std::vector<std::string> split(std::string_view text, std::string_view separators);
+std::vector<std::string> splitLines(std::string_view text);
+std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+std::string replaceAll(std::string text, std::string_view from, std::string_view to);
+
+/// Drops a byte order mark and turns CRLF into LF.
+std::string withUnixLineEnds(std::string text);
+
+/// The last lines of another program's output, indented for quoting in a message.
+std::string excerpt(std::string_view text, size_t lines = 20);
+
+/// One word for a POSIX shell, quoted only if it has to be.
+std::string shellQuote(const std::string& word);
+
+/// The candidate that `word` is most likely a misspelling of, if any is close.
+std::optional<std::string> nearest(std::string_view word,
+                                   const std::vector<std::string>& candidates);
+
+} // namespace lockgap

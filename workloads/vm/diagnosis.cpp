@@ -1,0 +1,92 @@
+#include "workloads/vm/diagnosis.h"
+
+#include "analyzer/support/error.h"
+#include "analyzer/support/files.h"
+#include "analyzer/support/text.h"
+
+namespace lockgap {
+namespace {
+
+/// The end of the console. A kernel fault begins far above that, so its beginning is shown too.
+std::string consoleExcerpt(const std::string& console, const std::string& fault) {
+  constexpr size_t linesOfFault = 30;
+  constexpr size_t linesOfEnd = 20;
+  const size_t at = fault.empty() ? std::string::npos : console.find(fault);
+  if (at == std::string::npos) {
+    return excerpt(console, linesOfEnd);
+  }
+  const std::string fromFault = console.substr(console.rfind('\n', at) + 1);
+  std::vector<std::string> lines = splitLines(fromFault);
+  if (lines.size() <= linesOfFault + linesOfEnd) {
+    return excerpt(fromFault, lines.size());
+  }
+  lines.resize(linesOfFault);
+  return excerpt(join(lines, "\n"), linesOfFault) + "\n  ...\n" + excerpt(console, linesOfEnd);
+}
+
+std::string activity(GuestStage stage) {
+  switch (stage) {
+  case GuestStage::Loading:
+    return "loading the driver";
+  case GuestStage::Working:
+    return "running the workload";
+  default:
+    return "unloading the driver";
+  }
+}
+
+void checkStarted(const GuestOutcome& outcome, const Machine& machine, const std::string& console) {
+  const GuestState& state = outcome.state;
+  const std::string seeConsole = " The whole console is in " + machine.console.string() + ".";
+  if (state.stage == GuestStage::Booting) {
+    const std::string qemu =
+        outcome.qemuOutput.empty() ? "" : "\nQEMU said:\n" + excerpt(outcome.qemuOutput);
+    throw Error("the guest failed to boot. Its console ends:\n" + console + qemu,
+                "Check the QEMU arguments, and that the kernel has an 8250 serial console, "
+                "initramfs and devtmpfs." +
+                    seeConsole);
+  }
+  if (!machine.logDisk.empty() && !state.recording) {
+    throw Error("the runtime did not start in the guest:\n" + console,
+                "Check --runtime-param, and that the kernel has virtio-blk and debugfs." +
+                    seeConsole);
+  }
+  if (!state.failedToLoad.empty() && !state.crashed) {
+    throw Error("the module " + state.failedToLoad + " does not load:\n" + console,
+                "Check its init function, its parameters (--module-param) and the devices that it "
+                "needs (--profile, --qemu-arg)." +
+                    seeConsole);
+  }
+}
+
+} // namespace
+
+Diagnosis diagnose(const GuestOutcome& outcome, const Machine& machine) {
+  const GuestState& state = outcome.state;
+  Diagnosis diagnosis;
+  diagnosis.consoleExcerpt = consoleExcerpt(readFile(machine.console), state.kernelFault);
+  checkStarted(outcome, machine, diagnosis.consoleExcerpt);
+
+  std::vector<std::string>& problems = diagnosis.problems;
+  if (!state.kernelFault.empty()) {
+    problems.push_back(
+        (state.crashed ? "the guest kernel crashed: " : "the guest kernel warned: ") +
+        state.kernelFault);
+  }
+  if (state.stage != GuestStage::Done && !state.crashed) {
+    problems.push_back((outcome.hung ? "the guest hung while " : "the guest stopped while ") +
+                       activity(state.stage));
+    if (!outcome.hung && !outcome.qemuOutput.empty()) {
+      diagnosis.consoleExcerpt += "\nQEMU said:\n" + excerpt(outcome.qemuOutput);
+    }
+  }
+  if (state.workloadStatus != 0) {
+    problems.push_back("the workload failed with status " + std::to_string(state.workloadStatus));
+  }
+  if (!state.failedToUnload.empty()) {
+    problems.push_back("could not unload " + join(state.failedToUnload, ", "));
+  }
+  return diagnosis;
+}
+
+} // namespace lockgap

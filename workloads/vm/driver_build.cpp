@@ -1,0 +1,88 @@
+#include "workloads/vm/driver_build.h"
+
+#include "analyzer/support/files.h"
+#include "analyzer/support/resources.h"
+#include "analyzer/support/text.h"
+#include "workloads/vm/kbuild.h"
+#include "workloads/vm/stock_modules.h"
+
+#include <algorithm>
+
+namespace lockgap {
+namespace {
+
+namespace fs = std::filesystem;
+
+InTreeRequest inTreeRequest(const Kernel& kernel, const Target& target,
+                            const std::vector<std::string>& alsoInstrument) {
+  InTreeRequest request;
+  if (target.directory.empty()) {
+    request = {target.profile.sources, target.profile.modules, target.profile.kconfig};
+  }
+  if (alsoInstrument.empty()) {
+    return request;
+  }
+  const StockModules stock(kernel);
+  for (const std::string& module : alsoInstrument) {
+    const fs::path folder = stock.sourceFolder(module);
+    std::ranges::copy(folderPatterns(kernelSource(kernel), folder),
+                      std::back_inserter(request.sources));
+    request.modules.insert(request.modules.begin(), module);
+  }
+  return request;
+}
+
+void moveToEnd(std::vector<fs::path>& modules, const std::string& name) {
+  std::ranges::stable_partition(modules, [&](const fs::path& module) {
+    return canonicalModuleName(module.stem()) != canonicalModuleName(name);
+  });
+}
+
+} // namespace
+
+void DriverBuild::copyTo(const fs::path& directory) const {
+  for (const fs::path& module : modules) {
+    copyFile(module, directory / module.filename());
+  }
+  if (!runtime.empty()) {
+    copyFile(runtime, directory / runtime.filename());
+  }
+  writeFile(directory / "build.log", warnings);
+}
+
+DriverBuild buildDriver(const Kernel& kernel, const Target& target, const BuildOptions& options) {
+  const InTreeRequest inTree = inTreeRequest(kernel, target, options.alsoInstrument);
+  DriverBuild build;
+  std::vector<fs::path> results;
+  const auto add = [&](const std::string& title, SourceSet sources) {
+    const fs::path result = runKbuild(
+        kernel, {title, std::move(sources), !options.plain, results, options.moduleDirectory});
+    results.push_back(result);
+    std::ranges::copy(builtModules(result), std::back_inserter(build.modules));
+    build.exports.merge(parseSymbolVersions(readFile(result / "Module.symvers")));
+  };
+
+  if (!options.plain) {
+    results.push_back(runKbuild(
+        kernel, {"the runtime", directorySources(resource("runtime-kmod"), kernel), false}));
+    build.runtime = results.back() / "lockgap.ko";
+  }
+  if (!inTree.modules.empty()) {
+    add(join(inTree.modules, ", "), inTreeSources(kernelSource(kernel), inTree));
+  }
+  if (!target.directory.empty()) {
+    add(target.name, directorySources(target.directory, kernel));
+  }
+
+  for (const std::string& name : target.profile.modules) {
+    moveToEnd(build.modules, name);
+  }
+  for (const fs::path& result : results) {
+    if (const std::string printed = readFile(result / "warnings.txt"); !printed.empty()) {
+      build.warnings += printed + "\n";
+    }
+  }
+  return build;
+}
+
+} // namespace lockgap

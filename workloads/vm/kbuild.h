@@ -1,0 +1,25 @@
+#pragma once
+
+#include "workloads/vm/source_set.h"
+
+namespace lockgap {
+
+struct KbuildJob {
+  /// For messages, such as "e100".
+  std::string title;
+  SourceSet sources;
+  bool instrumented = true;
+  /// Earlier results whose exported symbols these modules may use.
+  std::vector<std::filesystem::path> linksTo = {};
+  /// Where the caller will keep the .ko files, if not in the cache. Logs record it.
+  std::filesystem::path moduleDirectory = {};
+};
+
+/// Builds with the kernel's own Kbuild and lockgap's compiler, unless the cache has the result:
+/// a folder with the .ko files, their Module.symvers, and warnings.txt.
+std::filesystem::path runKbuild(const Kernel& kernel, const KbuildJob& job);
+
+/// The .ko files in a result of runKbuild, in the order that their Makefiles list them.
+std::vector<std::filesystem::path> builtModules(const std::filesystem::path& result);
+
+} // namespace lockgap

@@ -1,0 +1,149 @@
+#include "workloads/vm/kernel.h"
+
+#include "analyzer/support/error.h"
+#include "analyzer/support/files.h"
+#include "analyzer/support/process.h"
+#include "analyzer/support/text.h"
+#include "workloads/vm/stock_kernel.h"
+
+#include <sys/utsname.h>
+
+namespace lockgap {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::map<std::string, std::string> readConfig(const fs::path& file) {
+  std::map<std::string, std::string> config;
+  for (const std::string& line : splitLines(readFile(file))) {
+    if (const size_t equals = line.find('='); line.starts_with("CONFIG_") && equals < line.size()) {
+      config[line.substr(0, equals)] = line.substr(equals + 1);
+    }
+  }
+  return config;
+}
+
+/// The Makefile of a separate build folder does nothing but include the real one.
+fs::path sourceTreeOf(const fs::path& buildTree) {
+  if (fs::exists(buildTree / "Kbuild")) {
+    return buildTree;
+  }
+  constexpr std::string_view directive = "include ";
+  for (const std::string& line : splitLines(readFile(buildTree / "Makefile"))) {
+    if (line.starts_with(directive) && line.ends_with("/Makefile") &&
+        line.find('$') == std::string::npos) {
+      return fs::weakly_canonical(buildTree / line.substr(directive.size())).parent_path();
+    }
+  }
+  return buildTree;
+}
+
+Kernel withBuildTree(const fs::path& buildTree) {
+  Kernel kernel;
+  kernel.buildTree = fs::canonical(buildTree);
+  kernel.sourceTree = sourceTreeOf(kernel.buildTree);
+  kernel.config = readConfig(buildTree / ".config");
+  return kernel;
+}
+
+Kernel stockKernel(const std::string& series) {
+  const StockKernel stock = fetchStockKernel(series);
+  Kernel kernel = withBuildTree(stock.root / "usr/src" / ("linux-headers-" + stock.release));
+  kernel.release = stock.release;
+  kernel.image = stock.root / "boot" / ("vmlinuz-" + stock.release);
+  kernel.moduleTree = stock.root / "lib/modules" / stock.release;
+  kernel.packageVersion = stock.version;
+  return kernel;
+}
+
+Kernel hostKernel() {
+  utsname host{};
+  uname(&host);
+  const std::string release = host.release;
+  const fs::path modules = fs::path("/lib/modules") / release;
+  if (!fs::exists(modules / "build/.config")) {
+    throw Error("the headers of the running kernel, " + release + ", are not in " +
+                    (modules / "build").string(),
+                "Install them (apt-get install linux-headers-" + release +
+                    "), or choose --kernel 6.1, 6.12 or a built kernel tree.");
+  }
+  Kernel kernel = withBuildTree(modules / "build");
+  kernel.release = release;
+  kernel.image =
+      fs::exists(modules / "vmlinuz") ? modules / "vmlinuz" : fs::path("/boot/vmlinuz-" + release);
+  kernel.moduleTree = modules;
+  if (findProgram("dpkg-query")) {
+    kernel.packageVersion =
+        execute({{"dpkg-query", "-W", "-f", "${Version}", "linux-headers-" + release}}).output;
+  }
+  return kernel;
+}
+
+Kernel builtKernel(const fs::path& tree) {
+  for (const char* needed :
+       {"Makefile", ".config", "Module.symvers", "include/generated/utsrelease.h"}) {
+    if (!fs::exists(tree / needed)) {
+      throw Error(tree.string() + " is not a built kernel tree: it has no " + needed,
+                  "Build the kernel there (make bzImage modules), or choose --kernel 6.1 or 6.12.");
+    }
+  }
+  Kernel kernel = withBuildTree(tree);
+  const auto definition = split(readFile(tree / "include/generated/utsrelease.h"), "\"");
+  kernel.release = definition.size() > 1 ? definition[1] : "unknown";
+  kernel.image = kernel.buildTree / "arch/x86/boot/bzImage";
+  kernel.moduleTree = kernel.buildTree;
+  return kernel;
+}
+
+Kernel locate(const std::string& name) {
+  if (isStockSeries(name)) {
+    return stockKernel(name);
+  }
+  if (name == "host") {
+    return hostKernel();
+  }
+  if (fs::is_directory(name)) {
+    return builtKernel(name);
+  }
+  throw Error("unknown kernel '" + name + "'",
+              "--kernel takes 6.1, 6.12, host, or the directory of a built kernel tree.");
+}
+
+void checkSupported(const Kernel& kernel) {
+  if (kernel.has("CONFIG_RANDSTRUCT") || kernel.has("CONFIG_GCC_PLUGIN_RANDSTRUCT")) {
+    throw Error("kernel " + kernel.release +
+                    " randomises its structure layouts (randstruct), so a module that lockgap "
+                    "compiles would disagree with it",
+                "Build it with CONFIG_RANDSTRUCT_NONE=y, or choose --kernel 6.1 or 6.12.");
+  }
+  for (const char* option : {"CONFIG_X86_64", "CONFIG_MODULES"}) {
+    if (!kernel.has(option)) {
+      throw Error("kernel " + kernel.release + " was built without " + option,
+                  "Enable it, or choose --kernel 6.1 or 6.12.");
+    }
+  }
+}
+
+} // namespace
+
+Kernel findKernel(const std::string& name) {
+  Kernel kernel = locate(name);
+  checkSupported(kernel);
+  return kernel;
+}
+
+fs::path kernelSource(const Kernel& kernel) {
+  if (fs::exists(kernel.sourceTree / "kernel/fork.c")) {
+    return kernel.sourceTree;
+  }
+  const std::vector<std::string> numbers = split(kernel.release, ".-+");
+  if (kernel.packageVersion.empty() || numbers.size() < 2) {
+    throw Error("the driver sources of kernel " + kernel.release + " are not in " +
+                    kernel.sourceTree.string(),
+                "Give the driver's source directory as the target, or choose --kernel 6.1, 6.12 "
+                "or a full kernel tree.");
+  }
+  return fetchStockSource(numbers[0] + "." + numbers[1], kernel.packageVersion);
+}
+
+} // namespace lockgap

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+
+namespace lockgap {
+
+/// A kernel that modules can be built for, and that the VM can boot.
+struct Kernel {
+  /// What `uname -r` prints.
+  std::string release;
+  std::filesystem::path image;
+  /// The folder for `make -C`.
+  std::filesystem::path buildTree;
+  /// The folder with the real top Makefile. It has the drivers' sources only in a user's own tree.
+  std::filesystem::path sourceTree;
+  /// The folder with modules.order.
+  std::filesystem::path moduleTree;
+  /// The version of the Debian package, if it came from one.
+  std::string packageVersion;
+  /// The options that are set, such as CONFIG_E100 -> m.
+  std::map<std::string, std::string> config;
+
+  [[nodiscard]] bool has(const std::string& option) const { return config.contains(option); }
+};
+
+/// `name` is 6.1, 6.12, host, or a built kernel tree. Stock kernels are fetched on first use.
+Kernel findKernel(const std::string& name);
+
+/// The kernel's full source, fetched on first use unless the kernel is the user's own tree.
+std::filesystem::path kernelSource(const Kernel& kernel);
+
+} // namespace lockgap

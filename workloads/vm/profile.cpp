@@ -1,0 +1,199 @@
+#include "workloads/vm/profile.h"
+
+#include "analyzer/support/error.h"
+#include "analyzer/support/files.h"
+#include "analyzer/support/resources.h"
+#include "analyzer/support/text.h"
+#include "workloads/vm/module_file.h"
+
+#include <algorithm>
+#include <toml++/toml.h>
+
+namespace lockgap {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int profileFormat = 1;
+constexpr const char* seeDocs = "See docs/profiles.md for the format.";
+
+const std::vector<std::string> knownKeys = {"format",  "description", "sources",       "modules",
+                                            "kconfig", "parameters",  "stock_modules", "programs",
+                                            "files",   "qemu",        "workload",      "duration"};
+
+/// What the entries of a list must look like.
+struct EntryRule {
+  const char* description;
+  bool (*accepts)(const std::string&);
+};
+
+bool isWord(const std::string& text) {
+  return !text.empty() && std::ranges::all_of(text, [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '-';
+  });
+}
+
+bool isSetting(const std::string& text) {
+  const size_t equals = text.find('=');
+  return text.starts_with("CONFIG_") && equals != std::string::npos &&
+         isWord(text.substr(0, equals)) && isWord(text.substr(equals + 1));
+}
+
+bool isInsideTree(const std::string& text) {
+  return !text.empty() && text.front() != '/' && text.find("..") == std::string::npos;
+}
+
+constexpr EntryRule anyText{"a non-empty string",
+                            [](const std::string& text) { return !text.empty(); }};
+constexpr EntryRule hostPath{"an absolute path",
+                             [](const std::string& text) { return text.starts_with('/'); }};
+constexpr EntryRule treePath{"a path inside the kernel tree", isInsideTree};
+constexpr EntryRule moduleName{"a module's name", isWord};
+constexpr EntryRule setting{"a setting such as CONFIG_X=m", isSetting};
+
+class ProfileReader {
+public:
+  ProfileReader(const std::string& text, fs::path file) : file_(std::move(file)) {
+    try {
+      table_ = toml::parse(withUnixLineEnds(text));
+    } catch (const toml::parse_error& error) {
+      throw errorAt(error.source(), std::string(error.description()));
+    }
+  }
+
+  [[nodiscard]] Profile read() const {
+    checkFormat();
+    checkKeys();
+    Profile profile;
+    profile.name = file_.stem();
+    profile.description = text("description");
+    profile.sources = list("sources", treePath);
+    profile.modules = list("modules", moduleName);
+    profile.kconfig = list("kconfig", setting);
+    profile.parameters = text("parameters");
+    profile.stockModules = list("stock_modules", moduleName);
+    profile.programs = list("programs", anyText);
+    profile.files = list("files", hostPath);
+    profile.qemu = list("qemu", anyText);
+    profile.workload = workload();
+    profile.duration = duration();
+    if (profile.sources.empty()) {
+      throw Error(file_.string() + ": 'sources' is missing or empty", seeDocs);
+    }
+    if (profile.modules.empty()) {
+      profile.modules = {profile.name};
+    }
+    return profile;
+  }
+
+private:
+  [[nodiscard]] Error errorAt(const toml::source_region& where, const std::string& problem,
+                              const std::string& nextStep = seeDocs) const {
+    return {file_.string() + ":" + std::to_string(where.begin.line) + ": " + problem, nextStep};
+  }
+
+  void checkFormat() const {
+    const toml::node* format = table_.get("format");
+    if (format == nullptr) {
+      throw Error(file_.string() + " is not a profile: it lacks `format = 1`", seeDocs);
+    }
+    if (format->value_exact<int64_t>() != profileFormat) {
+      throw errorAt(format->source(), "this lockgap reads only profiles with `format = 1`");
+    }
+  }
+
+  void checkKeys() const {
+    for (const auto& [key, value] : table_) {
+      if (std::ranges::find(knownKeys, key.str()) == knownKeys.end()) {
+        const auto meant = nearest(key.str(), knownKeys);
+        throw errorAt(key.source(), "unknown key '" + std::string(key.str()) + "'",
+                      meant ? "Did you mean '" + *meant + "'?" : seeDocs);
+      }
+    }
+  }
+
+  [[nodiscard]] std::string text(const std::string& key) const {
+    const toml::node* node = table_.get(key);
+    if (node != nullptr && !node->is_string()) {
+      throw errorAt(node->source(), "'" + key + "' must be a string");
+    }
+    return node == nullptr ? "" : node->as_string()->get();
+  }
+
+  [[nodiscard]] std::vector<std::string> list(const std::string& key, const EntryRule& rule) const {
+    const toml::node* node = table_.get(key);
+    if (node == nullptr) {
+      return {};
+    }
+    if (!node->is_array()) {
+      throw errorAt(node->source(), "'" + key + "' must be a list of strings");
+    }
+    std::vector<std::string> entries;
+    for (const toml::node& entry : *node->as_array()) {
+      if (!entry.is_string() || !rule.accepts(entry.as_string()->get())) {
+        throw errorAt(entry.source(), "each entry of '" + key + "' must be " + rule.description);
+      }
+      entries.push_back(entry.as_string()->get());
+    }
+    return entries;
+  }
+
+  [[nodiscard]] fs::path workload() const {
+    const std::string name = text("workload");
+    if (name.empty()) {
+      return {};
+    }
+    for (const fs::path& folder : {file_.parent_path(), resourceDirectory() / "guest"}) {
+      if (std::error_code unusable; fs::is_regular_file(folder / name, unusable)) {
+        return folder / name;
+      }
+    }
+    throw errorAt(table_.get("workload")->source(),
+                  "the workload '" + name + "' is neither beside the profile nor one of lockgap's");
+  }
+
+  [[nodiscard]] std::optional<int> duration() const {
+    const toml::node* node = table_.get("duration");
+    if (node == nullptr) {
+      return std::nullopt;
+    }
+    const int64_t seconds = node->value_exact<int64_t>().value_or(0);
+    if (seconds < 1 || seconds > longestDuration) {
+      throw errorAt(node->source(), "'duration' must be whole seconds, from 1 to " +
+                                        std::to_string(longestDuration));
+    }
+    return static_cast<int>(seconds);
+  }
+
+  fs::path file_;
+  toml::table table_;
+};
+
+} // namespace
+
+Profile parseProfile(const std::string& text, const fs::path& file) {
+  return ProfileReader(text, file).read();
+}
+
+std::vector<std::string> profileNames() {
+  std::vector<std::string> names;
+  for (const fs::path& file : matchingPaths(resourceDirectory() / "profiles", "*.toml")) {
+    names.push_back(file.stem());
+  }
+  return names;
+}
+
+std::optional<Profile> findProfile(const std::string& nameOrPath) {
+  if (nameOrPath.ends_with(".toml") && !fs::is_directory(nameOrPath)) {
+    return parseProfile(readFile(nameOrPath), nameOrPath);
+  }
+  for (const std::string& name : profileNames()) {
+    if (canonicalModuleName(name) == canonicalModuleName(nameOrPath)) {
+      const fs::path file = resourceDirectory() / "profiles" / (name + ".toml");
+      return parseProfile(readFile(file), file);
+    }
+  }
+  return std::nullopt;
+}
+
+} // namespace lockgap

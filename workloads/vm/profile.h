@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lockgap {
+
+/// How to build and exercise one driver. docs/profiles.md describes each key.
+struct Profile {
+  std::string name;
+  std::string description;
+  std::vector<std::string> sources;
+  std::vector<std::string> modules;
+  std::vector<std::string> kconfig;
+  std::string parameters;
+  std::vector<std::string> stockModules;
+  std::vector<std::string> programs;
+  std::vector<std::string> files;
+  std::vector<std::string> qemu;
+  std::filesystem::path workload;
+  std::optional<int> duration;
+};
+
+constexpr int longestDuration = 7 * 24 * 3600;
+
+/// `file` gives the profile its name, and is where a relative workload is looked for.
+Profile parseProfile(const std::string& text, const std::filesystem::path& file);
+
+/// The profiles that come with lockgap, sorted.
+std::vector<std::string> profileNames();
+
+/// The profile that comes with lockgap under this name, or the .toml file at this path.
+std::optional<Profile> findProfile(const std::string& nameOrPath);
+
+} // namespace lockgap

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "workloads/vm/kernel.h"
+
+namespace lockgap {
+
+/// The modules that came with a kernel, by name.
+class StockModules {
+public:
+  explicit StockModules(const Kernel& kernel);
+
+  [[nodiscard]] bool isBuiltIn(const std::string& name) const;
+  [[nodiscard]] bool isLoadable(const std::string& name) const;
+  [[nodiscard]] std::filesystem::path file(const std::string& name) const;
+  /// Where in the kernel tree it is built, such as sound/core.
+  [[nodiscard]] std::filesystem::path sourceFolder(const std::string& name) const;
+
+private:
+  [[nodiscard]] const std::filesystem::path& listedPath(const std::string& name) const;
+
+  std::string release_;
+  std::filesystem::path tree_;
+  bool installed_;
+  std::map<std::string, std::filesystem::path> loadable_;
+  std::map<std::string, std::filesystem::path> builtIn_;
+};
+
+} // namespace lockgap

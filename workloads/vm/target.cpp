@@ -1,0 +1,80 @@
+#include "workloads/vm/target.h"
+
+#include "analyzer/support/error.h"
+#include "analyzer/support/files.h"
+#include "analyzer/support/text.h"
+
+namespace lockgap {
+namespace {
+
+namespace fs = std::filesystem;
+
+Error unknownProfile(const std::string& cause, const std::string& name) {
+  const std::vector<std::string> names = profileNames();
+  const auto meant = nearest(name, names);
+  return {cause, (meant ? "Did you mean " + *meant + "? " : "") +
+                     "The profiles are: " + join(names, ", ") + "."};
+}
+
+void checkModuleDirectory(const fs::path& directory) {
+  constexpr const char* advice =
+      "Give a directory whose Kbuild file or Makefile has a line such as `obj-m += driver.o`.";
+  const fs::path file = kbuildFileIn(directory);
+  if (file.empty()) {
+    throw Error(directory.string() + " is not a kernel module: it has no Kbuild file or Makefile",
+                advice);
+  }
+  if (fs::exists(directory / "kernel/fork.c")) {
+    throw Error(directory.string() + " is a whole kernel tree, not a module",
+                "Give one driver's directory as the target, and a built tree to --kernel.");
+  }
+  const std::string text = "\n" + readFile(file);
+  if (text.find("obj-") == std::string::npos && text.find("\ninclude ") == std::string::npos) {
+    throw Error(directory.string() + " is not a kernel module: its " + file.filename().string() +
+                    " has no obj-m line",
+                advice);
+  }
+}
+
+} // namespace
+
+fs::path kbuildFileIn(const fs::path& folder) {
+  for (const char* name : {"Kbuild", "Makefile"}) {
+    if (fs::is_regular_file(folder / name)) {
+      return folder / name;
+    }
+  }
+  return {};
+}
+
+Target findTarget(const std::string& name, const std::string& borrowedProfile) {
+  if (auto profile = findProfile(name)) {
+    if (!borrowedProfile.empty()) {
+      throw Error("--profile is for a directory, and '" + name + "' is itself a profile",
+                  "Drop --profile, or write ./" + name + " if you mean a directory.");
+    }
+    return {profile->name, {}, *profile};
+  }
+  if (!fs::is_directory(name)) {
+    if (fs::exists(name)) {
+      throw Error(name + " is a file, and neither a profile nor a module's directory",
+                  "Give the directory that holds the driver's source and Kbuild file.");
+    }
+    throw unknownProfile("there is no profile or directory named '" + name + "'", name);
+  }
+
+  Target target;
+  target.directory = fs::canonical(name);
+  target.name = target.directory.filename();
+  checkModuleDirectory(target.directory);
+  if (!borrowedProfile.empty()) {
+    const auto profile = findProfile(borrowedProfile);
+    if (!profile) {
+      throw unknownProfile("there is no profile named '" + borrowedProfile + "'", borrowedProfile);
+    }
+    target.profile = *profile;
+  }
+  return target;
+}
+
+} // namespace lockgap
