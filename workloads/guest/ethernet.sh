@@ -16,11 +16,9 @@ use_tools() {
 		"in_peer ethtool --statistics $peer_interface" \
 		"ping -c 1 -W 1 -s 4000 $peer_address" \
 		"ethtool --show-features $local_interface" \
-		"ip maddress add 03:00:00:00:01:01 dev $local_interface" \
 		"in_peer ethtool --show-ring $peer_interface" \
 		"ping6 -c 1 -W 1 -I $local_interface ff02::1" \
 		"ethtool --include-statistics --show-pause $local_interface" \
-		"ip maddress del 03:00:00:00:01:01 dev $local_interface" \
 		"in_peer ethtool --show-coalesce $peer_interface" \
 		"ethtool --statistics $local_interface --all-groups" \
 		"cat /proc/net/dev_mcast /proc/net/softnet_stat /proc/interrupts"

@@ -12,19 +12,6 @@ read_clock() {
 	now=$((${now%.*} * 1000 + (1${now#*.} - 100) * 10))
 }
 
-# Starts the LOCKGAP_DURATION seconds of the workload.
-start_clock() {
-	read_clock
-	deadline=$((now + LOCKGAP_DURATION * 1000))
-}
-
-# Sets $remaining to the milliseconds left, and fails when there are none.
-time_remains() {
-	read_clock
-	remaining=$((deadline - now))
-	[ "$remaining" -gt 0 ]
-}
-
 # wait_for SECONDS COMMAND...: polls until the command succeeds.
 wait_for() {
 	read_clock

@@ -11,7 +11,7 @@ stream_port=5200
 handshake_segments=20
 
 find_program ip || fail "ip is missing; add it to the profile's programs"
-ip_program=$program
+ip_program=${program:?}
 
 ip() {
 	"$ip_program" "$@"

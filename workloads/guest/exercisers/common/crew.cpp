@@ -49,9 +49,20 @@ void Crew::repeatOnEveryCpu(Clock::duration rest, const Step& step) {
     });
 }
 
-void Crew::loop(Clock::duration rest, const Step& step) const {
+void Crew::finish() {
+  threads_.clear();
+  if (failure_)
+    std::rethrow_exception(failure_);
+}
+
+void Crew::loop(Clock::duration rest, const Step& step) {
   while (Clock::now() < deadline_) {
-    step();
+    try {
+      step();
+    } catch (...) {
+      std::call_once(failed_, [this] { failure_ = std::current_exception(); });
+      return;
+    }
     // Jitter keeps the threads from falling into step with each other or with a driver's timer.
     const Clock::duration jittered(randomBetween(rest.count() / 2, rest.count() * 3 / 2));
     std::this_thread::sleep_until(std::min(deadline_, Clock::now() + jittered));

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <chrono>
+#include <exception>
 #include <functional>
+#include <mutex>
 #include <thread>
 #include <vector>
 
@@ -25,13 +27,15 @@ public:
   /// function runs on, another is then about to take this path.
   void repeatOnEveryCpu(Clock::duration rest, const Step& step);
 
-  /// Waits for the deadline and for every step under way.
-  void finish() { threads_.clear(); }
+  /// Waits for the deadline and for every step under way. Rethrows if a step threw.
+  void finish();
 
 private:
-  void loop(Clock::duration rest, const Step& step) const;
+  void loop(Clock::duration rest, const Step& step);
 
   Clock::time_point deadline_;
+  std::once_flag failed_;
+  std::exception_ptr failure_;
   std::vector<std::jthread> threads_;
 };
 

@@ -13,7 +13,6 @@
 #include <linux/sockios.h>
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <thread>
 
@@ -203,14 +202,16 @@ void selfTestAtForcedSpeed(const Interface& interface) {
 
 } // namespace
 
-std::span<const Disruption> disruptions() {
-  static constexpr std::array all{dumpHardwareState,  changeWakeOnLan,       changeMessageLevel,
-                                  changePrivateFlags, changeCoalescing,      changeTimestamping,
-                                  rewritePhyRegister, changeMacAddress,      blinkLed,
-                                  addAndRemoveVlan,   passTrafficThroughXdp, changeChannels,
-                                  cycleLink,          changeRings,           changeMtu,
-                                  changeFeatures,     changePauseFrames,     changeEnergySaving,
-                                  restartNegotiation, selfTestAtForcedSpeed};
+std::vector<Disruption> disruptions(const Quirks& quirks) {
+  std::vector<Disruption> all{dumpHardwareState,  changeWakeOnLan,       changeMessageLevel,
+                              changePrivateFlags, changeCoalescing,      changeTimestamping,
+                              rewritePhyRegister, changeMacAddress,      blinkLed,
+                              addAndRemoveVlan,   passTrafficThroughXdp, changeChannels,
+                              cycleLink,          changeRings,           changeMtu,
+                              changeFeatures,     changePauseFrames,     changeEnergySaving,
+                              restartNegotiation, selfTestAtForcedSpeed};
+  if (quirks.fixedRings)
+    std::erase(all, &changeRings);
   return all;
 }
 

@@ -1,8 +1,9 @@
 #pragma once
 
+#include "ethernet/quirks.h"
 #include "network/interface.h"
 
-#include <span>
+#include <vector>
 
 namespace lockgap::guest {
 
@@ -11,6 +12,6 @@ namespace lockgap::guest {
 using Disruption = void (*)(const Interface&);
 
 /// All of them, the quick ones first so that a short run gets through the most.
-std::span<const Disruption> disruptions();
+std::vector<Disruption> disruptions(const Quirks& quirks);
 
 } // namespace lockgap::guest

@@ -29,7 +29,8 @@ constexpr int disruptionEndPercent = 40;
 /// Alternates between steady and disrupted stretches.
 class Disruptor {
 public:
-  explicit Disruptor(const Interfaces& interfaces) : interfaces_(interfaces) {}
+  Disruptor(const Interfaces& interfaces, const Quirks& quirks)
+      : interfaces_(interfaces), disruptions_(disruptions(quirks)) {}
 
   void runUntil(Clock::time_point end) {
     const Clock::duration duration = end - Clock::now();
@@ -42,6 +43,7 @@ public:
     }
   }
 
+  [[nodiscard]] bool disrupting() const { return disrupting_; }
   [[nodiscard]] std::size_t disruptionCount() const { return done_; }
 
 private:
@@ -57,13 +59,17 @@ private:
   /// Goes at most once through the list, on one interface: the others keep sending to it.
   void disruptUntil(Clock::time_point end) {
     tellScript("disrupting");
-    const std::span<const Disruption> all = disruptions();
-    for (std::size_t count = 0; count < all.size() && Clock::now() < end; ++count, ++done_) {
-      all[done_ % all.size()](interfaces_[done_ / all.size() % interfaces_.size()]);
+    disrupting_ = true;
+    const std::size_t kinds = disruptions_.size();
+    for (std::size_t count = 0; count < kinds && Clock::now() < end; ++count, ++done_) {
+      disruptions_[done_ % kinds](interfaces_[done_ / kinds % interfaces_.size()]);
     }
+    disrupting_ = false;
   }
 
   const Interfaces& interfaces_;
+  std::vector<Disruption> disruptions_;
+  std::atomic<bool> disrupting_ = false;
   std::size_t done_ = 0;
 };
 
@@ -72,20 +78,27 @@ void exercise(Clock::duration duration, const Operands& locations) {
   const auto onEach = [&interfaces](void (*action)(const Interface&)) {
     return [&interfaces, action] { std::ranges::for_each(interfaces, action); };
   };
+  const Quirks quirks = quirksFromEnvironment();
+  Disruptor disruptor(interfaces, quirks);
+  const auto mayChangeFilters = [&] { return !quirks.slowFilter || disruptor.disrupting(); };
   std::atomic<std::size_t> busyRounds = 0;
 
   Crew crew(duration);
   // The rests leave rtnl free most of the time: a watchdog that interrupts its holder keeps every
   // other CPU out of these paths. /proc/net/dev needs no rtnl, so it has threads of its own.
   crew.repeatOnEveryCpu(6ms, [&] {
-    std::ranges::for_each(interfaces, togglePromiscuousMode);
+    if (mayChangeFilters())
+      std::ranges::for_each(interfaces, togglePromiscuousMode);
     std::ranges::for_each(interfaces, readDriverStatistics);
     ++busyRounds;
   });
   crew.repeatOnEveryCpu(8ms,
                         [&] { std::ranges::for_each(interfaces, &Interface::readProcStatistics); });
   crew.repeat(15ms, onEach(makeQuickQuery));
-  crew.repeat(40ms, onEach(changeAddressFilter));
+  crew.repeat(40ms, [&] {
+    if (mayChangeFilters())
+      std::ranges::for_each(interfaces, changeAddressFilter);
+  });
   crew.repeat(15ms, onEach(sendAssortedFrame));
   for (const Interface& interface : interfaces)
     for (const char* directory : {".", "device/."})
@@ -93,10 +106,9 @@ void exercise(Clock::duration duration, const Operands& locations) {
                   AttributeSweep(attributesBelow(interface.sysfsDirectory() / directory), 4));
 
   raiseThreadPriority();
-  Disruptor disruptor(interfaces);
   disruptor.runUntil(crew.deadline());
   crew.finish();
-  tellScript(std::to_string(busyRounds) + " rounds of filter changes and statistics, " +
+  tellScript(std::to_string(busyRounds) + " rounds of control calls, " +
              std::to_string(disruptor.disruptionCount()) + " reconfigurations");
 }
 
