@@ -37,6 +37,15 @@ function(lockgap_resources subdir)
   add_custom_target(resources_${id} ALL DEPENDS ${copies})
 endfunction()
 
+# A shell test that is given the program's path. Tests that boot a guest or run Kbuild need the
+# whole machine, so they run one at a time. Further arguments: ARGS for the script, and LABELS.
+function(lockgap_shell_test name script)
+  cmake_parse_arguments(PARSE_ARGV 2 test "" "" "ARGS;LABELS")
+  add_test(NAME ${name}
+    COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/${script}" "${LOCKGAP_BIN_DIR}/lockgap" ${test_ARGS})
+  set_tests_properties(${name} PROPERTIES RUN_SERIAL ON TIMEOUT 1200 LABELS "${test_LABELS}")
+endfunction()
+
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 find_package(GTest REQUIRED)
@@ -46,7 +55,7 @@ enable_testing()
 foreach(folder IN ITEMS
     analyzer/support analyzer/knowledge analyzer/finding analyzer/log analyzer/detect
     analyzer/report pass runtime-kmod workloads/vm workloads/guest analyzer/cli
-    test/unit test/analysis test/runtime test/pass test/cli test/vm)
+    test/unit test/analysis test/runtime test/pass test/cli test/vm test/vm/table2)
   if(EXISTS "${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt")
     add_subdirectory(${folder})
   endif()

@@ -109,8 +109,8 @@ private:
     CLI::App& command = *app_.add_subcommand(name, help);
     command.footer("");
     command.add_option("--format", format_, "How to print the result (default text)")
-        ->type_name("")
-        ->check(CLI::IsMember({"text", "json"}));
+        ->type_name("text|json")
+        ->check(CLI::IsMember({"text", "json"}).description(""));
     return command;
   }
 

@@ -35,8 +35,8 @@ void forgetApplet(std::string& busybox, const std::string& applet) {
   const size_t names = busybox.find("[\0[[\0"s);
   const size_t at = busybox.find('\0' + applet + '\0', names);
   if (at != std::string::npos) {
-    // The last letter, so that the table stays as good as sorted.
-    busybox[at + applet.size()] = '~';
+    // The smallest possible change, because lookups rely on the table's order.
+    ++busybox[at + applet.size()];
   }
 }
 

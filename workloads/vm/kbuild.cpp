@@ -26,7 +26,9 @@ std::string fingerprint(const Kernel& kernel, const KbuildJob& job) {
   Fingerprint print;
   print.add(kernel.release).add(kernel.buildTree.native());
   print.addContents(kernel.buildTree / ".config").addIdentity(kernel.buildTree / "Module.symvers");
-  print.addIdentity(kernel.image).addIdentity(requireProgram("clang-19"));
+  const char* clang = std::getenv("LOCKGAP_CLANG");
+  print.addIdentity(requireProgram(clang != nullptr && *clang != '\0' ? clang : "clang-19"));
+  print.addIdentity(kernel.image);
   for (const char* part : compilerParts) {
     print.addContents(resourceDirectory() / part);
   }

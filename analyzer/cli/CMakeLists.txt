@@ -1,0 +1,18 @@
+if(NOT TARGET lockgap_detect OR NOT TARGET lockgap_report)
+  return()
+endif()
+
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(lockgap ${sources})
+target_link_libraries(lockgap PRIVATE
+  lockgap_detect lockgap_report lockgap_vm CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_target_properties(lockgap PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${LOCKGAP_BIN_DIR}")
+install(TARGETS lockgap)
+
+# Optimising CLI11 takes most of a minute and gains nothing.
+set_source_files_properties(command_line.cpp PROPERTIES
+  COMPILE_OPTIONS -O0
+  COMPILE_DEFINITIONS "LOCKGAP_VERSION=\"${PROJECT_VERSION}\"")

@@ -1,0 +1,6 @@
+foreach(name IN ITEMS usage load_errors guest_faults workloads signals awkward_paths by_hand)
+  lockgap_shell_test(cli.${name} ${name}.sh)
+endforeach()
+foreach(name IN ITEMS guest_hang instrument_core)
+  lockgap_shell_test(cli.${name} ${name}.sh LABELS slow)
+endforeach()
