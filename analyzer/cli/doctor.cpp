@@ -35,6 +35,10 @@ constexpr std::array tools = {
     Tool{"ethtool", "ethtool", "drives network devices", true},
     Tool{"iperf3", "iperf3", "makes network traffic", true},
     Tool{"aplay", "alsa-utils", "drives sound devices", true},
+    Tool{"iw", "iw", "drives Wi-Fi devices", false},
+    Tool{"hostapd", "hostapd", "makes a Wi-Fi access point", false},
+    Tool{"ibv_rc_pingpong", "ibverbs-utils ibverbs-providers", "drives RDMA devices", false},
+    Tool{"rping", "rdmacm-utils", "drives RDMA devices", false},
 };
 
 Check checkTool(const Tool& tool) {
