@@ -27,7 +27,8 @@ function(add_exerciser class)
     RUNTIME_OUTPUT_DIRECTORY "${LOCKGAP_RESOURCE_DIR}/guest")
 endfunction()
 
-add_exerciser(ethernet disruptions.cpp impatience.cpp main.cpp quirks.cpp xdp.cpp)
+add_exerciser(ethernet
+  disruptions.cpp hardware_clock.cpp impatience.cpp main.cpp quirks.cpp xdp.cpp)
 add_exerciser(sound card.cpp main.cpp midi_session.cpp mixer.cpp pcm_session.cpp pcm_setup.cpp)
 add_exerciser(wifi main.cpp netlink.cpp radio.cpp)
 

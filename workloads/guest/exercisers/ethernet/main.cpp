@@ -5,6 +5,7 @@
 #include "common/crew.h"
 #include "common/program.h"
 #include "ethernet/disruptions.h"
+#include "ethernet/hardware_clock.h"
 #include "network/frames.h"
 #include "network/interface.h"
 #include "network/queries.h"
@@ -20,11 +21,14 @@ using namespace std::chrono_literals;
 using Interfaces = std::vector<Interface>;
 
 // A run is a number of equal cycles: steady, disrupted, steady again. Watchdogs run every two
-// seconds and skip most of their work without a link, so the steady parts must be long. The last
-// disruption and the return of the link can take another five seconds.
-constexpr Clock::duration longestCycle = 20s;
-constexpr int disruptionStartPercent = 25;
-constexpr int disruptionEndPercent = 40;
+// seconds and skip most of their work without a link, so half of a cycle must be steady.
+// A self-test and the return of the link can stretch the disrupted part to this:
+constexpr Clock::duration longestOutage = 7s;
+
+/// Early if there is room, so that traffic has time to resume.
+Clock::duration firstSteadyPart(Clock::duration cycle) {
+  return cycle >= 2 * longestOutage ? cycle / 4 : cycle / 2;
+}
 
 /// Alternates between steady and disrupted stretches.
 class Disruptor {
@@ -34,11 +38,12 @@ public:
 
   void runUntil(Clock::time_point end) {
     const Clock::duration duration = end - Clock::now();
-    const Clock::duration cycle = duration / (duration / longestCycle + 1);
+    const Clock::duration cycle =
+        duration / std::max<Clock::rep>(1, duration / (2 * longestOutage));
     announceSteadyLinks(end);
     for (Clock::time_point start = end - duration; end - start > cycle / 2; start += cycle) {
-      std::this_thread::sleep_until(start + cycle * disruptionStartPercent / 100);
-      disruptUntil(start + cycle * disruptionEndPercent / 100);
+      std::this_thread::sleep_until(start + firstSteadyPart(cycle));
+      disruptUntil(Clock::now() + cycle / 7);
       announceSteadyLinks(end);
     }
   }
@@ -100,6 +105,7 @@ void exercise(Clock::duration duration, const Operands& locations) {
       std::ranges::for_each(interfaces, changeAddressFilter);
   });
   crew.repeat(15ms, onEach(sendAssortedFrame));
+  crew.repeat(100ms, onEach(exerciseHardwareClock));
   for (const Interface& interface : interfaces)
     for (const char* directory : {".", "device/."})
       crew.repeat(150ms,

@@ -34,7 +34,7 @@ void exerciseStreams(Crew& crew, const Card& card, Tally& tally) {
     return;
   // The threads take turns in this order, so the substreams of one number, which cards tend to wire
   // together, are open at the same time.
-  std::ranges::stable_sort(substreams, {}, &Substream::subdevice);
+  std::ranges::sort(substreams, {}, &Substream::subdevice);
   const auto turn = std::make_shared<std::atomic<std::size_t>>();
   for (int thread = 0; thread < streamThreads; ++thread)
     crew.repeat(10ms, [&card, &tally, substreams, turn] {
