@@ -1,16 +1,13 @@
 #pragma once
 
 #include "analyzer/detect/analyze.h"
+#include "analyzer/support/exit_status.h"
 #include "workloads/vm/by_hand.h"
 #include "workloads/vm/runner.h"
 
 namespace lockgap {
 
 enum class Format : uint8_t { Text, Json };
-
-constexpr int exitClean = 0;
-constexpr int exitError = 2;
-constexpr int exitIncomplete = 3;
 
 struct RunRequest {
   RunOptions run;

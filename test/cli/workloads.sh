@@ -27,3 +27,14 @@ contains kept/console.txt "finished late"
 printf '(sleep 2; echo finished behind) &\n' >behind.sh
 expect "0 3" run "$(module pair)" --workload behind.sh --duration 5 -o kept
 contains kept/console.txt "finished behind"
+
+# Asking for bash, and ending with a kill of the script's whole process group.
+cat >bash.sh <<'END'
+#!/usr/bin/env bash
+trap 'kill 0' EXIT
+words=(one two)
+echo "bash says ${words[1]}"
+END
+expect "0 3" run "$(module pair)" --workload bash.sh --duration 1 -o kept
+contains kept/console.txt "bash says two"
+! grep -q "was stopped" err || fail "the end of the workload went unnoticed"

@@ -107,12 +107,12 @@ void Runner::addWorkload(GuestImage& image) const {
     image.addHostFiles("/usr/share/alsa/alsa.conf");
     image.addHostFiles("/usr/share/alsa/[cp]*");
   }
-  const bool wantsBash =
-      workload_.starts_with("#!") && workload_.find("bash") < workload_.find('\n');
-  if (wantsBash) {
-    image.addProgram("bash");
+  for (const char* shell : {"bash", "dash"}) {
+    if (workload_.starts_with("#!") && workload_.find(shell) < workload_.find('\n')) {
+      image.addProgram(shell);
+    }
   }
-  image.addFile("/lockgap/workload", (wantsBash ? "#!/bin/bash\n" : "") + workload_, true);
+  image.addFile("/lockgap/workload", workload_, true);
 }
 
 std::string Runner::addModules(GuestImage& image, bool kvm) const {
