@@ -1,0 +1,229 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0 */
+/*
+ * Everything that crosses a boundary: what the pass builds into a driver, the
+ * hooks that it calls, and the log. The pass, the module and the analyzer all
+ * include this file.
+ */
+#ifndef LOCKGAP_ABI_H
+#define LOCKGAP_ABI_H
+
+#include <linux/types.h>
+
+/* From the driver to the runtime. Any change here needs a new version. */
+
+#define LOCKGAP_ABI_VERSION 1
+
+/* Each compiled file has a local symbol of this name: its struct lockgap_unit. */
+#define LOCKGAP_UNIT_SYMBOL "__lockgap_unit"
+/*
+ * One line of JSON for each unit, which describes its sites. modpost accepts a
+ * section that is not loaded only under a few prefixes.
+ */
+#define LOCKGAP_SITES_SECTION ".comment.lockgap"
+
+enum lockgap_site_flag {
+	LOCKGAP_SITE_WRITE = 1 << 0,
+	LOCKGAP_SITE_MARKED = 1 << 1,	/* READ_ONCE(), an atomic or a bit operation */
+	LOCKGAP_SITE_LOCAL = 1 << 2,	/* a stack variable that was handed to others */
+	LOCKGAP_SITE_PUBLISHED = 1 << 3, /* a new object that others can already reach */
+	LOCKGAP_SITE_SHARED = 1 << 4,	/* takes the read side of a lock */
+	LOCKGAP_SITE_TOKEN = 1 << 5,	/* takes a lock that another context may release */
+};
+
+/* A function, call, access or lock operation. The pass sets flags and lead. */
+struct lockgap_site {
+	__u32 id;
+	__u8 credit;	/* how many more times to check it before it rests */
+	__u8 flags;
+	__u8 lead;	/* a run of accesses is gated by the credit of its first: this far back */
+	__u8 rests;	/* how often in a row it used up its credit quickly */
+	__u32 refilled;	/* the tick at which it last got credit */
+	__u32 spread;	/* a Bloom filter of the addresses that it touched */
+};
+
+/* The part of a context that instrumented code uses without a call. */
+struct lockgap_context {
+	__u64 accesses;
+	struct lockgap_site *call;
+	__u8 credit;	/* while not zero, every access is checked */
+};
+
+#define LOCKGAP_ROLE_ARGUMENTS 4
+#define LOCKGAP_MAX_ROLES 2
+
+/* Generated code that replays what the core does around one kind of callback. */
+typedef void (*lockgap_role)(struct lockgap_context *context, unsigned long a0,
+			     unsigned long a1, unsigned long a2, unsigned long a3);
+
+/* A function that the core may call. */
+struct lockgap_callback {
+	struct lockgap_site *site;
+	const void *address;
+	lockgap_role roles[LOCKGAP_MAX_ROLES];
+	/* Where the module's own code lies, to tell its calls from the core's. */
+	unsigned long text, text_size;
+};
+
+/* A function was put in a callback slot, maybe in another file than its own. */
+struct lockgap_binding {
+	struct lockgap_site *slot;
+	const void *address;
+	lockgap_role role;
+};
+
+struct lockgap_unit {
+	__u32 abi_version;	/* first in every version */
+	__u32 site_count;
+	__u32 callback_count;
+	__u32 binding_count;
+	__u64 hash;
+	struct lockgap_site *sites;
+	struct lockgap_callback *callbacks;
+	const struct lockgap_binding *bindings;
+	const char *module_dir;
+};
+
+/* A module's build id: start with 0 and add each unit's hash, in link order. */
+static inline __u64 lockgap_add_to_build_id(__u64 build_id, __u64 unit_hash)
+{
+	return build_id * 0x100000001b3ULL + unit_hash;
+}
+
+/* Ordering objects that exist once. Any other key is an address or a name's hash. */
+enum lockgap_key {
+	LOCKGAP_KEY_NONE,	/* a conditional operation failed; hooks ignore it */
+	LOCKGAP_KEY_PUBLISHED,	/* registered with the core, so that callbacks may start */
+	LOCKGAP_KEY_RETURNED,	/* every callback that has returned to the core */
+	LOCKGAP_KEY_FENCE,	/* from a write barrier to a read barrier */
+	LOCKGAP_KEY_DEVICE,	/* from a register write to an interrupt */
+	LOCKGAP_KEY_THIS_TASK,
+	LOCKGAP_KEY_COUNT
+};
+
+/* What __lockgap_event() can say about its key. */
+enum lockgap_event {
+	LOCKGAP_POST,		/* release, and the cause of one run or one wake-up */
+	LOCKGAP_WOKEN,		/* acquire what was posted */
+	LOCKGAP_RUN_POSTED,	/* this callback is the one run that a post causes */
+	LOCKGAP_RUN_SERIAL,	/* this callback never runs beside itself */
+	LOCKGAP_ORDERED_QUEUE,	/* a queue that runs one item at a time */
+	LOCKGAP_QUEUE_ON,	/* the next post goes to this queue */
+	LOCKGAP_RELEASE_ON_RETURN,
+	LOCKGAP_AFTER_ALL,	/* everything so far is over, as after a grace period */
+	LOCKGAP_INIT_LOCK,
+	LOCKGAP_DOWNGRADE,
+	LOCKGAP_DECLARE_BEGIN,	/* the author means the races from here on */
+	LOCKGAP_DECLARE_END,
+};
+
+struct lockgap_context *__lockgap_enter(struct lockgap_site *function);
+struct lockgap_context *__lockgap_enter_callback(struct lockgap_callback *callback,
+						 unsigned long caller, unsigned long a0,
+						 unsigned long a1, unsigned long a2,
+						 unsigned long a3);
+void __lockgap_exit(struct lockgap_context *context);
+void __lockgap_access(struct lockgap_context *context, struct lockgap_site *site,
+		      unsigned long address, unsigned long size);
+void __lockgap_lock(struct lockgap_context *context, struct lockgap_site *site,
+		    unsigned long lock);
+void __lockgap_unlock(struct lockgap_context *context, unsigned long lock);
+void __lockgap_release(struct lockgap_context *context, unsigned long key);
+void __lockgap_acquire(struct lockgap_context *context, unsigned long key);
+void __lockgap_event(struct lockgap_context *context, unsigned long event, unsigned long key);
+void __lockgap_new(struct lockgap_context *context, unsigned long address, unsigned long size);
+
+/*
+ * From the analyzer to the runtime: the plan of what to confirm. A line is a
+ * finding's number and two sites, padded so that no write() splits one.
+ */
+
+#define LOCKGAP_PLAN_LINE_BYTES 32
+#define LOCKGAP_PLAN_MAX_FINDINGS 1024
+#define LOCKGAP_PLAN_MAX_PAIRS 4096
+
+/* From the runtime to the analyzer. docs/formats.md describes the log. */
+
+#define LOCKGAP_LOG_MAGIC "LOCKGAP\n"
+#define LOCKGAP_LOG_VERSION 1
+#define LOCKGAP_CHUNK_BEGIN 0x3c4b4e43	/* "CNK<" */
+#define LOCKGAP_CHUNK_END 0x3e4b4e43	/* "CNK>" */
+#define LOCKGAP_MAX_CHUNK_BYTES 65536
+
+struct lockgap_log_header {
+	char magic[8];
+	__u32 version;
+	__u32 reserved;
+};
+
+enum lockgap_chunk_kind {
+	LOCKGAP_CHUNK_FACTS = 1,	/* an array of struct lockgap_fact */
+	LOCKGAP_CHUNK_MODULE,		/* name, NUL, value, NUL, and so on */
+	LOCKGAP_CHUNK_COUNTERS,		/* the same */
+	LOCKGAP_CHUNK_CLOSE,		/* empty: the runtime was unloaded */
+};
+
+struct lockgap_chunk_header {
+	__u32 begin;
+	__u32 kind;
+	__u32 sequence;
+	__u32 size;
+};
+
+struct lockgap_chunk_trailer {
+	__u32 crc32;	/* of the header and the payload, as zlib computes it */
+	__u32 end;
+};
+
+/* Each fact is said once. Others refer to it by its id; id 0 means "none". */
+enum lockgap_fact_kind {
+	LOCKGAP_FACT_PATH = 1,	/* a: caller's path, b: function, c: call site */
+	LOCKGAP_FACT_LOCKSET,	/* a: outer lockset, b: lock site, detail: 1 if shared */
+	LOCKGAP_FACT_CLASS,	/* a: site, b: path, c: lockset, detail: class flags */
+	LOCKGAP_FACT_OVERLAP,	/* a, b: paths that ran at once */
+	LOCKGAP_FACT_MEETING,	/* a: earlier class, b: later class, c: meeting flags */
+	LOCKGAP_FACT_BINDING,	/* a: function, b: the slot that it fills */
+	LOCKGAP_FACT_SPREAD,	/* a: site that touches many addresses */
+};
+
+struct lockgap_fact {
+	__u32 kind;
+	__u32 id;
+	__u64 key;
+};
+
+/* A key is three 20-bit fields and 4 bits of detail. It is never zero. */
+#define LOCKGAP_FIELD_BITS 20
+#define LOCKGAP_FIELD_MASK ((1U << LOCKGAP_FIELD_BITS) - 1)
+
+static inline __u64 lockgap_key_of(__u64 a, __u64 b, __u64 c, __u64 detail)
+{
+	return a | b << LOCKGAP_FIELD_BITS | c << 2 * LOCKGAP_FIELD_BITS |
+	       detail << 3 * LOCKGAP_FIELD_BITS;
+}
+
+/* Index 0 to 2 for a to c, and 3 for the detail. */
+static inline __u32 lockgap_field_of(__u64 key, unsigned int index)
+{
+	return (key >> index * LOCKGAP_FIELD_BITS) & LOCKGAP_FIELD_MASK;
+}
+
+enum lockgap_level { LOCKGAP_TASK, LOCKGAP_SOFTIRQ, LOCKGAP_HARDIRQ, LOCKGAP_NMI, LOCKGAP_LEVELS };
+
+enum lockgap_class_flag {
+	LOCKGAP_CLASS_LEVEL = 3,
+	LOCKGAP_CLASS_DECLARED = 1 << 2,
+	LOCKGAP_CLASS_AFTER_RMB = 1 << 3,
+};
+
+/*
+ * A meeting is two accesses to the same bytes of one live object, at least one
+ * a write, with no lock instance in common and nothing to order them.
+ */
+enum lockgap_meeting_flag {
+	LOCKGAP_MET_WITNESSED = 1 << 0,	/* the later came during a stall of the earlier */
+	LOCKGAP_MET_ON_ONE_CPU = 1 << 1, /* where neither could have cut into the other */
+	LOCKGAP_MET_ON_ODD_CPU = 1 << 2, /* tells apart such meetings on two CPUs */
+	LOCKGAP_MET_WITHOUT_HANDOVER = 1 << 3, /* not even a lock changed hands between them */
+};
+
+#endif

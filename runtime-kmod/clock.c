@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0
+#include "clock.h"
+
+#define TASK_LANES 36
+
+static bool raise_to(u64 *value, u64 least)
+{
+	u64 seen = READ_ONCE(*value);
+
+	while (seen < least) {
+		u64 was = cmpxchg(value, seen, least);
+
+		if (was == seen)
+			return true;
+		seen = was;
+	}
+	return false;
+}
+
+static void note_change(struct lg_clock *clock)
+{
+	u64 seen;
+
+	do {
+		seen = READ_ONCE(clock->version);
+	} while (cmpxchg(&clock->version, seen, seen + 1) != seen);
+}
+
+static void join(struct lg_clock *into, const struct lg_clock *from)
+{
+	bool changed = raise_to(&into->floor, READ_ONCE(from->floor));
+	unsigned int lane;
+
+	for (lane = 0; lane < LG_LANES; lane++) {
+		if (raise_to(&into->at[lane], READ_ONCE(from->at[lane])))
+			changed = true;
+	}
+	if (changed)
+		note_change(into);
+}
+
+void lg_clock_init(struct lg_clock *clock, u32 id, bool is_callback)
+{
+	memset(clock, 0, sizeof(*clock));
+	clock->version = (u64)id << LG_CLOCK_ID_SHIFT;
+	clock->is_callback = is_callback;
+	/* Nearly every callback uses the well-known keys, so they share their slots with nobody. */
+	clock->memo_slot = id < LOCKGAP_KEY_COUNT ? id :
+		LOCKGAP_KEY_COUNT + id % (LG_MEMO_SLOTS - LOCKGAP_KEY_COUNT);
+}
+
+void lg_clock_reset(struct lg_timeline *timeline, struct lg_clock *clock)
+{
+	/* Keeping the lane would order the new strand after the one before it. */
+	cmpxchg(&timeline->lanes[clock->lane].owner, clock, NULL);
+	clock->floor = 0;
+	memset(clock->at, 0, sizeof(clock->at));
+	memset(clock->took, 0, sizeof(clock->took));
+	note_change(clock);
+}
+
+void lg_clock_take_slow(struct lg_clock *strand, const struct lg_clock *object)
+{
+	/* The version comes first: a change during the join must not pass for taken. */
+	u64 version = smp_load_acquire(&object->version);
+
+	join(strand, object);
+	WRITE_ONCE(strand->took[object->memo_slot], version);
+}
+
+void lg_clock_give_slow(struct lg_clock *strand, struct lg_clock *object)
+{
+	u64 gift = lg_clock_gift(strand, object);
+
+	join(object, strand);
+	WRITE_ONCE(strand->gave[object->memo_slot], gift);
+}
+
+static u64 next_time(struct lg_timeline *timeline)
+{
+	return (u64)atomic64_inc_return(&timeline->now) << LG_LANE_BITS;
+}
+
+static unsigned int least_recent_lane(const struct lg_timeline *timeline, bool is_callback)
+{
+	unsigned int end = is_callback ? LG_LANES : TASK_LANES;
+	unsigned int best = is_callback ? TASK_LANES : 0;
+	unsigned int lane;
+
+	for (lane = best + 1; lane < end; lane++) {
+		if (READ_ONCE(timeline->lanes[lane].used) < READ_ONCE(timeline->lanes[best].used))
+			best = lane;
+	}
+	return best;
+}
+
+u64 lg_clock_stamp(struct lg_timeline *timeline, struct lg_clock *strand, u64 stamp)
+{
+	unsigned int lane = READ_ONCE(strand->lane);
+
+	if (READ_ONCE(timeline->lanes[lane].owner) != strand) {
+		lane = least_recent_lane(timeline, strand->is_callback);
+		WRITE_ONCE(timeline->lanes[lane].owner, strand);
+		WRITE_ONCE(strand->lane, lane);
+	} else if (stamp > READ_ONCE(timeline->newest_floor)) {
+		return stamp;
+	}
+
+	stamp = next_time(timeline) | lane;
+	WRITE_ONCE(timeline->lanes[lane].used, stamp);
+	raise_to(&strand->at[lane], stamp);
+	note_change(strand);
+	return stamp;
+}
+
+void lg_clock_after_all(struct lg_timeline *timeline, struct lg_clock *strand)
+{
+	u64 now = next_time(timeline);
+
+	raise_to(&timeline->newest_floor, now);
+	if (!strand) {
+		raise_to(&timeline->forgotten, now);
+		return;
+	}
+	raise_to(&strand->floor, now);
+	note_change(strand);
+}

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0
+#include <linux/export.h>
+
+#include "access.h"
+#include "arena.h"
+#include "counters.h"
+#include "facts.h"
+#include "intern.h"
+#include "locks.h"
+#include "order.h"
+
+/* A lock in memory that was freed and reused is another lock: these count its lives. */
+static struct lg_intern initialised_locks __read_mostly;
+static u16 *lives __read_mostly;
+
+int lg_locks_init(void)
+{
+	initialised_locks.keys = lg_arena_array(LG_SHARE_LOCK_LIVES, sizeof(u64), 15,
+						&initialised_locks.bits);
+	lives = lg_arena_take(sizeof(*lives) << initialised_locks.bits);
+	return initialised_locks.keys && lives ? 0 : -ENOMEM;
+}
+
+void lg_lock_init(unsigned long lock)
+{
+	bool added;
+	u32 id;
+
+	/* Some drivers initialise one lock again and again. */
+	if (lg_lifetime_touch(&lg_lifetimes, lock) == LG_TOUCHED)
+		return;
+	/* With no room here two lives look like one lock, which can only hide a race. */
+	id = lg_intern(&initialised_locks, lock, &added);
+	if (id && !added)
+		WRITE_ONCE(lives[id - 1], lives[id - 1] + 1);
+}
+
+static u16 instance_of(const struct lg_held *held)
+{
+	u32 id = lg_intern_find(&initialised_locks, held->lock);
+	u64 life = id ? READ_ONCE(lives[id - 1]) : 0;
+
+	return (lg_hash(held->lock + (life << 40), 15) ?: 1) << 1 | held->shared;
+}
+
+bool lg_locks_describe(struct lg_context *context)
+{
+	u32 lockset = 0;
+	unsigned int i;
+
+	if (context->lockset_known)
+		return true;
+
+	memset(context->instances, 0, sizeof(context->instances));
+	for (i = 0; i < context->held_count; i++) {
+		const struct lg_held *held = &context->held[i];
+		u64 key = lockgap_key_of(lockset, held->site_id, 0, held->shared);
+
+		lockset = lg_fact(LOCKGAP_FACT_LOCKSET, key);
+		if (!lockset)
+			return false;
+		context->instances[i] = instance_of(held);
+	}
+	context->lockset = lockset;
+	context->lockset_known = true;
+	return true;
+}
+
+static __always_inline struct lg_held *find_held(struct lg_context *context, unsigned long lock)
+{
+	struct lg_held *held = &context->held[context->held_count];
+
+	while (held-- != context->held) {
+		if (held->lock == lock)
+			return held;
+	}
+	return NULL;
+}
+
+static __always_inline void let_go(struct lg_context *context, struct lg_held *held)
+{
+	struct lg_held *last = &context->held[--context->held_count];
+
+	for (; unlikely(held != last); held++)
+		*held = held[1];
+	context->lockset_known = false;
+
+	if (unlikely(context->unlocked_stamp)) {
+		u64 stamp = context->unlocked_stamp;
+
+		WRITE_ONCE(lg_timeline.lanes[lg_lane_of(stamp)].unlocked, stamp);
+		context->unlocked_stamp = 0;
+		context->stamp = 0;
+	}
+}
+
+/* Makes room by giving up a token, which is often a flag that this context never clears. */
+static noinline bool make_room(struct lg_context *context)
+{
+	unsigned int i;
+
+	if (context == &lg_nowhere)
+		return false;
+	for (i = 0; i < context->held_count; i++) {
+		if (context->held[i].is_token) {
+			let_go(context, &context->held[i]);
+			return true;
+		}
+	}
+	lg_count(LG_DROPPED_TOO_MANY_LOCKS);
+	context->locks_lost = true;
+	return false;
+}
+
+void __lockgap_lock(struct lockgap_context *hot, struct lockgap_site *site, unsigned long lock)
+{
+	struct lg_context *context = lg_context_of(hot);
+	bool is_token = site->flags & LOCKGAP_SITE_TOKEN;
+	struct lg_held *held;
+
+	if (unlikely(!lock || (is_token && find_held(context, lock))))
+		return;
+	if (unlikely(context->held_count == LG_MAX_HELD) && !make_room(context))
+		return;
+
+	held = &context->held[context->held_count++];
+	held->lock = lock;
+	held->site_id = site->id;
+	held->shared = !!(site->flags & LOCKGAP_SITE_SHARED);
+	held->is_token = is_token;
+	held->core_depth = context->role_depth;
+	context->lockset_known = false;
+	context->locked_at = atomic64_read(&lg_timeline.now);
+}
+EXPORT_SYMBOL(__lockgap_lock);
+
+void __lockgap_unlock(struct lockgap_context *hot, unsigned long lock)
+{
+	struct lg_context *context = lg_context_of(hot);
+	struct lg_held *held = lock ? find_held(context, lock) : NULL;
+
+	if (likely(held))
+		let_go(context, held);
+}
+EXPORT_SYMBOL(__lockgap_unlock);
+
+void lg_locks_leave_callback(struct lg_context *context)
+{
+	struct lg_held *held = &context->held[context->held_count];
+	bool outermost = context->depth == 1;
+
+	while (held-- != context->held) {
+		/* A task may keep a mutex from one callback to the next, as seq_file does. */
+		if (held->core_depth == context->depth ||
+		    (outermost && (held->is_token || context->level != LOCKGAP_TASK)))
+			let_go(context, held);
+	}
+	if (outermost)
+		context->locks_lost = 0;
+}
+
+void lg_lock_downgrade(struct lg_context *context, unsigned long lock)
+{
+	struct lg_held *held = find_held(context, lock);
+
+	if (held) {
+		held->shared = true;
+		context->lockset_known = false;
+	}
+}

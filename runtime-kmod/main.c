@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0
+/* Loading and unloading. Instrumented drivers use its symbols, so it outlives them all. */
+#include <linux/module.h>
+
+#include "access.h"
+#include "arena.h"
+#include "debugfs.h"
+#include "facts.h"
+#include "frees.h"
+#include "locks.h"
+#include "modules.h"
+#include "order.h"
+#include "recorder.h"
+#include "sampling.h"
+#include "stall.h"
+
+static int __init reserve_memory(void)
+{
+	return lg_arena_init() ?: lg_facts_init() ?: lg_sampling_init() ?: lg_order_init() ?:
+	       lg_contexts_init() ?: lg_locks_init() ?: lg_access_init() ?: lg_linger_init();
+}
+
+static int __init lockgap_init(void)
+{
+	int error = reserve_memory() ?: lg_recorder_start();
+
+	if (error)
+		goto free_memory;
+	error = lg_frees_start();
+	if (error)
+		goto stop_recorder;
+	error = lg_modules_start();
+	if (error)
+		goto stop_frees;
+	lg_debugfs_start();
+	return 0;
+
+stop_frees:
+	lg_frees_stop();
+stop_recorder:
+	lg_recorder_stop();
+free_memory:
+	lg_arena_exit();
+	return error;
+}
+
+static void __exit lockgap_exit(void)
+{
+	lg_debugfs_stop();
+	lg_modules_stop();
+	lg_frees_stop();
+	lg_recorder_stop();
+	lg_arena_exit();
+}
+
+module_init(lockgap_init);
+module_exit(lockgap_exit);
+
+MODULE_DESCRIPTION("Records how instrumented drivers lock and share memory");
+MODULE_LICENSE("Dual MIT/GPL");

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0
+#include <linux/export.h>
+
+#include "arena.h"
+#include "counters.h"
+#include "order.h"
+
+struct lg_timeline lg_timeline ____cacheline_aligned;
+struct lg_clock *lg_objects __read_mostly;
+unsigned int lg_object_bits __read_mostly;
+struct lg_clock lg_well_known[LOCKGAP_KEY_COUNT];
+
+u32 lg_new_clock_id(void)
+{
+	static u32 next = LOCKGAP_KEY_COUNT;
+
+	return next++;
+}
+
+int lg_order_init(void)
+{
+	unsigned int i;
+
+	lg_objects = lg_arena_array(LG_SHARE_CLOCKS, sizeof(*lg_objects), 16, &lg_object_bits);
+	if (!lg_objects)
+		return -ENOMEM;
+	for (i = 0; i < LOCKGAP_KEY_COUNT; i++)
+		lg_clock_init(&lg_well_known[i], i, true);
+	for (i = 0; i < 1U << lg_object_bits; i++)
+		lg_clock_init(&lg_objects[i], lg_new_clock_id(), true);
+	return 0;
+}
+
+void lg_order_lost(void)
+{
+	lg_clock_after_all(&lg_timeline, NULL);
+}
+
+/*
+ * Something woke or started this context. If we did not see what, it may have
+ * been anything, so everything so far has to count as ordered before it.
+ */
+static __always_inline void follow_post(struct lg_context *context, struct lg_clock *object,
+					bool uses_it_up)
+{
+	if (unlikely(!READ_ONCE(object->posted)))
+		lg_clock_after_all(&lg_timeline, context->strand);
+	else if (uses_it_up)
+		WRITE_ONCE(object->posted, false);
+}
+
+static void release_on_return(struct lg_context *context, unsigned long key)
+{
+	if (likely(context->deferred_count < LG_MAX_DEFERRED)) {
+		context->deferred[context->deferred_count++] = key;
+		return;
+	}
+	lg_count(LG_DROPPED_PATH_TOO_DEEP);
+	context->lost_release = true;
+}
+
+/*
+ * The runs of one callback form a strand, whichever CPU or worker thread they
+ * borrow. So do all the items of an ordered queue.
+ */
+static __always_inline void run_as(struct lg_context *context, struct lg_clock *object,
+				   unsigned long key)
+{
+	struct lg_clock *queue = READ_ONCE(object->runs_on);
+
+	context->strand = queue ?: object;
+	context->stamp = 0;
+	if (unlikely(queue)) {
+		lg_acquire(context, object);
+		release_on_return(context, key);
+	}
+}
+
+void lg_order_event(struct lg_context *context, enum lockgap_event event, unsigned long key)
+{
+	struct lg_clock *object = lg_object(key);
+
+	switch (event) {
+	case LOCKGAP_POST:
+		lg_release(context, object);
+		if (!READ_ONCE(object->posted))
+			WRITE_ONCE(object->posted, true);
+		if (unlikely(READ_ONCE(object->runs_on) != context->next_queue))
+			WRITE_ONCE(object->runs_on, context->next_queue);
+		context->next_queue = NULL;
+		break;
+	case LOCKGAP_ORDERED_QUEUE:
+		WRITE_ONCE(object->ordered_queue, key);
+		break;
+	case LOCKGAP_QUEUE_ON:
+		context->next_queue = READ_ONCE(object->ordered_queue) == key ? object : NULL;
+		break;
+	case LOCKGAP_WOKEN:
+		lg_acquire(context, object);
+		follow_post(context, object, true);
+		break;
+	case LOCKGAP_RUN_POSTED:
+	case LOCKGAP_RUN_SERIAL:
+		run_as(context, object, key);
+		follow_post(context, object, event == LOCKGAP_RUN_POSTED);
+		break;
+	case LOCKGAP_RELEASE_ON_RETURN:
+		release_on_return(context, key);
+		break;
+	case LOCKGAP_AFTER_ALL:
+		lg_clock_after_all(&lg_timeline, context->strand);
+		break;
+	default:
+		break;
+	}
+}
+
+void __lockgap_release(struct lockgap_context *hot, unsigned long key)
+{
+	struct lg_context *context = lg_context_of(hot);
+
+	if (unlikely(context == &lg_nowhere))
+		lg_order_lost();
+	else if (likely(key))
+		lg_release(context, lg_object(key));
+}
+EXPORT_SYMBOL(__lockgap_release);
+
+void __lockgap_acquire(struct lockgap_context *hot, unsigned long key)
+{
+	struct lg_context *context = lg_context_of(hot);
+
+	if (unlikely(!key))
+		return;
+	if (key == LOCKGAP_KEY_FENCE)
+		context->after_rmb = true;
+	lg_acquire(context, lg_object(key));
+}
+EXPORT_SYMBOL(__lockgap_acquire);
