@@ -1,0 +1,138 @@
+#include "pass/hooks.h"
+
+#include "pass/object_values.h"
+
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+/// The name of a hook, which the compiler checks against the ABI header.
+#define LOCKGAP_HOOK(hook) (static_cast<void>(sizeof(&(hook))), #hook)
+
+namespace lockgap::pass {
+using namespace llvm;
+using knowledge::Verb;
+
+bool coreMayCall(const Function& function) {
+  return !function.hasLocalLinkage() || function.hasAddressTaken();
+}
+
+CallInst* Hooks::call(StringRef hook, Type* result, ArrayRef<Value*> arguments) {
+  SmallVector<Type*> parameters;
+  for (const Value* argument : arguments)
+    parameters.push_back(argument->getType());
+  FunctionCallee callee = builder_.GetInsertBlock()->getModule()->getOrInsertFunction(
+      hook, FunctionType::get(result, parameters, false));
+  auto* function = cast<Function>(callee.getCallee());
+  function->setDoesNotThrow();
+  function->setDSOLocal(true);
+  return builder_.CreateCall(callee, arguments);
+}
+
+void Hooks::tell(StringRef hook, ArrayRef<Value*> arguments) {
+  SmallVector<Value*> all{context_};
+  all.append(arguments.begin(), arguments.end());
+  call(hook, builder_.getVoidTy(), all);
+}
+
+Value* Hooks::field(Value* base, size_t offset) {
+  return builder_.CreatePtrAdd(base, builder_.getInt64(offset));
+}
+
+void Hooks::enter(Function& function) {
+  const bool isCallback = coreMayCall(function);
+  Constant* site = sites_.addFunction(function);
+  if (!isCallback) {
+    context_ = call(LOCKGAP_HOOK(__lockgap_enter), builder_.getPtrTy(), {site});
+    return;
+  }
+  Value* caller = builder_.CreateIntrinsic(Intrinsic::returnaddress, {}, {builder_.getInt32(0)});
+  SmallVector<Value*> arguments{sites_.addCallback(function, site), asWord(caller, builder_)};
+  for (unsigned position = 0; position < LOCKGAP_ROLE_ARGUMENTS; ++position)
+    arguments.push_back(position < function.arg_size() ? asWord(function.getArg(position), builder_)
+                                                       : builder_.getInt64(0));
+  context_ = call(LOCKGAP_HOOK(__lockgap_enter_callback), builder_.getPtrTy(), arguments);
+}
+
+void Hooks::exit() {
+  tell(LOCKGAP_HOOK(__lockgap_exit), {});
+}
+
+void Hooks::noteCall(const CallBase& call) {
+  builder_.CreateStore(sites_.addCall(call), field(context_, offsetof(lockgap_context, call)));
+}
+
+void Hooks::check(ArrayRef<const Marker*> accesses) {
+  SmallVector<Constant*> sites;
+  for (const Marker* access : accesses)
+    sites.push_back(sites_.addAccess(*access, sites.size()));
+
+  Value* count = field(context_, offsetof(lockgap_context, accesses));
+  builder_.CreateStore(builder_.CreateAdd(builder_.CreateLoad(builder_.getInt64Ty(), count),
+                                          builder_.getInt64(accesses.size())),
+                       count);
+  const auto creditOf = [&](Value* base, size_t offset) {
+    return builder_.CreateLoad(builder_.getInt8Ty(), field(base, offset));
+  };
+  Value* credit = builder_.CreateOr(creditOf(sites.front(), offsetof(lockgap_site, credit)),
+                                    creditOf(context_, offsetof(lockgap_context, credit)));
+  builder_.SetInsertPoint(
+      SplitBlockAndInsertIfThen(builder_.CreateIsNotNull(credit), builder_.GetInsertPoint(), false,
+                                MDBuilder(builder_.getContext()).createUnlikelyBranchWeights()));
+
+  for (const auto& [access, site] : zip(accesses, sites)) {
+    // Adding the offset here keeps the address out of a register on the fast path.
+    APInt offset(64, 0);
+    Value* base = access->object()->stripAndAccumulateConstantOffsets(access->call->getDataLayout(),
+                                                                      offset, true);
+    tell(LOCKGAP_HOOK(__lockgap_access),
+         {site, builder_.CreateAdd(asWord(base, builder_), builder_.getInt(offset)),
+          access->amount()});
+  }
+}
+
+void Hooks::announce(Value* object, Value* size) {
+  tell(LOCKGAP_HOOK(__lockgap_new), {asWord(object, builder_), size});
+}
+
+Value* Hooks::keyOf(const knowledge::Effect& effect, Operands operands) {
+  constexpr unsigned bitNumberShift = 48;
+  Value* key = asWord(operands.object, builder_);
+  if (!effect.object.tag.empty())
+    key = builder_.CreateXor(key, keyOfName(effect.object.tag));
+  if (effect.amount.root != knowledge::Object::Root::None)
+    key = builder_.CreateXor(key, builder_.CreateShl(operands.amount, bitNumberShift));
+  if (const auto* always = dyn_cast<ConstantInt>(operands.condition); always && always->isOne())
+    return key;
+  return builder_.CreateSelect(operands.condition, key, builder_.getInt64(LOCKGAP_KEY_NONE));
+}
+
+void Hooks::apply(const knowledge::Effect& effect, Operands operands, const std::string& lockName,
+                  const DILocation* position) {
+  switch (effect.verb) {
+  case Verb::Lock:
+    tell(LOCKGAP_HOOK(__lockgap_lock),
+         {sites_.addLock(lockName, effect.lockFlags, position), keyOf(effect, operands)});
+    break;
+  case Verb::Unlock:
+    tell(LOCKGAP_HOOK(__lockgap_unlock), {keyOf(effect, operands)});
+    break;
+  case Verb::Release:
+    tell(LOCKGAP_HOOK(__lockgap_release), {keyOf(effect, operands)});
+    break;
+  case Verb::Acquire:
+    tell(LOCKGAP_HOOK(__lockgap_acquire), {keyOf(effect, operands)});
+    break;
+  case Verb::Event:
+    tell(LOCKGAP_HOOK(__lockgap_event), {builder_.getInt64(effect.event), keyOf(effect, operands)});
+    break;
+  case Verb::Allocate:
+    announce(operands.object, operands.amount);
+    break;
+  case Verb::Read:
+  case Verb::Write:
+    // Marked as accesses, so they never get here.
+    break;
+  }
+}
+
+} // namespace lockgap::pass

@@ -1,0 +1,197 @@
+#include "pass/lowering.h"
+
+#include "pass/hooks.h"
+#include "pass/object_values.h"
+#include "pass/selection.h"
+
+#include <llvm/IR/InstIterator.h>
+
+#include <map>
+
+namespace lockgap::pass {
+using namespace llvm;
+namespace {
+
+/// A site's distance from the first of its run has to fit in a byte.
+constexpr size_t maxRunLength = 64;
+
+bool mayBeInstrumented(const Function& function) {
+  return !function.isDeclarationForLinker() && !function.hasFnAttribute(Attribute::Naked) &&
+         !function.hasFnAttribute(Attribute::DisableSanitizerInstrumentation) &&
+         !function.getSection().starts_with(".noinstr") &&
+         !function.getSection().starts_with(".cpuidle");
+}
+
+using Run = SmallVector<const Marker*>;
+
+/// Accesses with no call between them share their locks and their place in the ordering.
+std::vector<Run> runsOfAccesses(Function& function, const std::vector<Marker>& markers) {
+  DenseMap<const Instruction*, const Marker*> accesses;
+  for (const Marker& marker : markers) {
+    if (marker.note.kind == Note::Kind::Access)
+      accesses[marker.call] = &marker;
+  }
+  std::vector<Run> runs(1);
+  for (const Instruction& instruction : instructions(function)) {
+    const Marker* access = accesses.lookup(&instruction);
+    if (access != nullptr)
+      runs.back().push_back(access);
+    const bool ends = access != nullptr
+                          ? runs.back().size() == maxRunLength
+                          : separatesAccesses(instruction) || instruction.isTerminator();
+    if (ends && !runs.back().empty())
+      runs.emplace_back();
+  }
+  runs.pop_back();
+  return runs;
+}
+
+std::string lockName(const Marker& marker) {
+  const knowledge::Effect& effect = marker.note.effect;
+  std::string name = effect.object.name().empty() ? marker.note.field.name() : effect.object.name();
+  const auto* bit = dyn_cast<ConstantInt>(marker.amount());
+  if (effect.amount.root != knowledge::Object::Root::None && bit != nullptr)
+    name += " bit " + std::to_string(bit->getZExtValue());
+  return name;
+}
+
+class Lowering {
+public:
+  Lowering(Module& module, Notebook& notebook)
+      : module_(module), notebook_(notebook), builder_(module.getContext()),
+        sites_(module, notebook.files), hooks_(builder_, sites_) {}
+
+  void lower(Function& function) {
+    const Selection selection = selectHooks(function, notebook_);
+    if (mayBeInstrumented(function) && needsFrame(function, selection))
+      instrument(function, selection);
+    for (const Marker& marker : selection.markers)
+      marker.call->eraseFromParent();
+  }
+
+  void finish() {
+    for (const Binding& binding : notebook_.bindings) {
+      if (Function* function = module_.getFunction(binding.function))
+        sites_.addBinding(binding, *function, roleFor(binding.row));
+    }
+    sites_.finish();
+  }
+
+private:
+  bool needsFrame(const Function& function, const Selection& selection) {
+    return !selection.markers.empty() || coreMayCall(function) ||
+           any_of(selection.calls, [&](const CallBase* call) {
+             const Function* callee = call->getCalledFunction();
+             return callee == nullptr || !callee->isDeclaration() ||
+                    !notebook_.files.belongsToKernel(*callee);
+           });
+  }
+
+  void instrument(Function& function, const Selection& selection) {
+    const std::vector<Run> runs = runsOfAccesses(function, selection.markers);
+    hookEntryAndExits(function, selection);
+    for (CallBase* call : selection.calls) {
+      builder_.SetInsertPoint(call);
+      hooks_.noteCall(*call);
+    }
+    for (const Marker& marker : selection.markers) {
+      if (marker.note.kind != Note::Kind::Effect)
+        continue;
+      builder_.SetInsertPoint(marker.call);
+      hooks_.apply(marker.note.effect, {marker.object(), marker.amount(), marker.condition()},
+                   lockName(marker), marker.call->getDebugLoc());
+    }
+    for (const Run& run : runs) {
+      builder_.SetInsertPoint(run.back()->call);
+      hooks_.check(run);
+    }
+    model_ = &function;
+  }
+
+  void hookEntryAndExits(Function& function, const Selection& selection) {
+    // The optimiser may have found it free of side effects, which no longer holds.
+    function.removeFnAttr(Attribute::Memory);
+    builder_.SetInsertPointPastAllocas(&function);
+    builder_.SetCurrentDebugLocation({});
+    hooks_.enter(function);
+    for (AllocaInst* local : selection.sharedLocals) {
+      const auto size = local->getAllocationSize(module_.getDataLayout());
+      if (size && local->isStaticAlloca() && local->comesBefore(&*builder_.GetInsertPoint()))
+        hooks_.announce(local, builder_.getInt64(*size));
+    }
+    for (BasicBlock& block : function) {
+      if (!isa<ReturnInst>(block.getTerminator()))
+        continue;
+      CallInst* tailCall = block.getTerminatingMustTailCall();
+      builder_.SetInsertPoint(tailCall != nullptr ? tailCall : block.getTerminator());
+      hooks_.exit();
+    }
+  }
+
+  /// A function that tells the runtime what the core has done before it calls into a slot.
+  Function* roleFor(const knowledge::SlotRow* row) {
+    if (row == nullptr || row->effects.empty())
+      return nullptr;
+    Function*& role = roles_[row];
+    if (role != nullptr)
+      return role;
+
+    role = declareRole();
+    builder_.SetInsertPoint(BasicBlock::Create(module_.getContext(), "", role));
+    builder_.SetCurrentDebugLocation({});
+    hooks_.useContext(role->getArg(0));
+    CallValues values;
+    for (Argument& argument : drop_begin(role->args()))
+      values.arguments.push_back(&argument);
+    for (const knowledge::Effect& effect : row->effects) {
+      if (const auto operands = operandsOf(effect, values, notebook_.types, builder_))
+        hooks_.apply(effect, *operands, effect.object.name(), nullptr);
+    }
+    builder_.CreateRetVoid();
+    return role;
+  }
+
+  Function* declareRole() {
+    SmallVector<Type*> parameters(LOCKGAP_ROLE_ARGUMENTS + 1, builder_.getInt64Ty());
+    parameters.front() = builder_.getPtrTy();
+    Function* role =
+        Function::createWithDefaultAttr(FunctionType::get(builder_.getVoidTy(), parameters, false),
+                                        Function::InternalLinkage, 0, "__lockgap_role", &module_);
+    role->addFnAttr(Attribute::NoUnwind);
+    role->addFnAttr(Attribute::NoRedZone);
+    // The kernel's mitigations and padding are attributes of each function.
+    if (model_ != nullptr) {
+      for (const Attribute attribute : model_->getAttributes().getFnAttrs()) {
+        if (attribute.isStringAttribute())
+          role->addFnAttr(attribute);
+      }
+    }
+    return role;
+  }
+
+  Module& module_;
+  Notebook& notebook_;
+  IRBuilder<> builder_;
+  SiteTable sites_;
+  Hooks hooks_;
+  std::map<const knowledge::SlotRow*, Function*> roles_;
+  const Function* model_ = nullptr;
+};
+
+} // namespace
+
+void lowerModule(Module& module, Notebook& notebook) {
+  SmallVector<Function*> defined;
+  for (Function& function : module) {
+    if (!function.isDeclaration())
+      defined.push_back(&function);
+  }
+  Lowering lowering(module, notebook);
+  for (Function* function : defined)
+    lowering.lower(*function);
+  lowering.finish();
+  if (Function* marker = module.getFunction(markerName))
+    marker->eraseFromParent();
+}
+
+} // namespace lockgap::pass

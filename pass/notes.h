@@ -1,0 +1,87 @@
+#pragma once
+
+#include "analyzer/knowledge/knowledge.h"
+#include "pass/debug_types.h"
+#include "pass/source_files.h"
+#include "pass/value_traits.h"
+
+#include <llvm/IR/IRBuilder.h>
+
+#include <deque>
+#include <string>
+#include <vector>
+
+/// Before optimisation the pass notes what the source does, and leaves a marker call at each place.
+/// Markers touch no memory that the program can see and cost the inliner nothing, so the code
+/// around them is optimised as usual. What reaches the end is turned into hooks.
+namespace lockgap::pass {
+
+struct Note {
+  enum class Kind : std::uint8_t {
+    Access,
+    Effect,
+    /// A field's address goes to a function, which may be inlined and touch it without its name.
+    Name,
+  };
+  Kind kind = Kind::Access;
+  Field field;
+  /// LOCKGAP_SITE_WRITE and LOCKGAP_SITE_MARKED.
+  std::uint8_t flags = 0;
+  /// Which bits, for a bit-field.
+  Extent bits;
+  Traits traits;
+  knowledge::Effect effect;
+};
+
+/// A function that was put in a slot.
+struct Binding {
+  std::string function;
+  std::string slot;
+  /// Nothing if the table does not know the slot.
+  const knowledge::SlotRow* row = nullptr;
+};
+
+/// A marker call, read back.
+struct Marker {
+  llvm::CallInst* call = nullptr;
+  Note note;
+
+  [[nodiscard]] llvm::Value* object() const { return call->getArgOperand(0); }
+  [[nodiscard]] llvm::Value* amount() const { return call->getArgOperand(1); }
+  [[nodiscard]] llvm::Value* condition() const { return call->getArgOperand(2); }
+  [[nodiscard]] bool is(knowledge::Verb verb) const {
+    return note.kind == Note::Kind::Effect && note.effect.verb == verb;
+  }
+  /// Lets others see what came before it.
+  [[nodiscard]] bool releases() const;
+};
+
+/// The operands of a marker or a hook.
+struct Operands {
+  llvm::Value* object = nullptr;
+  llvm::Value* amount = nullptr;
+  llvm::Value* condition = nullptr;
+};
+
+/// What the early pass leaves for the late one.
+class Notebook {
+public:
+  explicit Notebook(const llvm::Module& module) : types(module) {}
+
+  void mark(llvm::IRBuilder<>& builder, Note note, Operands operands);
+  [[nodiscard]] std::vector<Marker> markersOf(llvm::Function& function) const;
+  static bool isMarker(const llvm::Instruction& instruction);
+
+  DebugTypes types;
+  SourceFiles files;
+  std::vector<Binding> bindings;
+
+private:
+  std::deque<Note> notes_;
+};
+
+/// On a load of a pointer to a packet or a sample buffer.
+inline constexpr const char* unsharedBufferMetadata = "lockgap.unshared";
+inline constexpr const char* markerName = "lockgap.marker";
+
+} // namespace lockgap::pass

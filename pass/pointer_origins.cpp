@@ -1,0 +1,137 @@
+#include "pass/pointer_origins.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+namespace lockgap::pass {
+using namespace llvm;
+namespace {
+
+const Value* originOf(const Value* pointer) {
+  return getUnderlyingObject(pointer, 0);
+}
+
+bool addressGoesNowhere(const Value& address) {
+  return all_of(address.uses(), [](const Use& use) {
+    const User* user = use.getUser();
+    if (isa<GetElementPtrInst>(user))
+      return addressGoesNowhere(*user);
+    return isa<LoadInst, IntrinsicInst>(user) ||
+           (isa<StoreInst>(user) && use.getOperandNo() == 1) ||
+           Notebook::isMarker(*cast<Instruction>(user));
+  });
+}
+
+bool passesFunction(const CallBase& call) {
+  return any_of(call.args(), [](const Use& argument) { return isa<Function>(argument); });
+}
+
+/// On some path that does not allocate `object` anew. Not on every one: list_add() checks its list
+/// first, and stores nothing if that is corrupt.
+bool leadsTo(const Instruction& from, const Instruction& to, const Value& object) {
+  if (from.getParent() == to.getParent())
+    return from.comesBefore(&to);
+  SmallPtrSet<BasicBlock*, 1> allocation;
+  if (const auto* call = dyn_cast<Instruction>(&object);
+      call && call->getParent() != from.getParent())
+    allocation.insert(const_cast<BasicBlock*>(call->getParent())); // NOLINT: only compared
+  return isPotentiallyReachable(&from, &to, &allocation);
+}
+
+} // namespace
+
+bool isOnStack(const Value* pointer) {
+  return isa<AllocaInst>(originOf(pointer));
+}
+
+bool isNeverShared(const Value* pointer) {
+  if (!pointer->getType()->isPointerTy() || pointer->getType()->getPointerAddressSpace() != 0)
+    return true;
+  const Value* origin = originOf(pointer);
+  if (const auto* global = dyn_cast<GlobalVariable>(origin))
+    return global->isConstant() ||
+           (global->isDeclaration() &&
+            knowledge::matchesAny(knowledge::table().kernelGlobals, global->getName()));
+  if (const auto* load = dyn_cast<LoadInst>(origin))
+    return load->hasMetadata(unsharedBufferMetadata);
+  return isa<Function, ConstantPointerNull, UndefValue>(origin) ||
+         (isa<AllocaInst>(origin) && addressGoesNowhere(*origin));
+}
+
+bool isPerCpu(const Value* pointer) {
+  constexpr size_t maxValuesFollowed = 32;
+  SmallSetVector<const Value*, 16> sources;
+  sources.insert(pointer);
+  for (size_t next = 0; next < std::min(sources.size(), maxValuesFollowed); ++next) {
+    const Value* value = sources[next];
+    if (isa<GlobalVariable>(value) &&
+        knowledge::matchesAny(knowledge::table().perCpuAnchors, value->getName()))
+      return true;
+    const auto* call = dyn_cast<CallBase>(value);
+    if (const auto* user = dyn_cast<User>(value);
+        user != nullptr && !isa<GlobalValue>(user) && (call == nullptr || call->isInlineAsm()))
+      sources.insert(user->value_op_begin(), user->value_op_end());
+  }
+  return false;
+}
+
+SmallVector<AllocaInst*> sharedLocals(Function& function, const std::vector<Marker>& markers) {
+  SmallSetVector<AllocaInst*, 4> shared;
+  const auto share = [&](Value* pointer) {
+    if (auto* local = dyn_cast<AllocaInst>(getUnderlyingObject(pointer, 0)))
+      shared.insert(local);
+  };
+  for (const Marker& marker : markers) {
+    if (marker.releases())
+      share(marker.object());
+  }
+  for (Instruction& instruction : instructions(function)) {
+    if (auto* store = dyn_cast<StoreInst>(&instruction);
+        store != nullptr && !isOnStack(store->getPointerOperand()))
+      share(store->getValueOperand());
+    if (auto* call = dyn_cast<CallBase>(&instruction); call != nullptr && passesFunction(*call))
+      for_each(call->args(), share);
+  }
+  return {shared.begin(), shared.end()};
+}
+
+Publications::Publications(Function& function, const std::vector<Marker>& markers)
+    : dominators_(function) {
+  for (const Marker& marker : markers) {
+    if (marker.is(knowledge::Verb::Allocate))
+      addFor(originOf(marker.object()), function, markers);
+  }
+}
+
+/// A plain store of the pointer publishes nothing yet: that takes an unlock or a release as well.
+void Publications::addFor(const Value* object, Function& function,
+                          const std::vector<Marker>& markers) {
+  for (const Instruction& instruction : instructions(function)) {
+    const auto* store = dyn_cast<StoreInst>(&instruction);
+    if (store == nullptr || originOf(store->getValueOperand()) != object ||
+        originOf(store->getPointerOperand()) == object || isOnStack(store->getPointerOperand()))
+      continue;
+    if (store->isVolatile())
+      points_.emplace_back(object, store);
+    for (const Marker& marker : markers) {
+      if (marker.is(knowledge::Verb::Unlock) && leadsTo(*store, *marker.call, *object))
+        points_.emplace_back(object, marker.call);
+    }
+  }
+  for (const Marker& marker : markers) {
+    if (marker.releases() && originOf(marker.object()) == object)
+      points_.emplace_back(object, marker.call);
+  }
+}
+
+bool Publications::follows(const Marker& access) const {
+  const Value* object = originOf(access.object());
+  return any_of(points_, [&](const auto& point) {
+    return point.first == object && dominators_.dominates(point.second, access.call);
+  });
+}
+
+} // namespace lockgap::pass

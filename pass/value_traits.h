@@ -1,0 +1,21 @@
+#pragma once
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Instructions.h>
+
+#include <set>
+#include <string>
+
+namespace lockgap::pass {
+
+/// What the code does with a value, which decides how much a race on it matters.
+/// docs/formats.md lists the words.
+using Traits = std::set<std::string>;
+
+Traits traitsOfLoad(const llvm::LoadInst& load, const llvm::LoopInfo& loops);
+Traits traitsOfStore(const llvm::StoreInst& store);
+
+/// The load of the old value, if `store` is the end of something like `x += n`.
+const llvm::LoadInst* loadUpdatedBy(const llvm::StoreInst& store);
+
+} // namespace lockgap::pass
