@@ -1,0 +1,176 @@
+#include "analyzer/detect/analyze.h"
+
+#include "analyzer/detect/coverage.h"
+#include "analyzer/detect/races.h"
+#include "analyzer/log/module_search.h"
+#include "analyzer/support/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+
+namespace lockgap {
+namespace {
+
+std::vector<TracedModule> modulesOf(const Log& log, const std::filesystem::path& path,
+                                    const AnalyzeOptions& options) {
+  std::vector<TracedModule> modules;
+  modules.reserve(log.modules.size());
+  for (const LoggedModule& module : log.modules)
+    modules.push_back(
+        {module.name, module.firstSite, findSiteTable(module, path, options.modules)});
+  return modules;
+}
+
+/// Quotes source lines, from files that are still what was compiled.
+class Sources {
+public:
+  explicit Sources(const Trace& trace) : trace_(trace) {}
+
+  std::string lineAt(const Frame& place) {
+    const auto [entry, added] = files_.try_emplace(place.file);
+    if (added)
+      entry->second = read(place.file);
+    if (place.line == 0 || place.line > entry->second.size())
+      return {};
+    const std::string& line = entry->second[place.line - 1];
+    const size_t start = std::min(line.find_first_not_of(" \t"), line.size());
+    return line.substr(start, line.find_last_not_of(" \t") + 1 - start);
+  }
+
+private:
+  [[nodiscard]] std::vector<std::string> read(const std::string& name) const {
+    std::vector<std::string> lines;
+    for (const TracedModule& module : trace_.modules()) {
+      const auto source = module.table.sources.find(name);
+      std::error_code ignored;
+      if (source == module.table.sources.end() || !is_regular_file(source->second.path, ignored))
+        continue;
+      std::ostringstream contents;
+      contents << std::ifstream(source->second.path, std::ios::binary).rdbuf();
+      if (crc32Of(contents.view()) != source->second.crc32)
+        continue;
+      std::istringstream text(withUnixLineEnds(contents.str()));
+      for (std::string line; std::getline(text, line);)
+        lines.push_back(line);
+      break;
+    }
+    return lines;
+  }
+
+  const Trace& trace_;
+  std::map<std::string, std::vector<std::string>> files_;
+};
+
+std::string describeLoss(const std::string& counter, std::uint64_t count) {
+  static const std::map<std::string, std::string> losses{
+      {"dropped_queue_full", "records did not fit in the queue (raise memory_mb)"},
+      {"dropped_table_full", "facts did not fit in a table (raise memory_mb)"},
+      {"dropped_too_many_tasks", "calls came from tasks that had no slot (raise memory_mb)"},
+      {"dropped_path_too_deep", "calls were nested too deeply to follow"},
+      {"dropped_too_many_locks", "locks were taken while too many others were held"},
+      {"dropped_write_failed", "writes to the log failed (is its disk full?)"}};
+  const auto loss = losses.find(counter);
+  return fmt::format("{} {}", count, loss == losses.end() ? counter : loss->second);
+}
+
+void addHealth(const Log& log, const Trace& trace, Report& report) {
+  report.stats["log_bytes"] += log.bytes;
+  report.stats["distinct_accesses"] += trace.classes().size();
+  report.stats["call_path_pairs"] += trace.pathPairCount();
+  for (const char* name : {"accesses", "accesses_checked", "stalls", "stalled_us", "recorded_ms"}) {
+    const auto counter = log.counters.find(name);
+    report.stats[name] += counter == log.counters.end() ? 0 : counter->second;
+  }
+  for (const auto& [name, count] : log.counters) {
+    if (!name.starts_with("dropped_") || count == 0)
+      continue;
+    report.stats["dropped"] += count;
+    report.stats[name] += count;
+    report.markIncomplete(describeLoss(name, count));
+  }
+  for (const std::string& damage : log.damage)
+    report.markIncomplete(damage);
+  if (log.modules.empty())
+    report.markIncomplete("no instrumented module was loaded while the runtime was recording");
+  else if (!driverDidSomething(trace))
+    report.markIncomplete("the driver did nothing but load and unload: it needs a device or a "
+                          "workload");
+}
+
+/// Of several runs of one module, the report describes the one that reached the most.
+void addCoverage(const Trace& trace, Report& report) {
+  for (Coverage& coverage : coverageOf(trace)) {
+    const auto known = std::ranges::find(report.coverage, coverage.module, &Coverage::module);
+    if (known == report.coverage.end())
+      report.coverage.push_back(std::move(coverage));
+    else if (coverage.accessSitesRun > known->accessSitesRun)
+      *known = std::move(coverage);
+  }
+}
+
+bool isStronger(const Finding& a, const Finding& b) {
+  return std::pair(a.hidden == Hidden::No, a.evidence) >
+         std::pair(b.hidden == Hidden::No, b.evidence);
+}
+
+} // namespace
+
+Report analyze(const AnalyzeOptions& options) {
+  Report report;
+  report.logs = options.logs;
+  report.stats = {{"dropped", 0}, {"executions", 0}};
+  std::map<std::string, Finding> findings;
+
+  for (const std::filesystem::path& path : options.logs) {
+    const Log log = readLog(path);
+    const Trace trace(log.facts, modulesOf(log, path, options));
+    addHealth(log, trace, report);
+    addCoverage(trace, report);
+    Sources sources(trace);
+    for (auto& [finding, sitePairs] : detectRaces(trace)) {
+      for (Access& access : finding.accesses)
+        access.sourceLine = sources.lineAt(access.place());
+      const auto [known, added] = findings.try_emplace(finding.id(), finding);
+      if (!added && isStronger(finding, known->second))
+        known->second = std::move(finding);
+    }
+  }
+
+  for (auto& [id, finding] : findings) {
+    if (finding.hidden == Hidden::No || options.all)
+      report.findings.push_back(std::move(finding));
+    else
+      ++report.hidden[finding.hidden];
+  }
+  sortByHarm(report.findings);
+  return report;
+}
+
+std::string confirmationPlan(const AnalyzeOptions& options) {
+  const Log log = readLog(options.logs.front());
+  const Trace trace(log.facts, modulesOf(log, options.logs.front(), options));
+  std::vector<Detection> detections = detectRaces(trace);
+  std::erase_if(detections, [&](const Detection& detection) {
+    return detection.finding.hidden != Hidden::No && !options.all;
+  });
+  // If there are more than the runtime has room for, those shown by default go first.
+  std::ranges::stable_partition(detections, [](const Detection& detection) {
+    return detection.finding.hidden == Hidden::No;
+  });
+
+  std::string plan;
+  size_t pairs = 0;
+  for (size_t i = 0; i < std::min<size_t>(detections.size(), LOCKGAP_PLAN_MAX_FINDINGS); ++i) {
+    for (const auto& [site, otherSite] : detections[i].sitePairs) {
+      if (pairs++ < LOCKGAP_PLAN_MAX_PAIRS)
+        plan += fmt::format("{:<{}}\n", fmt::format("{} {} {}", i, site, otherSite),
+                            LOCKGAP_PLAN_LINE_BYTES - 1);
+    }
+  }
+  return plan;
+}
+
+} // namespace lockgap

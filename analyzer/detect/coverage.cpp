@@ -1,0 +1,60 @@
+#include "analyzer/detect/coverage.h"
+
+#include <algorithm>
+
+namespace lockgap {
+namespace {
+
+using Sites = std::unordered_set<const Site*>;
+
+Coverage measure(const TracedModule& module, const Trace& trace, const Sites& ran) {
+  Coverage coverage;
+  coverage.module = module.name;
+  // By source position, since inlining makes many sites of one.
+  std::map<std::pair<Frame, std::string>, bool> accesses;
+  for (const Site& site : module.table.sites) {
+    if (site.frames.empty())
+      continue;
+    if (site.isAccess())
+      accesses[{site.frames.front(), site.name}] |= ran.contains(&site);
+    if (site.kind != Site::Kind::Function)
+      continue;
+    ++coverage.functions;
+    coverage.functionsRun += ran.count(&site);
+    if (const auto& slots = trace.slotsOf(site); !slots.empty()) {
+      ++coverage.entryPoints;
+      if (!ran.contains(&site))
+        coverage.neverEntered.push_back({site.frames.front(), slots.front()->name});
+    }
+  }
+  coverage.accessSites = accesses.size();
+  coverage.accessSitesRun =
+      std::ranges::count_if(accesses, [](const auto& access) { return access.second; });
+  std::ranges::sort(coverage.neverEntered, {}, &EntryPoint::function);
+  return coverage;
+}
+
+} // namespace
+
+std::vector<Coverage> coverageOf(const Trace& trace) {
+  Sites ran;
+  for (const CallPath& path : trace.paths())
+    ran.insert(path.function);
+  for (const AccessClass& access : trace.classes())
+    ran.insert(access.site);
+
+  std::vector<Coverage> coverage;
+  for (const TracedModule& module : trace.modules())
+    coverage.push_back(measure(module, trace, ran));
+  return coverage;
+}
+
+bool driverDidSomething(const Trace& trace) {
+  return std::ranges::any_of(trace.paths(), [&](const CallPath& path) {
+    return path.caller == nullptr &&
+           std::ranges::none_of(trace.slotsOf(*path.function),
+                                [](const Site* slot) { return slot->name.starts_with("module."); });
+  });
+}
+
+} // namespace lockgap

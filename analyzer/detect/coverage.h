@@ -1,0 +1,13 @@
+#pragma once
+
+#include "analyzer/detect/trace.h"
+#include "analyzer/finding/report.h"
+
+namespace lockgap {
+
+std::vector<Coverage> coverageOf(const Trace& trace);
+
+/// Whether anything ran besides a module's init and exit.
+bool driverDidSomething(const Trace& trace);
+
+} // namespace lockgap

@@ -1,0 +1,78 @@
+#include "analyzer/detect/field_use.h"
+
+#include <algorithm>
+
+namespace lockgap {
+
+FieldUse::FieldUse(const Trace& trace) {
+  for (const TracedModule& module : trace.modules()) {
+    for (const Site& site : module.table.sites) {
+      if (site.isAccess())
+        fields_[site.name].allSites.push_back(&site);
+    }
+  }
+  for (const AccessClass& access : trace.classes()) {
+    Use& use = fields_[access.site->name];
+    use.sitesRun.insert(access.place());
+    for (const Hold& hold : access.locks) {
+      LockUse& lock = use.locks[hold.site->name];
+      lock.sites.insert(access.place());
+      lock.isDrivers |= !hold.isCores();
+      if (!access.isWrite() && !hold.isCores())
+        lock.readers.insert(access.place().function);
+    }
+  }
+}
+
+const FieldUse::Use& FieldUse::useOf(const std::string& field) const {
+  static const Use unused;
+  const auto found = fields_.find(field);
+  return found == fields_.end() ? unused : found->second;
+}
+
+std::optional<Guard> FieldUse::guardOf(const std::string& field) const {
+  const Use& use = useOf(field);
+  // The core's locks cover whole callbacks, so they would win by count alone.
+  const auto best = std::ranges::max_element(use.locks, {}, [](const auto& lock) {
+    return std::pair(lock.second.isDrivers, lock.second.sites.size());
+  });
+  if (best == use.locks.end())
+    return std::nullopt;
+  return Guard{best->first, static_cast<unsigned>(best->second.sites.size()),
+               static_cast<unsigned>(use.sitesRun.size())};
+}
+
+unsigned FieldUse::sitesUnder(const std::string& field, const std::string& lock) const {
+  const auto& locks = useOf(field).locks;
+  const auto found = locks.find(lock);
+  return found == locks.end() ? 0 : found->second.sites.size();
+}
+
+std::set<std::string> FieldUse::traitsIn(const std::string& field, const std::string& function,
+                                         Site::Kind kind) const {
+  std::set<std::string> traits;
+  for (const Site* site : useOf(field).allSites) {
+    if (site->kind == kind && !site->frames.empty() && site->frames.front().function == function)
+      traits.insert(site->traits.begin(), site->traits.end());
+  }
+  return traits;
+}
+
+bool FieldUse::isCounter(const std::string& field) const {
+  const auto& sites = useOf(field).allSites;
+  const auto counts = [](const Site* site) { return site->has("counts"); };
+  return std::ranges::any_of(sites, counts) && std::ranges::all_of(sites, [&](const Site* site) {
+           if (site->kind == Site::Kind::Write)
+             return counts(site) || site->has("stores_0") || site->has("bulk");
+           return !site->has("decides") && !site->has("used") && !site->has("dereferenced");
+         });
+}
+
+bool FieldUse::isReadUnder(const std::string& field, const std::string& function,
+                           const std::string& lock) const {
+  const auto& locks = useOf(field).locks;
+  const auto found = locks.find(lock);
+  return found != locks.end() && found->second.readers.contains(function);
+}
+
+} // namespace lockgap

@@ -1,0 +1,89 @@
+#include "analyzer/detect/safe_patterns.h"
+
+#include <algorithm>
+#include <map>
+
+namespace lockgap {
+namespace {
+
+using SitePair = std::pair<const Site*, const Site*>;
+
+SitePair sitesOf(const Meeting& meeting) {
+  return std::minmax(meeting.earlier->site, meeting.later->site, std::less());
+}
+
+/// A write to one bit-field stores its neighbours back unchanged, so their readers see nothing.
+bool readsAnotherBitField(const Meeting& meeting) {
+  const Site& a = *meeting.earlier->site;
+  const Site& b = *meeting.later->site;
+  return a.bitCount != 0 && b.bitCount != 0 && a.kind != b.kind && a.name != b.name;
+}
+
+/// A ring's consumer gives a slot back by moving an index, with no barrier: the producer's test of
+/// that index is what orders them. The other direction has barriers, and the runtime follows those.
+bool givesBackRingSlot(const Trace& trace, const Meeting& meeting) {
+  return meeting.earlier->followsReadBarrier &&
+         trace.touchesManyAddresses(*meeting.earlier->site) &&
+         trace.touchesManyAddresses(*meeting.later->site);
+}
+
+/// Two accesses that met on one CPU, where neither could cut into the other, are safe if each CPU
+/// has its own object. On one object for all CPUs it was luck.
+class PerCpuData {
+public:
+  explicit PerCpuData(const Trace& trace) {
+    for (const Meeting& meeting : trace.meetings()) {
+      Seen& seen = seen_[sitesOf(meeting)];
+      if ((meeting.flags & LOCKGAP_MET_ON_ONE_CPU) == 0)
+        seen.apart = true;
+      else
+        ((meeting.flags & LOCKGAP_MET_ON_ODD_CPU) != 0 ? seen.onOddCpu : seen.onEvenCpu) = true;
+    }
+  }
+
+  [[nodiscard]] bool explains(const Meeting& meeting) const {
+    if ((meeting.flags & LOCKGAP_MET_ON_ONE_CPU) == 0)
+      return false;
+    const Seen& seen = seen_.at(sitesOf(meeting));
+    return meeting.earlier->site->has("per_cpu") || meeting.later->site->has("per_cpu") ||
+           (seen.onOddCpu && seen.onEvenCpu && !seen.apart);
+  }
+
+private:
+  struct Seen {
+    bool apart = false;
+    bool onOddCpu = false;
+    bool onEvenCpu = false;
+  };
+  std::map<SitePair, Seen> seen_;
+};
+
+bool entersThroughKnownSlot(const Trace& trace, const AccessClass& access) {
+  return std::ranges::any_of(trace.slotsOf(*access.path->root().function),
+                             [](const Site* slot) { return slot->has("known"); });
+}
+
+/// Around a callback that the table does not know, the core may hold any lock. Only an overlap
+/// shows that it held none in common.
+bool mayBeSerialisedByCore(const Trace& trace, const Meeting& meeting) {
+  return !(entersThroughKnownSlot(trace, *meeting.earlier) &&
+           entersThroughKnownSlot(trace, *meeting.later)) &&
+         !trace.overlapped(*meeting.earlier->path, *meeting.later->path);
+}
+
+} // namespace
+
+std::vector<Meeting> racingMeetings(const Trace& trace) {
+  const PerCpuData perCpuData(trace);
+  std::vector<Meeting> races;
+  std::ranges::copy_if(trace.meetings(), std::back_inserter(races), [&](const Meeting& meeting) {
+    if (readsAnotherBitField(meeting))
+      return false;
+    return (meeting.flags & LOCKGAP_MET_WITNESSED) != 0 ||
+           !(perCpuData.explains(meeting) || givesBackRingSlot(trace, meeting) ||
+             mayBeSerialisedByCore(trace, meeting));
+  });
+  return races;
+}
+
+} // namespace lockgap

@@ -1,0 +1,109 @@
+#pragma once
+
+#include "analyzer/log/log.h"
+#include "analyzer/log/site_table.h"
+
+#include <deque>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+namespace lockgap {
+
+struct TracedModule {
+  std::string name;
+  std::uint32_t firstSite = 0;
+  SiteTable table;
+};
+
+struct CallPath {
+  const CallPath* caller = nullptr;
+  const Site* function = nullptr;
+  /// Where the caller called it, if that is known.
+  const Site* call = nullptr;
+  /// The same for all paths through the same functions, which is how DILP compares them.
+  std::uint32_t shape = 0;
+  unsigned depth = 0;
+
+  [[nodiscard]] const CallPath& root() const { return caller == nullptr ? *this : caller->root(); }
+};
+
+struct Hold {
+  const Site* site = nullptr;
+  bool isShared = false;
+
+  [[nodiscard]] bool isCores() const { return site->frames.empty() && site->helper.empty(); }
+};
+
+/// An access site with all that the runtime tells apart about how it was reached.
+struct AccessClass {
+  const Site* site = nullptr;
+  std::uint32_t siteId = 0;
+  const CallPath* path = nullptr;
+  /// Innermost first.
+  std::vector<Hold> locks;
+  lockgap_level level = LOCKGAP_TASK;
+  bool isDeclared = false;
+  bool followsReadBarrier = false;
+
+  [[nodiscard]] bool isWrite() const { return site->kind == Site::Kind::Write; }
+  /// With the inlined functions, innermost first. Never empty.
+  [[nodiscard]] std::vector<Frame> frames() const;
+  [[nodiscard]] const Frame& place() const;
+};
+
+struct Meeting {
+  const AccessClass* earlier = nullptr;
+  const AccessClass* later = nullptr;
+  std::uint32_t flags = 0;
+};
+
+/// A log's facts, joined with the site tables. A fact that refers to a lost one is left out.
+class Trace {
+public:
+  Trace(const std::vector<lockgap_fact>& facts, std::vector<TracedModule> modules);
+  Trace(const Trace&) = delete;
+  Trace(Trace&&) = delete;
+  Trace& operator=(const Trace&) = delete;
+  Trace& operator=(Trace&&) = delete;
+  ~Trace() = default;
+
+  [[nodiscard]] const std::vector<TracedModule>& modules() const { return modules_; }
+  [[nodiscard]] const std::deque<CallPath>& paths() const { return paths_; }
+  [[nodiscard]] const std::deque<AccessClass>& classes() const { return classes_; }
+  [[nodiscard]] const std::vector<Meeting>& meetings() const { return meetings_; }
+  [[nodiscard]] size_t pathPairCount() const { return pathPairCount_; }
+
+  /// Whether both were on the stacks of two contexts at one time.
+  [[nodiscard]] bool overlapped(const CallPath& a, const CallPath& b) const;
+  [[nodiscard]] bool touchesManyAddresses(const Site& site) const;
+  /// The slots that a function was put in.
+  [[nodiscard]] const std::vector<const Site*>& slotsOf(const Site& function) const;
+
+private:
+  using Keys = std::unordered_map<std::uint32_t, std::uint64_t>;
+
+  [[nodiscard]] const Site* site(std::uint32_t id) const;
+  [[nodiscard]] const Site* site(std::uint32_t id, Site::Kind kind) const;
+  const CallPath* resolvePath(std::uint32_t id, unsigned depth = 0);
+  [[nodiscard]] bool resolveLocks(std::uint32_t id, std::vector<Hold>& locks) const;
+  void addClass(const lockgap_fact& fact);
+  void addRelation(const lockgap_fact& fact);
+  void addOverlap(const CallPath* a, const CallPath* b);
+
+  std::vector<TracedModule> modules_;
+  Keys pathKeys_;
+  Keys locksetKeys_;
+  std::deque<CallPath> paths_;
+  std::unordered_map<std::uint32_t, const CallPath*> pathsById_;
+  std::map<std::pair<std::uint32_t, const Site*>, std::uint32_t> shapes_;
+  std::deque<AccessClass> classes_;
+  std::unordered_map<std::uint32_t, const AccessClass*> classesById_;
+  std::vector<Meeting> meetings_;
+  std::unordered_set<std::uint64_t> overlaps_;
+  size_t pathPairCount_ = 0;
+  std::unordered_set<const Site*> spreadSites_;
+  std::unordered_map<const Site*, std::vector<const Site*>> slots_;
+};
+
+} // namespace lockgap

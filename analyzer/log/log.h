@@ -1,0 +1,41 @@
+#pragma once
+
+#include "runtime-kmod/abi.h"
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lockgap {
+
+struct LoggedModule {
+  std::string name;
+  /// Where the .ko was left when it was built.
+  std::string directory;
+  std::string buildId;
+  std::uint32_t firstSite = 0;
+};
+
+/// Whatever was whole in a log.
+struct Log {
+  std::vector<LoggedModule> modules;
+  std::vector<lockgap_fact> facts;
+  /// The last that were written.
+  std::map<std::string, std::uint64_t> counters;
+  /// What was not whole, in words.
+  std::vector<std::string> damage;
+  std::uint64_t bytes = 0;
+};
+
+inline constexpr std::uint64_t maxLogBytes = 256U << 20U;
+
+/// `name` is for messages. Throws Error if the bytes are no log at all.
+Log parseLog(std::string_view bytes, const std::string& name);
+Log readLog(const std::filesystem::path& path);
+
+std::uint32_t crc32Of(std::string_view bytes);
+
+} // namespace lockgap

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "analyzer/finding/finding.h"
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lockgap {
+
+/// A place in a module that has a hook, as the pass described it.
+struct Site {
+  enum class Kind : std::uint8_t { Function, Call, Read, Write, Lock, Slot };
+
+  Kind kind = Kind::Function;
+  /// The field, the lock or the slot.
+  std::string name;
+  /// With the functions that it was inlined into, innermost first, but without kernel headers.
+  std::vector<Frame> frames;
+  /// The outermost function of a kernel header that it lies in.
+  std::string helper;
+  std::vector<std::string> traits;
+  /// In bytes; 0 if it is not constant.
+  std::uint64_t size = 0;
+  /// For a bit-field; otherwise the count is 0.
+  unsigned firstBit = 0;
+  unsigned bitCount = 0;
+
+  [[nodiscard]] bool isAccess() const { return kind == Kind::Read || kind == Kind::Write; }
+  [[nodiscard]] bool has(std::string_view trait) const;
+};
+
+struct SourceVersion {
+  std::filesystem::path path;
+  std::uint32_t crc32 = 0;
+};
+
+struct SiteTable {
+  std::string buildId;
+  /// In the order of their ids.
+  std::vector<Site> sites;
+  /// By the name that frames use.
+  std::map<std::string, SourceVersion> sources;
+};
+
+/// Takes the text of the section. `name` is for messages.
+SiteTable parseSiteTable(std::string_view text, const std::string& name);
+SiteTable readSiteTable(const std::filesystem::path& module);
+
+} // namespace lockgap

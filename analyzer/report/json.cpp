@@ -1,0 +1,96 @@
+#include "analyzer/report/render.h"
+
+#include <nlohmann/json.hpp>
+
+namespace lockgap {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int schema = 1;
+
+template <typename Items, typename Convert> Json listOf(const Items& items, Convert convert) {
+  Json list = Json::array();
+  for (const auto& item : items)
+    list.push_back(convert(item));
+  return list;
+}
+
+Json textOrNull(std::string_view text) {
+  return text.empty() ? Json() : Json(text);
+}
+
+Json frameJson(const Frame& frame) {
+  return {{"function", frame.function}, {"file", frame.file}, {"line", frame.line}};
+}
+
+Json lockJson(const HeldLock& lock) {
+  return {{"name", lock.name},
+          {"mode", lock.isShared ? "shared" : "exclusive"},
+          {"taken_at", lock.takenAt ? frameJson(*lock.takenAt) : Json()}};
+}
+
+Json accessJson(const Access& access) {
+  return {{"kind", access.isWrite ? "write" : "read"},
+          {"file", access.place().file},
+          {"line", access.place().line},
+          {"function", access.place().function},
+          {"source", textOrNull(access.sourceLine)},
+          {"helper", textOrNull(access.helper)},
+          {"context", access.context},
+          {"locks", listOf(access.locks, [](const HeldLock& lock) { return lock.name; })},
+          {"lock_details", listOf(access.locks, lockJson)},
+          {"entry_point", textOrNull(access.entryPoint)},
+          {"call_path", listOf(access.callPath, frameJson)}};
+}
+
+Json guardJson(const Guard& guard) {
+  return {{"lock", guard.lock}, {"locked_sites", guard.lockedSites}, {"sites", guard.sites}};
+}
+
+Json findingJson(const Finding& finding) {
+  return {{"id", finding.id()},
+          {"variable", finding.variable},
+          {"evidence", nameOf(finding.evidence)},
+          {"harm", listOf(finding.harm, [](Harm harm) { return nameOf(harm); })},
+          {"likely_benign", textOrNull(finding.benignReason)},
+          {"hidden_by_default", textOrNull(nameOf(finding.hidden))},
+          {"missing_lock", textOrNull(finding.missingLock)},
+          {"explanation", textOrNull(finding.explanation)},
+          {"usual_lock", finding.guard ? guardJson(*finding.guard) : Json()},
+          {"accesses", listOf(finding.accesses, accessJson)}};
+}
+
+Json coverageJson(const Coverage& coverage) {
+  const auto entryJson = [](const EntryPoint& entry) {
+    Json json = frameJson(entry.function);
+    json["slot"] = entry.slot;
+    return json;
+  };
+  return {{"module", coverage.module},
+          {"functions", coverage.functions},
+          {"functions_run", coverage.functionsRun},
+          {"access_sites", coverage.accessSites},
+          {"access_sites_run", coverage.accessSitesRun},
+          {"entry_points", coverage.entryPoints},
+          {"entry_points_never_run", listOf(coverage.neverEntered, entryJson)}};
+}
+
+} // namespace
+
+void writeJson(std::ostream& out, const Report& report) {
+  Json stats = report.stats;
+  stats["hidden"] = report.hiddenCount();
+  const Json json = {{"schema", schema},
+                     {"complete", report.isComplete()},
+                     {"incomplete_because", report.incompleteBecause},
+                     {"findings", listOf(report.findings, findingJson)},
+                     {"coverage", listOf(report.coverage, coverageJson)},
+                     {"stats", stats},
+                     {"logs", listOf(report.logs, [](const auto& log) { return log.string(); })},
+                     {"console", textOrNull(report.console.string())}};
+  // Source lines and paths need not be UTF-8.
+  out << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+}
+
+} // namespace lockgap

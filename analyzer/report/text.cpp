@@ -1,0 +1,210 @@
+#include "analyzer/report/render.h"
+
+#include "analyzer/support/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace lockgap {
+namespace {
+
+constexpr size_t width = 100;
+
+enum class Style : std::uint8_t { Bold = 1, Faint = 2, Red = 31, Green = 32, Yellow = 33 };
+
+/// Source text must not be able to drive the terminal.
+std::string printable(std::string text) {
+  std::ranges::replace(text, '\t', ' ');
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return std::iscntrl(c) != 0 && c != '\n'; }, '?');
+  return text;
+}
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string position(const Frame& frame) {
+  return fmt::format("{}:{}", frame.file, frame.line);
+}
+
+std::string shortPosition(const Frame& frame) {
+  return fmt::format("{}:{}", std::filesystem::path(frame.file).filename().string(), frame.line);
+}
+
+std::string_view meaningOf(Evidence evidence) {
+  constexpr std::array<std::string_view, 4> meanings{
+      "it breaks a rule that the source otherwise follows",
+      "both ran on one object, and nothing ordered them",
+      "both ran on one object, and their call paths ran at the same time",
+      "one touched the bytes while the other was held still"};
+  return meanings.at(static_cast<size_t>(evidence));
+}
+
+std::string_view meaningOf(Hidden hidden) {
+  constexpr std::array<std::string_view, 4> meanings{
+      "", "declared by the author", "in the kernel's statistics", "with no lock on either side"};
+  return meanings.at(static_cast<size_t>(hidden));
+}
+
+/// `request_threaded_irq#1` is an argument; `net_device_ops.ndo_open` a member.
+std::string describeEntry(const std::string& slot) {
+  const size_t hash = slot.find('#');
+  return hash == std::string::npos ? "as " + slot : "after " + slot.substr(0, hash) + "()";
+}
+
+class TextWriter {
+public:
+  TextWriter(std::ostream& out, bool colour) : out_(out), colour_(colour) {}
+
+  void write(const Report& report) {
+    std::vector<std::string> fields;
+    std::map<std::string, std::vector<const Finding*>> byField;
+    for (const Finding& finding : report.findings) {
+      if (!byField.contains(finding.variable))
+        fields.push_back(finding.variable);
+      byField[finding.variable].push_back(&finding);
+    }
+    for (const std::string& field : fields)
+      writeField(byField[field]);
+    for (const Coverage& coverage : report.coverage)
+      writeCoverage(coverage);
+    writeSummary(report, fields.size());
+  }
+
+private:
+  [[nodiscard]] std::string styled(Style style, const std::string& text) const {
+    return colour_ ? fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(style), printable(text))
+                   : printable(text);
+  }
+
+  void writeField(const std::vector<const Finding*>& findings) {
+    const Finding& first = *findings.front();
+    const std::string title =
+        fmt::format("== {}: {} ", first.variable, counted(findings.size(), "race"));
+    out_ << styled(Style::Bold, fmt::format("{:=<{}}", title, width)) << '\n';
+    if (first.guard)
+      out_ << printable(fmt::format("Its usual lock is {}, held at {} of the {} that ran.\n",
+                                    first.guard->lock, first.guard->lockedSites,
+                                    counted(first.guard->sites, "site")));
+    for (const Finding* finding : findings)
+      writeFinding(*finding);
+    out_ << '\n';
+  }
+
+  void writeFinding(const Finding& finding) {
+    const auto& [offender, other] = finding.accesses;
+    out_ << '\n'
+         << styled(Style::Bold, fmt::format("data race in {} / {}", offender.place().function,
+                                            other.place().function))
+         << "  " << styled(Style::Faint, "[" + finding.id() + "]") << '\n';
+    out_ << fmt::format("  {}: {}\n", nameOf(finding.evidence), meaningOf(finding.evidence));
+    std::vector<std::string> harm;
+    for (const Harm kind : finding.harm)
+      harm.emplace_back(nameOf(kind));
+    if (!harm.empty())
+      out_ << "  " << styled(Style::Red, "harm: " + join(harm, ", ")) << '\n';
+    if (!finding.benignReason.empty())
+      out_ << "  " << styled(Style::Green, "likely benign: " + finding.benignReason) << '\n';
+    if (finding.hidden != Hidden::No)
+      out_ << fmt::format("  hidden by default: a race {}\n", meaningOf(finding.hidden));
+    if (!finding.explanation.empty())
+      out_ << "  " << printable(finding.explanation) << '\n';
+
+    const bool lacksIt = !finding.missingLock.empty() &&
+                         std::ranges::find(offender.locks, finding.missingLock, &HeldLock::name) ==
+                             offender.locks.end();
+    writeAccess(offender, lacksIt ? finding.missingLock : "");
+    writeAccess(other, "");
+  }
+
+  void writeAccess(const Access& access, const std::string& missingLock) {
+    out_ << fmt::format("\n  {} in {} context at {}",
+                        styled(Style::Bold, access.isWrite ? "write" : "read"), access.context,
+                        printable(position(access.place())));
+    if (!missingLock.empty())
+      out_ << ", " << styled(Style::Red, "without " + missingLock);
+    out_ << '\n';
+    if (!access.sourceLine.empty())
+      out_ << "      " << styled(Style::Yellow, access.sourceLine) << '\n';
+
+    if (access.locks.empty())
+      out_ << "    holds no lock\n";
+    for (const HeldLock& lock : access.locks)
+      out_ << printable(fmt::format(
+          "    holds {}{}, taken {}\n", lock.name, lock.isShared ? " for reading" : "",
+          lock.takenAt
+              ? fmt::format("in {} at {}", lock.takenAt->function, shortPosition(*lock.takenAt))
+              : "by the core"));
+
+    const char* label = "    in ";
+    for (const Frame& frame : access.callPath) {
+      out_ << label << printable(frame.function) << ' '
+           << styled(Style::Faint, shortPosition(frame)) << '\n';
+      label = "       ";
+    }
+    if (!access.entryPoint.empty())
+      out_ << label << styled(Style::Faint, "called " + describeEntry(access.entryPoint)) << '\n';
+  }
+
+  void writeCoverage(const Coverage& coverage) {
+    out_ << printable(fmt::format("Coverage of {}: {} of {} functions, {} of {} access sites and "
+                                  "{} of {} entry points ran.\n",
+                                  coverage.module, coverage.functionsRun, coverage.functions,
+                                  coverage.accessSitesRun, coverage.accessSites,
+                                  coverage.entryPoints - coverage.neverEntered.size(),
+                                  coverage.entryPoints));
+    if (coverage.neverEntered.empty())
+      return;
+    std::string line = "  Never entered:";
+    for (const EntryPoint& entry : coverage.neverEntered) {
+      if (line.size() + entry.function.function.size() >= width) {
+        out_ << styled(Style::Faint, line) << '\n';
+        line = "   ";
+      }
+      line += " " + entry.function.function;
+    }
+    out_ << styled(Style::Faint, line) << '\n';
+  }
+
+  void writeSummary(const Report& report, size_t fields) {
+    const auto stat = [&](const char* name) {
+      return report.stats.contains(name) ? report.stats.at(name) : 0;
+    };
+    out_ << fmt::format("Recorded: {} accesses, {} checked, {} distinct; {}.\n", stat("accesses"),
+                        stat("accesses_checked"), stat("distinct_accesses"),
+                        counted(stat("call_path_pairs"), "call-path pair"));
+    for (const std::filesystem::path& log : report.logs)
+      out_ << "Log: " << printable(log.string()) << '\n';
+    if (!report.console.empty())
+      out_ << "Console: " << printable(report.console.string()) << '\n';
+    for (const std::string& reason : report.incompleteBecause)
+      out_ << styled(Style::Yellow, "Incomplete: " + reason) << '\n';
+
+    if (report.hiddenCount() != 0) {
+      std::vector<std::string> kinds;
+      for (const auto& [reason, count] : report.hidden)
+        kinds.push_back(fmt::format("{} {}", count, meaningOf(reason)));
+      out_ << fmt::format("Hidden without --all: {}.\n", join(kinds, ", "));
+    }
+    if (report.findings.empty())
+      out_ << styled(Style::Bold, report.isComplete() ? "No races found."
+                                                      : "No races found in what was recorded.");
+    else
+      out_ << styled(Style::Bold, fmt::format("{} on {}.", counted(report.findings.size(), "race"),
+                                              counted(fields, "field")));
+    out_ << '\n';
+  }
+
+  std::ostream& out_;
+  bool colour_;
+};
+
+} // namespace
+
+void writeText(std::ostream& out, const Report& report, bool colour) {
+  TextWriter(out, colour).write(report);
+}
+
+} // namespace lockgap
