@@ -1,7 +1,3 @@
-if(NOT TARGET lockgap_detect OR NOT TARGET lockgap_report)
-  return()
-endif()
-
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 

@@ -10,7 +10,7 @@ report_has '.complete == false and any(.findings[]; .variable == "tally.count")'
 
 expect 3 run "$(module troubled)" --module-param trouble=oops --duration 1
 contains err "NULL pointer dereference"
-contains err "troubled_init"
+contains err "[troubled]"
 
 expect 3 run "$(module troubled)" --module-param trouble=warn --duration 1
 contains err "the guest kernel warned"

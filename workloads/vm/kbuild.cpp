@@ -43,10 +43,22 @@ std::string fingerprint(const Kernel& kernel, const KbuildJob& job) {
   return print.hex();
 }
 
-void linkEntries(const fs::path& original, const fs::path& copy) {
-  fs::create_directories(copy);
-  for (const auto& entry : fs::directory_iterator(original)) {
-    fs::create_symlink(entry.path(), copy / entry.path().filename());
+/// The pass knows a kernel header by its real folder, so those folders cannot be links.
+bool leadsToHeaders(const fs::path& folder) {
+  const std::string name = folder / "";
+  return name.starts_with("include/") || name.starts_with("arch/x86/include/") || name == "arch/" ||
+         name == "arch/x86/";
+}
+
+void linkEntries(const fs::path& original, const fs::path& copy, const fs::path& folder = {}) {
+  fs::create_directories(copy / folder);
+  for (const auto& entry : fs::directory_iterator(original / folder)) {
+    const fs::path name = folder / entry.path().filename();
+    if (!entry.is_symlink() && entry.is_directory() && leadsToHeaders(name)) {
+      linkEntries(original, copy, name);
+    } else {
+      fs::create_symlink(entry.path(), copy / name);
+    }
   }
 }
 
