@@ -2,6 +2,7 @@ find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 
 add_library(lockgap_pass MODULE
   callback_slots.cpp
+  caller_names.cpp
   debug_types.cpp
   field_names.cpp
   hooks.cpp
@@ -11,9 +12,11 @@ add_library(lockgap_pass MODULE
   object_values.cpp
   plugin.cpp
   pointer_origins.cpp
+  ring_steps.cpp
   selection.cpp
   site_table.cpp
   source_files.cpp
+  state_flags.cpp
   value_traits.cpp
   wait_loops.cpp)
 target_include_directories(lockgap_pass SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

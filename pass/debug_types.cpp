@@ -59,6 +59,7 @@ const DIType* bareType(const DIType* type) {
 
 void Field::noteEnclosing(StringRef type) {
   const TypeKind enclosing = knowledge::kindOfType(type);
+  isLink |= enclosing == TypeKind::Embedded;
   if (kind == TypeKind::Ordinary && enclosing != TypeKind::Embedded)
     kind = enclosing;
 }

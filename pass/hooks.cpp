@@ -38,6 +38,16 @@ Value* Hooks::field(Value* base, size_t offset) {
   return builder_.CreatePtrAdd(base, builder_.getInt64(offset));
 }
 
+Value* Hooks::byteAt(Value* base, size_t offset) {
+  return builder_.CreateLoad(builder_.getInt8Ty(), field(base, offset));
+}
+
+void Hooks::onlyIf(Value* notZero) {
+  builder_.SetInsertPoint(
+      SplitBlockAndInsertIfThen(builder_.CreateIsNotNull(notZero), builder_.GetInsertPoint(), false,
+                                MDBuilder(builder_.getContext()).createUnlikelyBranchWeights()));
+}
+
 void Hooks::enter(Function& function) {
   const bool isCallback = coreMayCall(function);
   Constant* site = sites_.addFunction(function);
@@ -57,7 +67,7 @@ void Hooks::exit() {
   tell(LOCKGAP_HOOK(__lockgap_exit), {});
 }
 
-void Hooks::noteCall(const CallBase& call) {
+void Hooks::noteCall(const Call& call) {
   builder_.CreateStore(sites_.addCall(call), field(context_, offsetof(lockgap_context, call)));
 }
 
@@ -70,22 +80,15 @@ void Hooks::check(ArrayRef<const Marker*> accesses) {
   builder_.CreateStore(builder_.CreateAdd(builder_.CreateLoad(builder_.getInt64Ty(), count),
                                           builder_.getInt64(accesses.size())),
                        count);
-  const auto creditOf = [&](Value* base, size_t offset) {
-    return builder_.CreateLoad(builder_.getInt8Ty(), field(base, offset));
-  };
-  Value* credit = builder_.CreateOr(creditOf(sites.front(), offsetof(lockgap_site, credit)),
-                                    creditOf(context_, offsetof(lockgap_context, credit)));
-  builder_.SetInsertPoint(
-      SplitBlockAndInsertIfThen(builder_.CreateIsNotNull(credit), builder_.GetInsertPoint(), false,
-                                MDBuilder(builder_.getContext()).createUnlikelyBranchWeights()));
+  Value* credit = builder_.CreateOr(byteAt(sites.front(), offsetof(lockgap_site, credit)),
+                                    byteAt(context_, offsetof(lockgap_context, credit)));
+  onlyIf(credit);
 
   for (const auto& [access, site] : zip(accesses, sites)) {
     // Adding the offset here keeps the address out of a register on the fast path.
-    APInt offset(64, 0);
-    Value* base = access->object()->stripAndAccumulateConstantOffsets(access->call->getDataLayout(),
-                                                                      offset, true);
+    const Place place = placeOf(*access);
     tell(LOCKGAP_HOOK(__lockgap_access),
-         {site, builder_.CreateAdd(asWord(base, builder_), builder_.getInt(offset)),
+         {site, builder_.CreateAdd(asWord(place.base, builder_), builder_.getInt64(place.offset)),
           access->amount()});
   }
 }
@@ -106,12 +109,12 @@ Value* Hooks::keyOf(const knowledge::Effect& effect, Operands operands) {
   return builder_.CreateSelect(operands.condition, key, builder_.getInt64(LOCKGAP_KEY_NONE));
 }
 
-void Hooks::apply(const knowledge::Effect& effect, Operands operands, const std::string& lockName,
-                  const DILocation* position) {
+void Hooks::apply(const Note& note, Operands operands, const DILocation* position) {
+  const knowledge::Effect& effect = note.effect;
   switch (effect.verb) {
   case Verb::Lock:
     tell(LOCKGAP_HOOK(__lockgap_lock),
-         {sites_.addLock(lockName, effect.lockFlags, position), keyOf(effect, operands)});
+         {sites_.addLock(note, operands.amount, position), keyOf(effect, operands)});
     break;
   case Verb::Unlock:
     tell(LOCKGAP_HOOK(__lockgap_unlock), {keyOf(effect, operands)});
@@ -123,6 +126,8 @@ void Hooks::apply(const knowledge::Effect& effect, Operands operands, const std:
     tell(LOCKGAP_HOOK(__lockgap_acquire), {keyOf(effect, operands)});
     break;
   case Verb::Event:
+    if (effect.touchesFlag())
+      onlyIf(byteAt(context_, offsetof(lockgap_context, own_locks)));
     tell(LOCKGAP_HOOK(__lockgap_event), {builder_.getInt64(effect.event), keyOf(effect, operands)});
     break;
   case Verb::Allocate:

@@ -13,18 +13,21 @@ public:
   void enter(llvm::Function& function);
   void useContext(llvm::Value* context) { context_ = context; }
   void exit();
-  void noteCall(const llvm::CallBase& call);
+  void noteCall(const Call& call);
   /// Checks a run of accesses, behind one test of the first one's credit.
   void check(llvm::ArrayRef<const Marker*> accesses);
   void announce(llvm::Value* object, llvm::Value* size);
-  void apply(const knowledge::Effect& effect, Operands operands, const std::string& lockName,
-             const llvm::DILocation* position);
+  /// With no `position` it is something that the core does around a callback.
+  void apply(const Note& note, Operands operands, const llvm::DILocation* position);
 
 private:
   llvm::CallInst* call(llvm::StringRef hook, llvm::Type* result,
                        llvm::ArrayRef<llvm::Value*> arguments);
   void tell(llvm::StringRef hook, llvm::ArrayRef<llvm::Value*> arguments);
   llvm::Value* field(llvm::Value* base, size_t offset);
+  llvm::Value* byteAt(llvm::Value* base, size_t offset);
+  /// What is emitted next goes on a cold branch.
+  void onlyIf(llvm::Value* notZero);
   llvm::Value* keyOf(const knowledge::Effect& effect, Operands operands);
 
   llvm::IRBuilder<>& builder_;

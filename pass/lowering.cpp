@@ -26,33 +26,18 @@ using Run = SmallVector<const Marker*>;
 
 /// Accesses with no call between them share their locks and their place in the ordering.
 std::vector<Run> runsOfAccesses(Function& function, const std::vector<Marker>& markers) {
-  DenseMap<const Instruction*, const Marker*> accesses;
-  for (const Marker& marker : markers) {
-    if (marker.note.kind == Note::Kind::Access)
-      accesses[marker.call] = &marker;
-  }
+  const AccessMap map(markers);
   std::vector<Run> runs(1);
   for (const Instruction& instruction : instructions(function)) {
-    const Marker* access = accesses.lookup(&instruction);
-    if (access != nullptr)
-      runs.back().push_back(access);
-    const bool ends = access != nullptr
-                          ? runs.back().size() == maxRunLength
-                          : separatesAccesses(instruction) || instruction.isTerminator();
+    if (const std::optional<size_t> index = map.accessAt(instruction))
+      runs.back().push_back(&markers[*index]);
+    const bool ends = runs.back().size() == maxRunLength || map.separates(instruction) ||
+                      instruction.isTerminator();
     if (ends && !runs.back().empty())
       runs.emplace_back();
   }
   runs.pop_back();
   return runs;
-}
-
-std::string lockName(const Marker& marker) {
-  const knowledge::Effect& effect = marker.note.effect;
-  std::string name = effect.object.name().empty() ? marker.note.field.name() : effect.object.name();
-  const auto* bit = dyn_cast<ConstantInt>(marker.amount());
-  if (effect.amount.root != knowledge::Object::Root::None && bit != nullptr)
-    name += " bit " + std::to_string(bit->getZExtValue());
-  return name;
 }
 
 class Lowering {
@@ -80,8 +65,8 @@ public:
 private:
   bool needsFrame(const Function& function, const Selection& selection) {
     return !selection.markers.empty() || coreMayCall(function) ||
-           any_of(selection.calls, [&](const CallBase* call) {
-             const Function* callee = call->getCalledFunction();
+           any_of(selection.calls, [&](const Call& call) {
+             const Function* callee = call.instruction->getCalledFunction();
              return callee == nullptr || !callee->isDeclaration() ||
                     !notebook_.files.belongsToKernel(*callee);
            });
@@ -90,16 +75,16 @@ private:
   void instrument(Function& function, const Selection& selection) {
     const std::vector<Run> runs = runsOfAccesses(function, selection.markers);
     hookEntryAndExits(function, selection);
-    for (CallBase* call : selection.calls) {
-      builder_.SetInsertPoint(call);
-      hooks_.noteCall(*call);
+    for (const Call& call : selection.calls) {
+      builder_.SetInsertPoint(call.instruction);
+      hooks_.noteCall(call);
     }
     for (const Marker& marker : selection.markers) {
       if (marker.note.kind != Note::Kind::Effect)
         continue;
       builder_.SetInsertPoint(marker.call);
-      hooks_.apply(marker.note.effect, {marker.object(), marker.amount(), marker.condition()},
-                   lockName(marker), marker.call->getDebugLoc());
+      hooks_.apply(marker.note, {marker.object(), marker.amount(), marker.condition()},
+                   marker.call->getDebugLoc());
     }
     for (const Run& run : runs) {
       builder_.SetInsertPoint(run.back()->call);
@@ -145,7 +130,7 @@ private:
       values.arguments.push_back(&argument);
     for (const knowledge::Effect& effect : row->effects) {
       if (const auto operands = operandsOf(effect, values, notebook_.types, builder_))
-        hooks_.apply(effect, *operands, effect.object.name(), nullptr);
+        hooks_.apply(Note::of(effect), *operands, nullptr);
     }
     builder_.CreateRetVoid();
     return role;

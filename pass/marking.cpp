@@ -55,9 +55,7 @@ private:
   }
 
   void markEffect(const Effect& effect, Operands operands) {
-    Note note;
-    note.kind = Note::Kind::Effect;
-    note.effect = effect;
+    Note note = Note::of(effect);
     if (effect.verb == Verb::Lock && operands.object->getType()->isPointerTy())
       note.field = fieldOf(operands.object, {});
     notebook_.mark(builder_, std::move(note), operands);
@@ -66,6 +64,11 @@ private:
   void markOrdering(Verb verb, Value* location) {
     if (!isNeverShared(location))
       markEffect(knowledge::effect(verb, {}), {location, nullptr, nullptr});
+  }
+
+  void markFlag(lockgap_event event, Value* flag) {
+    if (!isNeverShared(flag) && !isOnStack(flag))
+      markEffect(knowledge::event(event, {}), {flag, nullptr, nullptr});
   }
 
   void moveAfter(Instruction& instruction) {
@@ -87,16 +90,24 @@ private:
   Value* sizeOf(Type* type) { return builder_.getInt64(layout_.getTypeStoreSize(type)); }
 
   void markLoad(LoadInst& load) {
-    if (updated_.contains(&load) || load.use_empty())
+    Traits traits = traitsOfLoad(load, loops_);
+    if (updated_.contains(&load) || traits.empty())
       return;
     Value* pointer = load.getPointerOperand();
     Note note = noteForScalar(load, pointer, load.getType());
     if (knowledge::matchesAny(knowledge::table().unsharedBuffers, note.field.name()))
       load.setMetadata(unsharedBufferMetadata, MDNode::get(load.getContext(), {}));
-    note.traits = traitsOfLoad(load, loops_);
+    note.traits = std::move(traits);
     if (waits_.isInCondition(load))
       note.traits.insert("awaited");
+    if (note.traits.contains("decides") && notebook_.stateFlags.contains(note.field.name()))
+      markFlag(LOCKGAP_READ_FLAG, pointer);
+    const bool findsNode = isDriverCode_ && note.field.isLink && load.getType()->isPointerTy();
     markAccess(pointer, sizeOf(load.getType()), std::move(note));
+    if (findsNode) {
+      moveAfter(load);
+      markFlag(LOCKGAP_READ_FLAG, &load);
+    }
 
     // What rcu_dereference() comes to: the address orders the accesses made through it.
     if (load.isVolatile() && load.getType()->isPointerTy() && isDriverCode_) {
@@ -110,6 +121,8 @@ private:
     Note note = noteForScalar(store, store.getPointerOperand(), type);
     note.flags |= LOCKGAP_SITE_WRITE;
     note.traits = traitsOfStore(store);
+    if (notebook_.stateFlags.contains(note.field.name()))
+      markFlag(LOCKGAP_WRITE_FLAG, store.getPointerOperand());
     markAccess(store.getPointerOperand(), sizeOf(type), std::move(note));
   }
 
@@ -175,9 +188,11 @@ private:
 
   void markCall(CallInst& call) {
     const Function* callee = call.getCalledFunction();
-    if (callee == nullptr)
+    if (callee == nullptr) {
+      markNames(call);
       return;
-    if (!callee->isDeclaration())
+    }
+    if (!callee->isDeclaration() || !notebook_.files.belongsToKernel(*callee))
       markNames(call);
     const knowledge::CallRow* row = knowledge::findCall(callee->getName());
     if (row == nullptr || !notebook_.files.belongsToKernel(*callee) ||

@@ -32,6 +32,24 @@ bool Marker::releases() const {
          (is(knowledge::Verb::Event) && note.effect.event == LOCKGAP_POST);
 }
 
+Place placeOf(Value& pointer, const DataLayout& layout) {
+  APInt offset(64, 0);
+  Value* base = pointer.stripAndAccumulateConstantOffsets(layout, offset, true);
+  return {base, offset.getSExtValue()};
+}
+
+Place placeOf(const Marker& marker) {
+  return placeOf(*marker.object(), marker.call->getDataLayout());
+}
+
+bool anyFrame(const Instruction& instruction, function_ref<bool(const DILocation&)> test) {
+  for (const DILocation* frame = instruction.getDebugLoc(); frame; frame = frame->getInlinedAt()) {
+    if (test(*frame))
+      return true;
+  }
+  return false;
+}
+
 void Notebook::mark(IRBuilder<>& builder, Note note, Operands operands) {
   Value* object =
       operands.object->getType()->isPointerTy()

@@ -5,9 +5,12 @@
 #include "pass/source_files.h"
 #include "pass/value_traits.h"
 
+#include <llvm/ADT/StringSet.h>
 #include <llvm/IR/IRBuilder.h>
 
 #include <deque>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,7 +33,16 @@ struct Note {
   /// Which bits, for a bit-field.
   Extent bits;
   Traits traits;
+  /// For a vague field: the function's parameter that points at it, which its callers can name.
+  std::optional<unsigned> parameter;
   knowledge::Effect effect;
+
+  static Note of(const knowledge::Effect& effect) {
+    Note note;
+    note.kind = Kind::Effect;
+    note.effect = effect;
+    return note;
+  }
 };
 
 /// A function that was put in a slot.
@@ -56,6 +68,27 @@ struct Marker {
   [[nodiscard]] bool releases() const;
 };
 
+/// An address as a base and a constant offset, in which form two can be compared.
+struct Place {
+  llvm::Value* base = nullptr;
+  std::int64_t offset = 0;
+  bool operator==(const Place&) const = default;
+};
+
+Place placeOf(llvm::Value& pointer, const llvm::DataLayout& layout);
+Place placeOf(const Marker& marker);
+
+/// Tries the instruction's own position, then those of the calls that it was inlined through.
+bool anyFrame(const llvm::Instruction& instruction,
+              llvm::function_ref<bool(const llvm::DILocation&)> test);
+
+/// A call that may lead to instrumented code.
+struct Call {
+  llvm::CallBase* instruction = nullptr;
+  /// By position: the field that an argument points at, or `#n` for the caller's own parameter.
+  std::map<unsigned, std::string> argumentNames;
+};
+
 /// The operands of a marker or a hook.
 struct Operands {
   llvm::Value* object = nullptr;
@@ -75,6 +108,7 @@ public:
   DebugTypes types;
   SourceFiles files;
   std::vector<Binding> bindings;
+  llvm::StringSet<> stateFlags;
 
 private:
   std::deque<Note> notes_;

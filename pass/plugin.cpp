@@ -2,6 +2,7 @@
 #include "pass/lowering.h"
 #include "pass/marking.h"
 #include "pass/selection.h"
+#include "pass/state_flags.h"
 
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/PassPlugin.h>
@@ -28,6 +29,7 @@ struct MarkPass : PassInfoMixin<MarkPass> {
       }
     }
     noteBindings(module, notes);
+    noteStateFlags(module, notes);
     for (Function* function : defined)
       markFunction(*function, notes);
     return PreservedAnalyses::none();

@@ -1,13 +1,14 @@
 #include "pass/selection.h"
 
+#include "pass/caller_names.h"
 #include "pass/pointer_origins.h"
+#include "pass/ring_steps.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/Transforms/Utils/Local.h>
 
 namespace lockgap::pass {
 using namespace llvm;
@@ -16,27 +17,6 @@ using knowledge::Verb;
 namespace {
 
 using InstructionSet = SmallPtrSet<const Instruction*, 16>;
-
-struct Place {
-  const Value* base;
-  std::int64_t offset;
-  bool operator==(const Place&) const = default;
-};
-
-Place placeOf(const Marker& marker) {
-  APInt offset(64, 0);
-  const Value* base = marker.object()->stripAndAccumulateConstantOffsets(
-      marker.call->getDataLayout(), offset, true);
-  return {base, offset.getSExtValue()};
-}
-
-bool anyFrame(const Instruction& instruction, function_ref<bool(const DILocation&)> test) {
-  for (const DILocation* frame = instruction.getDebugLoc(); frame; frame = frame->getInlinedAt()) {
-    if (test(*frame))
-      return true;
-  }
-  return false;
-}
 
 bool isInside(const Instruction& instruction, StringRef function) {
   return anyFrame(instruction, [&](const DILocation& frame) {
@@ -75,40 +55,6 @@ InstructionSet userAccessRegions(Function& function) {
   return open;
 }
 
-/// The call in the source that `name` was noted for is one of the inlined calls around `marker`.
-bool wasPassedTo(const Marker& name, const Marker& marker) {
-  const DILocation* call = name.call->getDebugLoc();
-  return call != nullptr && anyFrame(*marker.call, [&](const DILocation& frame) {
-           return frame.getLine() == call->getLine() && frame.getColumn() == call->getColumn() &&
-                  frame.getScope() == call->getScope();
-         });
-}
-
-/// Gives an access inside list_add(&x->node, &dev->list) the name that its caller knew.
-void sharpenName(Marker& marker, const std::vector<Marker>& names) {
-  const Place place = placeOf(marker);
-  const Marker* best = nullptr;
-  bool isExact = false;
-  for (const Marker& name : names) {
-    const Place start = placeOf(name);
-    const auto size = static_cast<std::int64_t>(name.note.field.sizeInBytes);
-    const bool covers = start.base == place.base && place.offset >= start.offset &&
-                        place.offset < start.offset + std::max<std::int64_t>(size, 1);
-    if (covers && (!isExact || name.note.field.sizeInBytes < best->note.field.sizeInBytes)) {
-      best = &name;
-      isExact = true;
-    } else if (!isExact && wasPassedTo(name, marker)) {
-      // A neighbour in the list, or an element of the bitmap. The list is passed last.
-      best = &name;
-    }
-  }
-  if (best == nullptr)
-    return;
-  marker.note.field = best->note.field;
-  if (!isExact)
-    marker.note.traits.insert("nearby");
-}
-
 const DISubprogram* accessingFunction(const Marker& marker, SourceFiles& files) {
   const DISubprogram* function = nullptr;
   anyFrame(*marker.call, [&](const DILocation& frame) {
@@ -130,22 +76,18 @@ bool makesRedundant(const Marker& earlier, const Marker& later, SourceFiles& fil
 
 /// Finds the accesses that repeat one before them with nothing in between.
 InstructionSet findRepeats(Function& function, std::vector<Marker>& markers, SourceFiles& files) {
-  DenseMap<const Instruction*, Marker*> accesses;
-  for (Marker& marker : markers) {
-    if (marker.note.kind == Note::Kind::Access)
-      accesses[marker.call] = &marker;
-  }
+  const AccessMap map(markers);
   InstructionSet repeats;
   DenseMap<const BasicBlock*, SmallVector<Marker*>> doneAtEnd;
   for (const BasicBlock* block : ReversePostOrderTraversal<const Function*>(&function)) {
     SmallVector<Marker*> done = doneAtEnd.lookup(block->getSinglePredecessor());
     for (const Instruction& instruction : *block) {
-      Marker* access = accesses.lookup(&instruction);
-      if (access == nullptr) {
-        if (separatesAccesses(instruction))
-          done.clear();
+      if (map.separates(instruction))
+        done.clear();
+      const std::optional<size_t> index = map.accessAt(instruction);
+      if (!index)
         continue;
-      }
+      Marker* access = &markers[*index];
       const auto* earlier =
           find_if(done, [&](const Marker* old) { return makesRedundant(*old, *access, files); });
       if (earlier == done.end()) {
@@ -163,15 +105,12 @@ InstructionSet findRepeats(Function& function, std::vector<Marker>& markers, Sou
 }
 
 void eraseIf(std::vector<Marker>& markers, function_ref<bool(const Marker&)> unwanted) {
-  SmallVector<WeakTrackingVH> operands;
   std::erase_if(markers, [&](const Marker& marker) {
     if (!unwanted(marker))
       return false;
-    operands.append(marker.call->arg_begin(), marker.call->arg_end());
     marker.call->eraseFromParent();
     return true;
   });
-  RecursivelyDeleteTriviallyDeadInstructionsPermissive(operands);
 }
 
 bool isPrivateLocal(const Marker& marker, ArrayRef<AllocaInst*> shared) {
@@ -201,8 +140,24 @@ bool mayCallBack(const CallBase& call) {
 
 } // namespace
 
-bool separatesAccesses(const Instruction& instruction) {
-  return isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction);
+AccessMap::AccessMap(const std::vector<Marker>& markers) {
+  for (const auto& [index, marker] : enumerate(markers)) {
+    if (marker.note.kind == Note::Kind::Access)
+      accesses_[marker.call] = index;
+    // A flag only adds ordering, within a critical section.
+    if (marker.note.kind == Note::Kind::Access || marker.note.effect.touchesFlag())
+      harmless_.insert(marker.call);
+  }
+}
+
+std::optional<size_t> AccessMap::accessAt(const Instruction& instruction) const {
+  const auto found = accesses_.find(&instruction);
+  return found == accesses_.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool AccessMap::separates(const Instruction& instruction) const {
+  return isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction) &&
+         !harmless_.contains(&instruction);
 }
 
 bool dropPrivateLocalMarkers(Function& function, const Notebook& notebook) {
@@ -218,13 +173,12 @@ Selection selectHooks(Function& function, Notebook& notebook) {
   std::vector<Marker>& markers = selection.markers;
   markers = notebook.markersOf(function);
 
-  std::vector<Marker> names;
-  copy_if(markers, std::back_inserter(names),
-          [](const Marker& marker) { return marker.note.kind == Note::Kind::Name; });
-  for (Marker& marker : markers) {
-    if (marker.note.field.isVague &&
-        (marker.note.kind == Note::Kind::Access || marker.is(Verb::Lock)))
-      sharpenName(marker, names);
+  const CallerNames names(markers);
+  for (Marker& marker : markers)
+    names.sharpen(marker);
+  for (Instruction& instruction : instructions(function)) {
+    if (auto* call = dyn_cast<CallBase>(&instruction); call != nullptr && mayCallBack(*call))
+      selection.calls.push_back(names.withArgumentNames(*call));
   }
 
   selection.sharedLocals = sharedLocals(function, markers);
@@ -244,13 +198,9 @@ Selection selectHooks(Function& function, Notebook& notebook) {
     if (isPerCpu(marker.object()))
       marker.note.traits.insert("per_cpu");
   }
+  markRingSteps(function, markers);
   const InstructionSet repeats = findRepeats(function, markers, notebook.files);
   eraseIf(markers, [&](const Marker& marker) { return repeats.contains(marker.call); });
-
-  for (Instruction& instruction : instructions(function)) {
-    if (auto* call = dyn_cast<CallBase>(&instruction); call != nullptr && mayCallBack(*call))
-      selection.calls.push_back(call);
-  }
   return selection;
 }
 

@@ -95,8 +95,14 @@ Constant* SiteTable::addFunction(const Function& function) {
   return add(json::Object{{"kind", "function"}, {"frames", std::move(frames)}}, 0, 0);
 }
 
-Constant* SiteTable::addCall(const CallBase& call) {
-  return add(json::Object{{"kind", "call"}, {"frames", framesOf(call.getDebugLoc())}}, 0, 0);
+Constant* SiteTable::addCall(const Call& call) {
+  json::Object description{{"kind", "call"}, {"frames", framesOf(call.instruction->getDebugLoc())}};
+  json::Array arguments;
+  for (const auto& [position, name] : call.argumentNames)
+    arguments.push_back(json::Array{position, validText(name)});
+  if (!arguments.empty())
+    description["arguments"] = std::move(arguments);
+  return add(std::move(description), 0, 0);
 }
 
 Constant* SiteTable::addAccess(const Marker& marker, std::uint8_t lead) {
@@ -115,15 +121,23 @@ Constant* SiteTable::addAccess(const Marker& marker, std::uint8_t lead) {
                            {"traits", std::move(traits)}};
   if (const auto* size = dyn_cast<ConstantInt>(marker.amount()))
     description["size"] = size->getZExtValue();
+  if (note.parameter)
+    description["parameter"] = *note.parameter;
   if (note.field.isBitField)
     description["bits"] = json::Array{note.bits.offset, note.bits.size};
   return add(std::move(description), note.flags, lead);
 }
 
-Constant* SiteTable::addLock(const std::string& name, std::uint8_t flags,
-                             const DILocation* position) {
+Constant* SiteTable::addLock(const Note& note, const Value* bit, const DILocation* position) {
+  const knowledge::Effect& effect = note.effect;
+  const std::uint8_t flags = effect.lockFlags;
+  std::string name = effect.object.name().empty() ? note.field.name() : effect.object.name();
+  if (effect.amount.root != knowledge::Object::Root::None && isa<ConstantInt>(bit))
+    name += " bit " + std::to_string(cast<ConstantInt>(bit)->getZExtValue());
   json::Object description{
       {"kind", "lock"}, {"name", validText(name)}, {"frames", framesOf(position)}};
+  if (note.parameter && effect.object.name().empty())
+    description["parameter"] = *note.parameter;
   if ((flags & LOCKGAP_SITE_TOKEN) != 0)
     description["traits"] = json::Array{"token"};
   return add(std::move(description), flags, 0);

@@ -13,10 +13,9 @@ public:
 
   /// Each returns the address of the new struct lockgap_site.
   llvm::Constant* addFunction(const llvm::Function& function);
-  llvm::Constant* addCall(const llvm::CallBase& call);
+  llvm::Constant* addCall(const Call& call);
   llvm::Constant* addAccess(const Marker& marker, std::uint8_t lead);
-  /// With no `position` it is a lock that the core holds around a callback.
-  llvm::Constant* addLock(const std::string& name, std::uint8_t flags,
+  llvm::Constant* addLock(const Note& note, const llvm::Value* bit,
                           const llvm::DILocation* position);
 
   /// Returns the address of the new struct lockgap_callback.

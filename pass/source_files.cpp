@@ -24,10 +24,14 @@ std::optional<std::string> below(const fs::path& root, const fs::path& path) {
   return relative;
 }
 
-bool isHeaderFolder(const std::optional<std::string>& relative) {
-  return relative &&
-         (relative->starts_with("include/") ||
-          (relative->starts_with("arch/") && relative->find("/include/") != std::string::npos));
+/// Resolves each folder on its own, since any of them may be a link.
+std::optional<std::string> headerName(const fs::path& root, const fs::path& path) {
+  for (const char* folder : {"include", "arch/x86/include"}) {
+    std::error_code ignored;
+    if (const auto name = below(fs::weakly_canonical(root / folder, ignored), path))
+      return std::string(folder) + "/" + *name;
+  }
+  return std::nullopt;
 }
 
 } // namespace
@@ -40,12 +44,12 @@ SourceFiles::SourceFiles()
       moduleDirectory_(fromEnvironment("LOCKGAP_MODULE_DIR", buildRoot_)) {}
 
 SourceFile SourceFiles::classify(const fs::path& path) const {
-  if (const auto name = below(kernelRoot_, path); name && isHeaderFolder(name))
+  if (const auto name = headerName(kernelRoot_, path); name && !kernelRoot_.empty())
     return {*name, true};
   if (const auto name = below(buildRoot_, path))
     return {*name, false};
   // Kbuild runs in the folder that has the generated headers.
-  if (const auto name = below(workingDirectory_, path); name && isHeaderFolder(name))
+  if (const auto name = headerName(workingDirectory_, path))
     return {*name, true};
   if (path.string().ends_with("/include/asm/barrier.h"))
     return {"asm/barrier.h", true};

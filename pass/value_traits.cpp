@@ -1,6 +1,6 @@
 #include "pass/value_traits.h"
 
-#include "analyzer/knowledge/knowledge.h"
+#include "pass/notes.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -62,6 +62,13 @@ const Value* withoutCasts(const Value* value) {
   return value;
 }
 
+/// The call may take a lock, and then the two are not one access.
+bool hasCallBetween(const Instruction& first, const Instruction& last) {
+  return std::any_of(first.getIterator(), last.getIterator(), [](const Instruction& between) {
+    return isa<CallBase>(between) && !isa<IntrinsicInst>(between) && !Notebook::isMarker(between);
+  });
+}
+
 } // namespace
 
 Traits traitsOfLoad(const LoadInst& load, const LoopInfo& loops) {
@@ -77,6 +84,12 @@ Traits traitsOfLoad(const LoadInst& load, const LoopInfo& loops) {
       const auto* user = cast<Instruction>(use.getUser());
       if (testsForNull(*user, *use))
         traits.insert("null_checked");
+      // __builtin_constant_p() does not evaluate its argument.
+      if (const auto* intrinsic = dyn_cast<IntrinsicInst>(user);
+          intrinsic != nullptr && intrinsic->getIntrinsicID() == Intrinsic::is_constant)
+        continue;
+      if (isa<GetElementPtrInst>(user) && use.getOperandNo() != 0)
+        traits.insert("indexes");
       if (passesValueOn(*user)) {
         derived.insert(user);
         continue;
@@ -97,7 +110,7 @@ const LoadInst* loadUpdatedBy(const StoreInst& store) {
     const auto* load = dyn_cast<LoadInst>(value);
     if (load != nullptr && load->getPointerOperand() == store.getPointerOperand() &&
         load->getParent() == store.getParent())
-      return load;
+      return hasCallBetween(*load, store) ? nullptr : load;
   }
   return nullptr;
 }
@@ -111,6 +124,8 @@ Traits traitsOfStore(const StoreInst& store) {
     return {"stores_" + std::to_string(constant->getSExtValue())};
   if (loadUpdatedBy(store) == nullptr)
     return {};
+  if (cast<BinaryOperator>(value)->isBitwiseLogicOp())
+    return {"sets_bits"};
   const bool adds = cast<BinaryOperator>(value)->getOpcode() == Instruction::Add;
   const auto* step = dyn_cast<ConstantInt>(cast<BinaryOperator>(value)->getOperand(1));
   return {adds && (step == nullptr || !step->isNegative()) ? "counts" : "updates"};

@@ -12,6 +12,7 @@ namespace lockgap::pass {
 /// docs/formats.md lists the words.
 using Traits = std::set<std::string>;
 
+/// Empty if nothing uses the value.
 Traits traitsOfLoad(const llvm::LoadInst& load, const llvm::LoopInfo& loops);
 Traits traitsOfStore(const llvm::StoreInst& store);
 

@@ -46,6 +46,7 @@ struct lockgap_context {
 	__u64 accesses;
 	struct lockgap_site *call;
 	__u8 credit;	/* while not zero, every access is checked */
+	__u8 own_locks;	/* held, and not by the core; if none, flags need no hook */
 };
 
 #define LOCKGAP_ROLE_ARGUMENTS 4
@@ -110,6 +111,8 @@ enum lockgap_event {
 	LOCKGAP_QUEUE_ON,	/* the next post goes to this queue */
 	LOCKGAP_RELEASE_ON_RETURN,
 	LOCKGAP_AFTER_ALL,	/* everything so far is over, as after a grace period */
+	LOCKGAP_READ_FLAG,	/* state that decides what a critical section does */
+	LOCKGAP_WRITE_FLAG,
 	LOCKGAP_INIT_LOCK,
 	LOCKGAP_DOWNGRADE,
 	LOCKGAP_DECLARE_BEGIN,	/* the author means the races from here on */
@@ -152,7 +155,7 @@ void __lockgap_new(struct lockgap_context *context, unsigned long address, unsig
 struct lockgap_log_header {
 	char magic[8];
 	__u32 version;
-	__u32 reserved;
+	__u32 salt;	/* starts each CRC, so that an older log's chunks on the same disk fail */
 };
 
 enum lockgap_chunk_kind {
@@ -223,7 +226,6 @@ enum lockgap_meeting_flag {
 	LOCKGAP_MET_WITNESSED = 1 << 0,	/* the later came during a stall of the earlier */
 	LOCKGAP_MET_ON_ONE_CPU = 1 << 1, /* where neither could have cut into the other */
 	LOCKGAP_MET_ON_ODD_CPU = 1 << 2, /* tells apart such meetings on two CPUs */
-	LOCKGAP_MET_WITHOUT_HANDOVER = 1 << 3, /* not even a lock changed hands between them */
 };
 
 #endif

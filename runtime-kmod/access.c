@@ -71,19 +71,12 @@ static unsigned int excluded_levels(const struct lg_context *context)
 	return preemptible() ? 0 : LOCKGAP_TASK + 1;
 }
 
-static u32 meeting_flags(const struct check *check, const struct lg_touch *earlier)
+static u32 meeting_flags(const struct lg_touch *earlier, const struct lg_touch *later)
 {
-	const struct lg_touch *later = &check->touch;
-	const struct lg_lane *lane = &lg_timeline.lanes[lg_lane_of(earlier->stamp)];
-	u32 flags = 0;
-
-	if (earlier->cpu == later->cpu && earlier->excludes > later->level &&
-	    later->excludes > earlier->level)
-		flags |= LOCKGAP_MET_ON_ONE_CPU | (later->cpu & 1 ? LOCKGAP_MET_ON_ODD_CPU : 0);
-	if (READ_ONCE(lane->unlocked) < earlier->stamp ||
-	    check->context->locked_at < earlier->stamp >> LG_LANE_BITS)
-		flags |= LOCKGAP_MET_WITHOUT_HANDOVER;
-	return flags;
+	if (earlier->cpu != later->cpu || earlier->excludes <= later->level ||
+	    later->excludes <= earlier->level)
+		return 0;
+	return LOCKGAP_MET_ON_ONE_CPU | (later->cpu & 1 ? LOCKGAP_MET_ON_ODD_CPU : 0);
 }
 
 static noinline void meet(struct check *check, const struct lg_touch *earlier)
@@ -93,7 +86,7 @@ static noinline void meet(struct check *check, const struct lg_touch *earlier)
 	u32 path = lockgap_field_of(class, 1);
 
 	lg_fact(LOCKGAP_FACT_MEETING, lockgap_key_of(earlier->class_id, check->touch.class_id,
-						     meeting_flags(check, earlier), 0));
+						     meeting_flags(earlier, &check->touch), 0));
 
 	/* Waiting is worth it only for something busy, and for a race that will be shown. */
 	if (site && !lg_site_is_cold(site - site->lead) &&
@@ -160,7 +153,7 @@ static void check_granule(struct check *check, unsigned long granule)
 			continue;
 		if (!lg_clock_knows(&lg_timeline, check->context->strand, earlier->stamp))
 			meet(check, earlier);
-		else if (check->is_rare && lg_lane_of(earlier->stamp) != check->context->strand->lane)
+		else if (check->is_rare && lg_lane_of(earlier->stamp ^ check->touch.stamp))
 			rearm(earlier);
 	}
 
@@ -246,7 +239,6 @@ void __lockgap_access(struct lockgap_context *hot, struct lockgap_site *site,
 	/* Keeps other modules' sites alive, and the shadow open only briefly. */
 	check.touch.cpu = get_cpu();
 	context->stamp = lg_clock_stamp(&lg_timeline, context->strand, context->stamp);
-	context->unlocked_stamp = context->stamp;
 	check.touch.stamp = context->stamp;
 	check_range(&check, address, size);
 	put_cpu();

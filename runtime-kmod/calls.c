@@ -181,6 +181,10 @@ void __lockgap_event(struct lockgap_context *hot, unsigned long event, unsigned 
 	case LOCKGAP_DECLARE_END:
 		context->declared -= !!context->declared;
 		break;
+	case LOCKGAP_READ_FLAG:
+	case LOCKGAP_WRITE_FLAG:
+		lg_locks_touch_flag(context, key, event == LOCKGAP_WRITE_FLAG);
+		break;
 	case LOCKGAP_INIT_LOCK:
 		lg_lock_init(key);
 		break;

@@ -26,7 +26,7 @@ static void note_change(struct lg_clock *clock)
 	} while (cmpxchg(&clock->version, seen, seen + 1) != seen);
 }
 
-static void join(struct lg_clock *into, const struct lg_clock *from)
+static bool join(struct lg_clock *into, const struct lg_clock *from)
 {
 	bool changed = raise_to(&into->floor, READ_ONCE(from->floor));
 	unsigned int lane;
@@ -35,8 +35,7 @@ static void join(struct lg_clock *into, const struct lg_clock *from)
 		if (raise_to(&into->at[lane], READ_ONCE(from->at[lane])))
 			changed = true;
 	}
-	if (changed)
-		note_change(into);
+	return changed;
 }
 
 void lg_clock_init(struct lg_clock *clock, u32 id, bool is_callback)
@@ -64,7 +63,8 @@ void lg_clock_take_slow(struct lg_clock *strand, const struct lg_clock *object)
 	/* The version comes first: a change during the join must not pass for taken. */
 	u64 version = smp_load_acquire(&object->version);
 
-	join(strand, object);
+	if (join(strand, object))
+		note_change(strand);
 	WRITE_ONCE(strand->took[object->memo_slot], version);
 }
 
@@ -73,6 +73,9 @@ void lg_clock_give_slow(struct lg_clock *strand, struct lg_clock *object)
 	u64 gift = lg_clock_gift(strand, object);
 
 	join(object, strand);
+	/* Even if nothing changed: whoever brought the same news may not have said so yet. */
+	if (object != strand)
+		note_change(object);
 	WRITE_ONCE(strand->gave[object->memo_slot], gift);
 }
 

@@ -36,7 +36,6 @@ struct lg_clock {
 struct lg_lane {
 	const struct lg_clock *owner;
 	u64 used;
-	u64 unlocked;	/* the newest stamp that was followed by an unlock */
 };
 
 struct lg_timeline {

@@ -80,10 +80,12 @@ static void check_watch(const struct lg_context *context, const struct planned_s
 {
 	/* Pairs with the release in stall_and_watch(). */
 	u32 generation = smp_load_acquire(&watch.generation);
-	struct watch seen = data_race(watch);
 	struct lg_touch mine = *touch;
 	const struct side *side;
+	struct watch seen;
 
+	/* The next stall may be writing it. */
+	seen = data_race(watch);
 	/* The copy is good only if the same stall is still going on. */
 	smp_rmb();
 	if (!(generation & 1) || READ_ONCE(watch.generation) != generation ||
@@ -95,8 +97,7 @@ static void check_watch(const struct lg_context *context, const struct planned_s
 		return;
 
 	lg_fact(LOCKGAP_FACT_MEETING,
-		lockgap_key_of(seen.touch.class_id, touch->class_id,
-			       LOCKGAP_MET_WITNESSED | LOCKGAP_MET_WITHOUT_HANDOVER, 0));
+		lockgap_key_of(seen.touch.class_id, touch->class_id, LOCKGAP_MET_WITNESSED, 0));
 	for_each_side(side, planned) {
 		if (side->other_site == seen.site_id)
 			set_bit(side->finding, witnessed);

@@ -72,13 +72,13 @@ static void start_afresh(struct lg_context *context)
 {
 	WRITE_ONCE(context->depth, 0);
 	context->hot.credit = 0;
+	context->hot.own_locks = 0;
 	context->held_count = 0;
 	context->locks_lost = 0;
 	context->lockset_known = false;
 	context->deferred_count = 0;
 	context->declared = 0;
 	context->stamp = 0;
-	context->unlocked_stamp = 0;
 	context->strand = &context->own;
 	memset(context->recent, 0, sizeof(context->recent));
 	lg_clock_reset(&lg_timeline, &context->own);

@@ -16,6 +16,7 @@
 
 #define LG_MAX_DEPTH 32
 #define LG_MAX_DEFERRED 12
+#define LG_FLAGS_PER_LOCK 6
 #define LG_RECENT_OBJECTS 4
 
 enum lg_frame_flag {
@@ -41,6 +42,8 @@ struct lg_held {
 	u8 shared;
 	u8 is_token;
 	u8 core_depth;	/* for a lock that the core holds: the depth of that callback */
+	u8 flag_count;
+	struct lg_clock *flags[LG_FLAGS_PER_LOCK];	/* released along with it */
 };
 
 struct lg_range {
@@ -63,8 +66,6 @@ struct lg_context {
 	struct lg_clock *strand;
 	struct lg_clock *next_queue;
 	u64 stamp;		/* 0 after a release, until the next checked access */
-	u64 unlocked_stamp;	/* the newest stamp that no unlock has followed yet, or 0 */
-	u64 locked_at;
 	/* What it holds, in the forms that a check needs; stale unless lockset_known. */
 	bool lockset_known;
 	u32 lockset;

@@ -77,21 +77,22 @@ static __always_inline struct lg_held *find_held(struct lg_context *context, uns
 	return NULL;
 }
 
+static noinline void release_flags(struct lg_context *context, struct lg_held *held)
+{
+	while (held->flag_count)
+		lg_release(context, held->flags[--held->flag_count]);
+}
+
 static __always_inline void let_go(struct lg_context *context, struct lg_held *held)
 {
 	struct lg_held *last = &context->held[--context->held_count];
 
+	if (held->flag_count)
+		release_flags(context, held);
+	context->hot.own_locks -= !held->core_depth;
 	for (; unlikely(held != last); held++)
 		*held = held[1];
 	context->lockset_known = false;
-
-	if (unlikely(context->unlocked_stamp)) {
-		u64 stamp = context->unlocked_stamp;
-
-		WRITE_ONCE(lg_timeline.lanes[lg_lane_of(stamp)].unlocked, stamp);
-		context->unlocked_stamp = 0;
-		context->stamp = 0;
-	}
 }
 
 /* Makes room by giving up a token, which is often a flag that this context never clears. */
@@ -129,8 +130,9 @@ void __lockgap_lock(struct lockgap_context *hot, struct lockgap_site *site, unsi
 	held->shared = !!(site->flags & LOCKGAP_SITE_SHARED);
 	held->is_token = is_token;
 	held->core_depth = context->role_depth;
+	held->flag_count = 0;
+	context->hot.own_locks += !held->core_depth;
 	context->lockset_known = false;
-	context->locked_at = atomic64_read(&lg_timeline.now);
 }
 EXPORT_SYMBOL(__lockgap_lock);
 
@@ -166,5 +168,41 @@ void lg_lock_downgrade(struct lg_context *context, unsigned long lock)
 	if (held) {
 		held->shared = true;
 		context->lockset_known = false;
+	}
+}
+
+static void release_at_unlock(struct lg_context *context, struct lg_held *held,
+			      struct lg_clock *object)
+{
+	unsigned int i;
+
+	for (i = 0; i < held->flag_count; i++) {
+		if (held->flags[i] == object)
+			return;
+	}
+	if (i == LG_FLAGS_PER_LOCK)
+		release_flags(context, held);
+	held->flags[held->flag_count++] = object;
+}
+
+/*
+ * Two critical sections of one lock could have run the other way round, unless
+ * one writes a flag that the other acts on. Then the hand-over does order them,
+ * and with them what the flag stands for: "the stream is stopped, so leave it".
+ */
+void lg_locks_touch_flag(struct lg_context *context, unsigned long flag, bool writes)
+{
+	struct lg_held *held;
+
+	for (held = context->held; held < &context->held[context->held_count]; held++) {
+		unsigned long key = flag ^ rol64(held->lock, 24);
+		struct lg_clock *written = lg_object(key), *read = lg_object(~key);
+
+		if (held->core_depth)
+			continue;
+		lg_acquire(context, written);
+		if (writes)
+			lg_acquire(context, read);
+		release_at_unlock(context, held, writes ? written : read);
 	}
 }

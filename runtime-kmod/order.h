@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0 */
-/* What orders two contexts: everything but handing over a driver's lock. */
+/* What orders two contexts: everything but merely handing over a driver's lock. */
 #ifndef LOCKGAP_ORDER_H
 #define LOCKGAP_ORDER_H
 

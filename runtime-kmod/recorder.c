@@ -5,6 +5,7 @@
 #include <linux/fs.h>
 #include <linux/kthread.h>
 #include <linux/module.h>
+#include <linux/random.h>
 #include <linux/utsname.h>
 
 #include "arena.h"
@@ -32,7 +33,7 @@ static struct task_struct *thread;
 static DEFINE_MUTEX(log_lock);
 static struct file *log_file;
 static loff_t log_end;
-static u32 sequence;
+static u32 sequence, salt;
 static bool unsynced;
 static struct chunk *facts, *text;
 static unsigned long started, flushed, counted, dropped_when_counted;
@@ -62,7 +63,7 @@ static void write_chunk(struct chunk *chunk, enum lockgap_chunk_kind kind)
 	chunk->header.begin = LOCKGAP_CHUNK_BEGIN;
 	chunk->header.kind = kind;
 	chunk->header.sequence = sequence++;
-	trailer.crc32 = ~crc32_le(~0U, (const u8 *)chunk, size);
+	trailer.crc32 = ~crc32_le(~salt, (const u8 *)chunk, size);
 	memcpy(chunk->payload + chunk->header.size, &trailer, sizeof(trailer));
 	append(chunk, size + sizeof(trailer));
 	chunk->header.size = 0;
@@ -180,6 +181,8 @@ int lg_recorder_start(void)
 	}
 
 	memcpy(header.magic, LOCKGAP_LOG_MAGIC, sizeof(header.magic));
+	salt = get_random_u32();
+	header.salt = salt;
 	started = jiffies;
 	flushed = started;
 	counted = started;

@@ -126,7 +126,7 @@ Report analyze(const AnalyzeOptions& options) {
 
   for (const std::filesystem::path& path : options.logs) {
     const Log log = readLog(path);
-    const Trace trace(log.facts, modulesOf(log, path, options));
+    const Trace trace(log.facts, modulesOf(log, path, options), log.hasGaps());
     addHealth(log, trace, report);
     addCoverage(trace, report);
     Sources sources(trace);
@@ -151,7 +151,7 @@ Report analyze(const AnalyzeOptions& options) {
 
 std::string confirmationPlan(const AnalyzeOptions& options) {
   const Log log = readLog(options.logs.front());
-  const Trace trace(log.facts, modulesOf(log, options.logs.front(), options));
+  const Trace trace(log.facts, modulesOf(log, options.logs.front(), options), log.hasGaps());
   std::vector<Detection> detections = detectRaces(trace);
   std::erase_if(detections, [&](const Detection& detection) {
     return detection.finding.hidden != Hidden::No && !options.all;

@@ -10,15 +10,15 @@ namespace {
 std::string explainSameLock(const Race& race) {
   for (const Hold& mine : race.offender->locks) {
     for (const Hold& theirs : race.other->locks) {
-      if (mine.site->name != theirs.site->name)
+      if (*mine.name != *theirs.name)
         continue;
       if (!mine.isShared || !theirs.isShared)
         return fmt::format("Both sides hold a lock called {}, but not the same instance of it.",
-                           mine.site->name);
+                           *mine.name);
       // The shared holds that stand for the core's exclusions would only confuse.
       if (!mine.isCores() || race.offender->locks.size() == 1)
         return fmt::format("Both sides hold {} only for reading, which keeps neither out.",
-                           mine.site->name);
+                           *mine.name);
     }
   }
   return {};
@@ -28,10 +28,9 @@ std::string explainSameLock(const Race& race) {
 
 std::string missingLock(const Race& race, const FieldUse& use) {
   const auto best = std::ranges::max_element(race.other->locks, {}, [&](const Hold& hold) {
-    return std::tuple(!hold.isCores(), !hold.isShared,
-                      use.sitesUnder(race.variable, hold.site->name));
+    return std::tuple(!hold.isCores(), !hold.isShared, use.sitesUnder(race.variable, *hold.name));
   });
-  return best == race.other->locks.end() ? "" : best->site->name;
+  return best == race.other->locks.end() ? "" : *best->name;
 }
 
 std::string explain(const Race& race) {

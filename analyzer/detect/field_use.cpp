@@ -12,10 +12,10 @@ FieldUse::FieldUse(const Trace& trace) {
     }
   }
   for (const AccessClass& access : trace.classes()) {
-    Use& use = fields_[access.site->name];
+    Use& use = fields_[*access.field];
     use.sitesRun.insert(access.place());
     for (const Hold& hold : access.locks) {
-      LockUse& lock = use.locks[hold.site->name];
+      LockUse& lock = use.locks[*hold.name];
       lock.sites.insert(access.place());
       lock.isDrivers |= !hold.isCores();
       if (!access.isWrite() && !hold.isCores())

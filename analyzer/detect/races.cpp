@@ -13,13 +13,14 @@ namespace lockgap {
 namespace {
 
 /// The bytes that both sides touched are those of the narrower access.
-const std::string& variableOf(const Site& a, const Site& b) {
-  const auto vagueness = [](const Site& site) {
+const std::string& variableOf(const AccessClass& a, const AccessClass& b) {
+  const auto vagueness = [](const AccessClass& access) {
+    const Site& site = *access.site;
     const std::uint64_t size = site.size == 0 ? UINT64_MAX : site.size;
-    return std::tuple(site.has("vague"), site.has("nearby"), size, site.has("bulk"),
-                      std::string_view(site.name));
+    return std::tuple(access.isVague(), site.has("nearby"), size, site.has("vague"),
+                      site.has("bulk"), std::string_view(*access.field));
   };
-  return vagueness(a) <= vagueness(b) ? a.name : b.name;
+  return vagueness(a) <= vagueness(b) ? *a.field : *b.field;
 }
 
 Hidden whyHidden(const AccessClass& a, const AccessClass& b) {
@@ -38,15 +39,14 @@ auto compliance(const AccessClass& access, const std::string& field, const Field
   std::pair<bool, unsigned> best{false, 0};
   for (const Hold& hold : access.locks) {
     if (!(hold.isShared && access.isWrite()))
-      best = std::max(best, {!hold.isCores(), use.sitesUnder(field, hold.site->name)});
+      best = std::max(best, {!hold.isCores(), use.sitesUnder(field, *hold.name)});
   }
   return std::tuple(!access.locks.empty(), best, access.site->has("marked"), !access.isWrite(),
                     access.place().line);
 }
 
 Race raceOf(const Meeting& meeting, const Trace& trace, const FieldUse& use) {
-  Race race{variableOf(*meeting.earlier->site, *meeting.later->site), meeting.earlier,
-            meeting.later};
+  Race race{variableOf(*meeting.earlier, *meeting.later), meeting.earlier, meeting.later};
   if (compliance(*race.other, race.variable, use) < compliance(*race.offender, race.variable, use))
     std::swap(race.offender, race.other);
   if (race.offender->site->bitCount != 0)
@@ -80,7 +80,7 @@ Access describe(const AccessClass& access, const Trace& trace) {
   if (const auto& slots = trace.slotsOf(*access.path->root().function); !slots.empty())
     described.entryPoint = slots.front()->name;
   for (const Hold& hold : access.locks) {
-    HeldLock lock{hold.site->name, hold.isShared, std::nullopt};
+    HeldLock lock{*hold.name, hold.isShared, std::nullopt};
     if (!hold.isCores())
       lock.takenAt =
           hold.site->frames.empty() ? Frame{hold.site->helper, "", 0} : hold.site->frames.front();

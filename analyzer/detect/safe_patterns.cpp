@@ -19,19 +19,22 @@ bool readsAnotherBitField(const Meeting& meeting) {
   return a.bitCount != 0 && b.bitCount != 0 && a.kind != b.kind && a.name != b.name;
 }
 
-/// A ring's consumer gives a slot back by moving an index, with no barrier: the producer's test of
-/// that index is what orders them. The other direction has barriers, and the runtime follows those.
-bool givesBackRingSlot(const Trace& trace, const Meeting& meeting) {
-  return meeting.earlier->followsReadBarrier &&
-         trace.touchesManyAddresses(*meeting.earlier->site) &&
-         trace.touchesManyAddresses(*meeting.later->site);
+/// The runtime follows the barriers that pass a ring's slot to its consumer. Three steps have none:
+/// marking the slot as ready, asking whether it is, and giving it back by moving an index.
+bool passesRingSlot(const Trace& trace, const Meeting& meeting) {
+  const Site& earlier = *meeting.earlier->site;
+  const Site& later = *meeting.later->site;
+  const bool mayBeRing =
+      trace.hasGaps() || (trace.touchesManyAddresses(earlier) && trace.touchesManyAddresses(later));
+  return mayBeRing && (meeting.earlier->followsReadBarrier || earlier.has("passes_slot") ||
+                       later.has("passes_slot"));
 }
 
 /// Two accesses that met on one CPU, where neither could cut into the other, are safe if each CPU
 /// has its own object. On one object for all CPUs it was luck.
 class PerCpuData {
 public:
-  explicit PerCpuData(const Trace& trace) {
+  explicit PerCpuData(const Trace& trace) : hasGaps_(trace.hasGaps()) {
     for (const Meeting& meeting : trace.meetings()) {
       Seen& seen = seen_[sitesOf(meeting)];
       if ((meeting.flags & LOCKGAP_MET_ON_ONE_CPU) == 0)
@@ -46,7 +49,7 @@ public:
       return false;
     const Seen& seen = seen_.at(sitesOf(meeting));
     return meeting.earlier->site->has("per_cpu") || meeting.later->site->has("per_cpu") ||
-           (seen.onOddCpu && seen.onEvenCpu && !seen.apart);
+           (!seen.apart && (hasGaps_ || (seen.onOddCpu && seen.onEvenCpu)));
   }
 
 private:
@@ -56,6 +59,7 @@ private:
     bool onEvenCpu = false;
   };
   std::map<SitePair, Seen> seen_;
+  bool hasGaps_;
 };
 
 bool entersThroughKnownSlot(const Trace& trace, const AccessClass& access) {
@@ -80,7 +84,7 @@ std::vector<Meeting> racingMeetings(const Trace& trace) {
     if (readsAnotherBitField(meeting))
       return false;
     return (meeting.flags & LOCKGAP_MET_WITNESSED) != 0 ||
-           !(perCpuData.explains(meeting) || givesBackRingSlot(trace, meeting) ||
+           !(perCpuData.explains(meeting) || passesRingSlot(trace, meeting) ||
              mayBeSerialisedByCore(trace, meeting));
   });
   return races;

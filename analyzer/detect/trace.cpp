@@ -34,6 +34,33 @@ const std::vector<Frame>& framesOfCall(const CallPath& path) {
                                                             : path.caller->function->frames;
 }
 
+/// `path` ends in the function that the site is in.
+const std::string& nameOnPath(const Site& site, const CallPath* path) {
+  if (!site.parameter)
+    return site.name;
+  for (unsigned parameter = *site.parameter; path != nullptr && path->call != nullptr;
+       path = path->caller) {
+    const auto argument = path->call->arguments.find(parameter);
+    if (argument == path->call->arguments.end())
+      break;
+    if (!argument->second.starts_with('#'))
+      return argument->second;
+    parameter = std::strtoul(argument->second.substr(1).c_str(), nullptr, 0);
+  }
+  return site.name;
+}
+
+/// The part of `path` that ends in the function that took the lock, if that has not returned.
+const CallPath* pathToTaker(const Site& lock, const CallPath* path) {
+  const auto takesIt = [&](const Site& function) {
+    return !lock.frames.empty() && !function.frames.empty() &&
+           function.frames.front().function == lock.frames.back().function;
+  };
+  while (path != nullptr && !takesIt(*path->function))
+    path = path->caller;
+  return path;
+}
+
 const Frame& unknownFrame() {
   static const Frame frame{"(kernel header)", "", 0};
   return frame;
@@ -61,8 +88,9 @@ const Frame& AccessClass::place() const {
   return unknownFrame();
 }
 
-Trace::Trace(const std::vector<lockgap_fact>& facts, std::vector<TracedModule> modules)
-    : modules_(std::move(modules)) {
+Trace::Trace(const std::vector<lockgap_fact>& facts, std::vector<TracedModule> modules,
+             bool hasGaps)
+    : modules_(std::move(modules)), hasGaps_(hasGaps) {
   // Each CPU has its own queue, so a fact may come before one that it refers to.
   for (const lockgap_fact& fact : facts) {
     if (fact.kind == LOCKGAP_FACT_PATH)
@@ -132,9 +160,13 @@ void Trace::addClass(const lockgap_fact& fact) {
   access.level = static_cast<lockgap_level>(flags & LOCKGAP_CLASS_LEVEL);
   access.isDeclared = (flags & LOCKGAP_CLASS_DECLARED) != 0;
   access.followsReadBarrier = (flags & LOCKGAP_CLASS_AFTER_RMB) != 0;
-  if (access.site != nullptr && access.site->isAccess() && access.path != nullptr &&
-      resolveLocks(locksetId, access.locks))
-    classesById_[fact.id] = &classes_.emplace_back(std::move(access));
+  if (access.site == nullptr || !access.site->isAccess() || access.path == nullptr ||
+      !resolveLocks(locksetId, access.locks))
+    return;
+  access.field = &nameOnPath(*access.site, access.path);
+  for (Hold& hold : access.locks)
+    hold.name = &nameOnPath(*hold.site, pathToTaker(*hold.site, access.path));
+  classesById_[fact.id] = &classes_.emplace_back(std::move(access));
 }
 
 void Trace::addRelation(const lockgap_fact& fact) {

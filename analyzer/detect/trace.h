@@ -31,6 +31,8 @@ struct CallPath {
 struct Hold {
   const Site* site = nullptr;
   bool isShared = false;
+  /// The site's name for the lock, unless a caller knows a better one.
+  const std::string* name = nullptr;
 
   [[nodiscard]] bool isCores() const { return site->frames.empty() && site->helper.empty(); }
 };
@@ -40,6 +42,8 @@ struct AccessClass {
   const Site* site = nullptr;
   std::uint32_t siteId = 0;
   const CallPath* path = nullptr;
+  /// The site's name for the field, unless a caller on the path knows a better one.
+  const std::string* field = nullptr;
   /// Innermost first.
   std::vector<Hold> locks;
   lockgap_level level = LOCKGAP_TASK;
@@ -47,6 +51,7 @@ struct AccessClass {
   bool followsReadBarrier = false;
 
   [[nodiscard]] bool isWrite() const { return site->kind == Site::Kind::Write; }
+  [[nodiscard]] bool isVague() const { return field == &site->name && site->has("vague"); }
   /// With the inlined functions, innermost first. Never empty.
   [[nodiscard]] std::vector<Frame> frames() const;
   [[nodiscard]] const Frame& place() const;
@@ -61,7 +66,8 @@ struct Meeting {
 /// A log's facts, joined with the site tables. A fact that refers to a lost one is left out.
 class Trace {
 public:
-  Trace(const std::vector<lockgap_fact>& facts, std::vector<TracedModule> modules);
+  Trace(const std::vector<lockgap_fact>& facts, std::vector<TracedModule> modules,
+        bool hasGaps = false);
   Trace(const Trace&) = delete;
   Trace(Trace&&) = delete;
   Trace& operator=(const Trace&) = delete;
@@ -73,6 +79,9 @@ public:
   [[nodiscard]] const std::deque<AccessClass>& classes() const { return classes_; }
   [[nodiscard]] const std::vector<Meeting>& meetings() const { return meetings_; }
   [[nodiscard]] size_t pathPairCount() const { return pathPairCount_; }
+
+  /// If so, that a fact is absent proves nothing.
+  [[nodiscard]] bool hasGaps() const { return hasGaps_; }
 
   /// Whether both were on the stacks of two contexts at one time.
   [[nodiscard]] bool overlapped(const CallPath& a, const CallPath& b) const;
@@ -92,6 +101,7 @@ private:
   void addOverlap(const CallPath* a, const CallPath* b);
 
   std::vector<TracedModule> modules_;
+  bool hasGaps_;
   Keys pathKeys_;
   Keys locksetKeys_;
   std::deque<CallPath> paths_;

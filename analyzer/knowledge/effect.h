@@ -50,6 +50,9 @@ struct Effect {
   std::uint8_t lockFlags = 0;
 
   [[nodiscard]] bool precedesCall() const;
+  [[nodiscard]] bool touchesFlag() const {
+    return verb == Verb::Event && (event == LOCKGAP_READ_FLAG || event == LOCKGAP_WRITE_FLAG);
+  }
 
   [[nodiscard]] Effect when(Condition wanted) const {
     Effect effect = *this;
@@ -73,7 +76,7 @@ using Effects = std::vector<Effect>;
 inline bool Effect::precedesCall() const {
   if (verb == Verb::Event)
     return event == LOCKGAP_POST || event == LOCKGAP_QUEUE_ON || event == LOCKGAP_DECLARE_END ||
-           (event == LOCKGAP_ORDERED_QUEUE && object.root != Object::Root::Result);
+           touchesFlag() || (event == LOCKGAP_ORDERED_QUEUE && object.root != Object::Root::Result);
   return verb != Verb::Lock && verb != Verb::Acquire && verb != Verb::Allocate;
 }
 

@@ -87,6 +87,14 @@ void addSequenceCounters(Table& t) {
        {unlock(arg(0))});
 }
 
+/// Whether a node is on a list decides who may touch the object around it.
+void addLists(Table& t) {
+  accessAndCall(t,
+                {"list_add*", "list_del*", "list_move*", "hlist_add_*", "hlist_del*", "rb_erase",
+                 "rb_link_node"},
+                {event(LOCKGAP_WRITE_FLAG, arg(0))});
+}
+
 void addDeclarations(Table& t) {
   // data_race() is a pair of calls to the first function of each row.
   call(t, {"__kcsan_disable_current", "u64_stats_update_begin*", "u64_stats_fetch_begin*"},
@@ -102,6 +110,7 @@ void addLockRows(Table& table) {
   addSleepingLocks(table);
   addTokens(table);
   addSequenceCounters(table);
+  addLists(table);
   addDeclarations(table);
   table.types.push_back({TypeKind::Lock,
                          {"spinlock", "raw_spinlock", "qspinlock", "rwlock_t", "qrwlock", "mutex",

@@ -120,9 +120,9 @@ void addNetRows(Table& table) {
   addRdma(table);
   table.types.push_back(
       {TypeKind::Unshared,
-       {"sk_buff", "skb_shared_info", "skb_frag", "bio_vec", "napi_struct", "dql", "ethhdr",
-        "vlan_ethhdr", "iphdr", "ipv6hdr", "tcphdr", "udphdr", "ieee80211_hdr", "ieee80211_mgmt",
-        "ieee80211_tx_info", "ieee80211_rx_status", "virtio_net_hdr*"}});
+       {"sk_buff", "skb_shared_info", "skb_frag", "bio_vec", "napi_struct", "netdev_queue", "dql",
+        "ethhdr", "vlan_ethhdr", "iphdr", "ipv6hdr", "tcphdr", "udphdr", "ieee80211_hdr",
+        "ieee80211_mgmt", "ieee80211_tx_info", "ieee80211_rx_status", "virtio_net_hdr*"}});
   table.types.push_back(
       {TypeKind::Statistics,
        {"net_device_stats", "net_device_core_stats", "rtnl_link_stats*", "pcpu_*stats",

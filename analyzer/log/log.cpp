@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <bit>
 #include <charconv>
 #include <cstring>
@@ -33,7 +34,7 @@ struct Chunk {
   std::string_view payload;
 };
 
-std::optional<Chunk> wholeChunkAt(std::string_view bytes) {
+std::optional<Chunk> wholeChunkAt(std::string_view bytes, std::uint32_t salt) {
   if (bytes.size() < chunkOverhead)
     return std::nullopt;
   const auto header = recordAt<lockgap_chunk_header>(bytes, 0);
@@ -42,7 +43,7 @@ std::optional<Chunk> wholeChunkAt(std::string_view bytes) {
     return std::nullopt;
   const size_t checked = sizeof(header) + header.size;
   const auto trailer = recordAt<lockgap_chunk_trailer>(bytes, checked);
-  if (trailer.end != LOCKGAP_CHUNK_END || trailer.crc32 != crc32Of(bytes.substr(0, checked)))
+  if (trailer.end != LOCKGAP_CHUNK_END || trailer.crc32 != crc32Of(bytes.substr(0, checked), salt))
     return std::nullopt;
   return Chunk{header, bytes.substr(sizeof(header), header.size)};
 }
@@ -101,12 +102,19 @@ void checkHeader(std::string_view bytes, const std::string& name) {
 
 } // namespace
 
-std::uint32_t crc32Of(std::string_view bytes) {
-  return crc32_z(0, std::bit_cast<const Bytef*>(bytes.data()), bytes.size());
+std::uint32_t crc32Of(std::string_view bytes, std::uint32_t start) {
+  return crc32_z(start, std::bit_cast<const Bytef*>(bytes.data()), bytes.size());
+}
+
+bool Log::hasGaps() const {
+  return !damage.empty() || std::ranges::any_of(counters, [](const auto& counter) {
+    return counter.first.starts_with("dropped_") && counter.second != 0;
+  });
 }
 
 Log parseLog(std::string_view bytes, const std::string& name) {
   checkHeader(bytes, name);
+  const std::uint32_t salt = recordAt<lockgap_log_header>(bytes, 0).salt;
   Log log;
   log.bytes = bytes.size();
   std::uint64_t lostChunks = 0;
@@ -115,7 +123,7 @@ Log parseLog(std::string_view bytes, const std::string& name) {
 
   // A log on a block device is followed by whatever was there before.
   for (size_t at = sizeof(lockgap_log_header); at < bytes.size() && !isClosed;) {
-    const std::optional<Chunk> chunk = wholeChunkAt(bytes.substr(at));
+    const std::optional<Chunk> chunk = wholeChunkAt(bytes.substr(at), salt);
     if (!chunk || chunk->header.sequence < expected) {
       at = bytes.find(chunkBegin, at + 1);
       continue;
@@ -139,6 +147,9 @@ Log parseLog(std::string_view bytes, const std::string& name) {
 
 Log readLog(const std::filesystem::path& path) {
   std::error_code error;
+  if (std::filesystem::is_block_file(path, error))
+    throw Error(fmt::format("{} is a block device", path.string()),
+                "Copy the log off it first: head -c 256M DEVICE > lockgap.log");
   const std::uintmax_t size = std::filesystem::file_size(path, error);
   if (error)
     throw Error(fmt::format("cannot read the log {}: {}", path.string(), error.message()),

@@ -28,6 +28,9 @@ struct Log {
   /// What was not whole, in words.
   std::vector<std::string> damage;
   std::uint64_t bytes = 0;
+
+  /// Whether a fact that the runtime had to say may be missing.
+  [[nodiscard]] bool hasGaps() const;
 };
 
 inline constexpr std::uint64_t maxLogBytes = 256U << 20U;
@@ -36,6 +39,6 @@ inline constexpr std::uint64_t maxLogBytes = 256U << 20U;
 Log parseLog(std::string_view bytes, const std::string& name);
 Log readLog(const std::filesystem::path& path);
 
-std::uint32_t crc32Of(std::string_view bytes);
+std::uint32_t crc32Of(std::string_view bytes, std::uint32_t start = 0);
 
 } // namespace lockgap

@@ -38,6 +38,9 @@ Site siteOf(const json& description, const json& files) {
     site.firstBit = bits->at(0);
     site.bitCount = bits->at(1);
   }
+  if (description.contains("parameter"))
+    site.parameter = description.at("parameter").get<unsigned>();
+  site.arguments = description.value("arguments", std::map<unsigned, std::string>());
   const auto frames = description.find("frames");
   if (frames == description.end())
     return site;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,10 @@ struct Site {
   /// For a bit-field; otherwise the count is 0.
   unsigned firstBit = 0;
   unsigned bitCount = 0;
+  /// For an access or a lock behind a bare pointer: the function's parameter that it came from.
+  std::optional<unsigned> parameter;
+  /// For a call, by position: the field that it passes, or `#n` for the caller's own parameter.
+  std::map<unsigned, std::string> arguments;
 
   [[nodiscard]] bool isAccess() const { return kind == Kind::Read || kind == Kind::Write; }
   [[nodiscard]] bool has(std::string_view trait) const;
