@@ -1,0 +1,9 @@
+# Each folder with a Kbuild file is a module of racy and safe twins; harness.h explains them.
+file(GLOB kbuild_files CONFIGURE_DEPENDS */Kbuild)
+foreach(kbuild_file IN LISTS kbuild_files)
+  cmake_path(GET kbuild_file PARENT_PATH folder)
+  cmake_path(GET folder FILENAME module)
+  foreach(kernel IN ITEMS 6.1 6.12)
+    lockgap_shell_test(twins.${module}.${kernel} check.sh ARGS ${module} ${kernel})
+  endforeach()
+endforeach()

@@ -1,0 +1,105 @@
+#!/bin/sh
+# check.sh LOCKGAP MODULE KERNEL [FOLDER]
+# Runs one module of twins and compares the report with the names in its source (see harness.h),
+# then with the module's checks.sh. FOLDER keeps the run; if it already holds one, that is analysed.
+set -eu
+export LC_ALL=C
+
+lockgap=$1
+module=$(realpath "$(dirname "$0")/$2")
+kernel=$3
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+run=${4:-$scratch/run}
+failures=0
+
+complain() {
+	echo "FAILED: $*"
+	failures=$((failures + 1))
+}
+
+# report VIEW ARGUMENTS...: keeps lockgap's report under that name.
+report() {
+	view=$1
+	shift
+	status=0
+	"$lockgap" "$@" --format json >"$scratch/$view" || status=$?
+	if [ "$status" != 1 ]; then
+		echo "FAILED: lockgap $* ended with status $status instead of 1"
+		exit 1
+	fi
+}
+
+# Either of two bit-fields in one word may name their race, so both lose their number.
+canonical() {
+	sed 's/\[[^]]*\]//g; s/_bit[0-9]*$//' | sort -u
+}
+
+# declared PREFIX: the members and globals whose names start so, as a report would name them.
+declared() {
+	awk -v wanted="^$1(_|\$)" '
+		/^struct [a-z0-9_]+ \{/ { owner = $2 "."; next }
+		/^\}/ { owner = "" }
+		owner != "" || /^static .*;$/ {
+			sub(/\/\*.*/, "")
+			count = split($0, words, /[^a-z0-9_]+/)
+			for (i = 1; i <= count; i++)
+				if (words[i] ~ wanted)
+					print owner words[i]
+		}' "$module"/*.c | canonical
+}
+
+reported() {
+	jq -r '.findings[].variable' "$scratch/$1" | canonical
+}
+
+# none PROBLEM NAMES
+none() {
+	for name in $2; do
+		complain "$1: $name"
+	done
+}
+
+# holds VIEW CONDITION
+holds() {
+	jq -e "$2" "$scratch/$1" >/dev/null || complain "the $1 view is not such that $2"
+}
+
+# each_finding VARIABLE CONDITION: there are findings on the variable, and all meet the condition.
+each_finding() {
+	holds default "[.findings[] | select(.variable == \"$1\")] | length > 0 and all($2)"
+}
+
+if [ -e "$run/lockgap.log" ]; then
+	report default analyze "$run/lockgap.log"
+else
+	set -- run "$module" --kernel "$kernel" --duration 10 -o "$run"
+	[ ! -e "$module/workload.sh" ] || set -- "$@" --workload "$module/workload.sh"
+	report default "$@"
+fi
+report all analyze --all "$run/lockgap.log"
+
+for kind in racy safe hidden; do
+	declared $kind >"$scratch/$kind.names"
+done
+for view in default all; do
+	reported $view >"$scratch/$view.names"
+done
+[ -s "$scratch/safe.names" ] || complain "found no safe member in the source"
+
+none "missed" "$(comm -23 "$scratch/racy.names" "$scratch/default.names")"
+none "falsely reported" "$(comm -13 "$scratch/racy.names" "$scratch/default.names")"
+none "missed with --all" "$(comm -23 "$scratch/hidden.names" "$scratch/all.names")"
+none "falsely reported with --all" \
+	"$(comm -12 "$scratch/safe.names" "$scratch/all.names" | comm -23 - "$scratch/default.names")"
+# Silence about a safe twin means nothing unless it ran.
+none "never ran" "$(jq -r '.coverage[].entry_points_never_run[].function' "$scratch/default")"
+holds default '.complete'
+none "warning while building" "$(grep -i 'warning' "$run/build.log" | tr ' ' _)"
+
+# shellcheck source=/dev/null
+[ ! -e "$module/checks.sh" ] || . "$module/checks.sh"
+
+echo "$(wc -l <"$scratch/racy.names") racy, $(wc -l <"$scratch/safe.names") safe and" \
+	"$(wc -l <"$scratch/hidden.names") hidden members: $failures failures"
+[ "$failures" = 0 ]
