@@ -28,6 +28,20 @@ Site::Kind kindNamed(const std::string& name) {
   return kinds.at(name);
 }
 
+/// The library would convert a number such as 1e99, which is undefined.
+void checkNumbers(const json& unit) {
+  for (std::vector<const json*> pending{&unit}; !pending.empty();) {
+    const json& value = *pending.back();
+    pending.pop_back();
+    if (value.is_number_float())
+      throw std::invalid_argument("not a whole number");
+    if (!value.is_structured())
+      continue;
+    for (const json& inner : value)
+      pending.push_back(&inner);
+  }
+}
+
 Site siteOf(const json& description, const json& files) {
   Site site;
   site.kind = kindNamed(description.at("kind"));
@@ -58,6 +72,7 @@ std::uint64_t addUnit(const json& unit, const std::string& name, SiteTable& tabl
   if (unit.at("format") > newestFormat)
     throw Error(fmt::format("{} was built by a newer lockgap", name),
                 "Analyse it with that version.");
+  checkNumbers(unit);
   const json& files = unit.at("files");
   const std::filesystem::path root = unit.at("root").get<std::string>();
   for (const json& file : files) {
