@@ -1,0 +1,21 @@
+struct port {
+	int number;
+	unsigned int up : 1, speed : 3;
+	int offset : 4;
+};
+
+// The load that keeps the neighbours is part of the write.
+// SITES: write port.speed 1 bits 1+3 {{.*}}in set_speed:[[#@LINE+1]]
+void set_speed(struct port *port, int speed) { port->speed = speed; }
+
+// SITES: read port.up 1 bits 0+1 (used) in lowest:[[#@LINE+1]]
+int lowest(struct port *port) { return port->up; }
+
+// SITES: read port.speed 1 bits 1+3 (used) in middle:[[#@LINE+1]]
+int middle(struct port *port) { return port->speed; }
+
+// SITES: read port.offset 1 bits 4+4 (used) in highest_and_signed:[[#@LINE+1]]
+int highest_and_signed(struct port *port) { return port->offset; }
+
+// SITES: read port.number 4 (used) in masks_by_hand:[[#@LINE+1]]
+int masks_by_hand(struct port *port) { return (unsigned int)port->number >> 4 & 3; }

@@ -1,0 +1,36 @@
+#include <linux/netdevice.h>
+
+struct own_ops { void (*reset)(void); };
+
+static int change_mtu(struct net_device *dev, int mtu) { return 0; }
+static int interrupt(int irq, void *data) { return 1; }
+static void work(struct work_struct *item) {}
+static void notify(void) {}
+static void reset(void) {}
+
+// SITES: slot module.init (known)
+int init_module(void) { return 0; }
+
+// SITES: lock rtnl
+// SITES: slot net_device_ops.ndo_change_mtu (known)
+const struct net_device_ops ops = { .ndo_change_mtu = change_mtu };
+// SITES: slot unheard_of_ops.notify
+const struct unheard_of_ops other_ops = { .notify = notify };
+// The driver's own table is no way in from the core.
+const struct own_ops own_ops = { .reset = reset };
+
+int probe(struct work_struct *item)
+{
+	// SITES: slot work_struct.func (known)
+	item->func = work;
+	// SITES: slot request_threaded_irq#1 (known)
+	return request_irq(9, interrupt, item);
+}
+
+// The role takes rtnl for the core.
+// IR: @lockgap.bindings =
+// IR-SAME: ptr @change_mtu, ptr @[[ROLE:__lockgap_role[.0-9]*]] }
+// IR-SAME: ptr @notify, ptr null }
+// IR: define internal void @[[ROLE]](ptr [[CONTEXT:%[0-9]+]],
+// IR-NEXT: call void @__lockgap_lock(ptr [[CONTEXT]], {{.*}}, i64 [[RTNL:[0-9]+]])
+// IR-NEXT: call void @__lockgap_acquire(ptr [[CONTEXT]], i64 [[RTNL]])

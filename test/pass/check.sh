@@ -1,0 +1,23 @@
+#!/bin/sh
+# check.sh LOCKGAP-CC FILE.c
+# Compiles the file against the headers in kernel/. Its IR: lines check the hooks, and its SITES:
+# lines the site table, as sites.jq prints it. An access, lock or slot that no line expects fails.
+set -eu
+wrapper=$1
+source=$2
+here=$(cd "$(dirname "$0")" && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+LOCKGAP_BUILD_ROOT=$here "$wrapper" -O2 -nostdinc -fno-pic -fno-strict-aliasing \
+	-fno-discard-value-names -I"$here/kernel/include" \
+	-include "$here/kernel/include/linux/kconfig.h" -S -emit-llvm "$source" -o "$scratch/unit.ll"
+clang-19 -fverify-intermediate-code -c "$scratch/unit.ll" -o "$scratch/unit.o"
+objcopy --dump-section .comment.lockgap="$scratch/sites.json" "$scratch/unit.o"
+
+jq -rf "$here/sites.jq" "$scratch/sites.json" |
+	FileCheck-19 "$source" --check-prefix=SITES --match-full-lines \
+		--implicit-check-not='{{^(read|write|lock|slot) }}'
+if grep -q '^// IR' "$source"; then
+	grep -v '^ *#dbg_' "$scratch/unit.ll" | FileCheck-19 "$source" --check-prefix=IR
+fi
