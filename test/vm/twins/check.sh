@@ -92,8 +92,9 @@ none "falsely reported" "$(comm -13 "$scratch/racy.names" "$scratch/default.name
 none "missed with --all" "$(comm -23 "$scratch/hidden.names" "$scratch/all.names")"
 none "falsely reported with --all" \
 	"$(comm -12 "$scratch/safe.names" "$scratch/all.names" | comm -23 - "$scratch/default.names")"
-# Silence about a safe twin means nothing unless it ran.
-none "never ran" "$(jq -r '.coverage[].entry_points_never_run[].function' "$scratch/default")"
+# Silence about a safe twin means nothing unless it ran. unused_* only fills a mandatory slot.
+none "never ran" \
+	"$(jq -r '.coverage[].entry_points_never_run[].function' "$scratch/default" | grep -v ^unused_)"
 holds default '.complete'
 none "warning while building" "$(grep -i 'warning' "$run/build.log" | tr ' ' _)"
 

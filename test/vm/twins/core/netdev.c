@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0
+/* The locks that the network core holds around a driver's callbacks. */
+#include <linux/etherdevice.h>
+#include <linux/ethtool.h>
+#include <linux/rtnetlink.h>
+
+#include "../harness.h"
+
+#define QUEUE_COUNT 2
+
+struct nic_queue {
+	int racy_after_queue_unlock, safe_under_queue_lock;
+	int racy_after_freeze, safe_while_frozen;
+};
+
+struct nic {
+	spinlock_t lock;
+	struct net_device *dev;
+	struct nic_queue queues[QUEUE_COUNT];
+	int racy_across_queues;
+	int racy_after_rtnl, racy_in_stats, safe_under_rtnl;
+	int racy_after_addr_unlock, racy_rx_mode_against_rtnl, safe_under_addr_lock;
+};
+
+static struct nic *nic_of(struct net_device *dev)
+{
+	return dev->ml_priv;
+}
+
+static u16 nic_select_queue(struct net_device *dev, struct sk_buff *skb, struct net_device *lower)
+{
+	return skb->mark % QUEUE_COUNT;
+}
+
+static netdev_tx_t nic_xmit(struct sk_buff *skb, struct net_device *dev)
+{
+	struct nic *s = nic_of(dev);
+	struct nic_queue *queue = &s->queues[skb_get_queue_mapping(skb)];
+
+	queue->racy_after_queue_unlock++;
+	queue->safe_under_queue_lock++;
+	queue->racy_after_freeze++;
+	queue->safe_while_frozen++;
+	s->racy_across_queues++;
+	dev_consume_skb_any(skb);
+	return NETDEV_TX_OK;
+}
+
+static int nic_change_mtu(struct net_device *dev, int mtu)
+{
+	struct nic *s = nic_of(dev);
+
+	s->racy_after_rtnl++;
+	s->racy_in_stats++;
+	s->safe_under_rtnl++;
+	s->racy_rx_mode_against_rtnl++;
+	WRITE_ONCE(dev->mtu, mtu);
+	return 0;
+}
+
+static void nic_get_stats(struct net_device *dev, struct rtnl_link_stats64 *stats)
+{
+	stats->tx_errors = nic_of(dev)->racy_in_stats;
+}
+
+static void nic_set_rx_mode(struct net_device *dev)
+{
+	struct nic *s = nic_of(dev);
+
+	s->racy_after_addr_unlock++;
+	s->racy_rx_mode_against_rtnl++;
+	s->safe_under_addr_lock++;
+}
+
+static u32 nic_get_link(struct net_device *dev)
+{
+	return nic_of(dev)->safe_under_rtnl++ >= 0;
+}
+
+static const struct net_device_ops nic_ops = {
+	.ndo_select_queue = nic_select_queue,
+	.ndo_start_xmit = nic_xmit,
+	.ndo_change_mtu = nic_change_mtu,
+	.ndo_get_stats64 = nic_get_stats,
+	.ndo_set_rx_mode = nic_set_rx_mode,
+};
+
+static const struct ethtool_ops nic_ethtool_ops = {
+	.get_link = nic_get_link,
+};
+
+static int nic_setup(struct nic *s)
+{
+	int error;
+
+	s->dev = alloc_netdev_mqs(0, "twin0", NET_NAME_PREDICTABLE, ether_setup, QUEUE_COUNT, 1);
+	if (!s->dev)
+		return -ENOMEM;
+	s->dev->ml_priv = s;
+	s->dev->netdev_ops = &nic_ops;
+	s->dev->ethtool_ops = &nic_ethtool_ops;
+	eth_hw_addr_random(s->dev);
+	error = register_netdev(s->dev);
+	if (error)
+		free_netdev(s->dev);
+	return error;
+}
+
+static void send_frame(struct nic *s, unsigned int queue)
+{
+	struct sk_buff *skb = alloc_skb(ETH_ZLEN, GFP_KERNEL);
+
+	if (!skb)
+		return;
+	skb_put_zero(skb, ETH_ZLEN);
+	skb_reset_network_header(skb);
+	skb->dev = s->dev;
+	skb->mark = queue;
+	dev_queue_xmit(skb);
+}
+
+/* Joining a multicast group needs no rtnl. */
+static void use_nic(struct nic *s)
+{
+	static const u8 group[ETH_ALEN] = { 0x01, 0x00, 0x5e, 0x00, 0x00, 0x42 };
+
+	send_frame(s, 0);
+	if (!dev_mc_add(s->dev, group))
+		dev_mc_del(s->dev, group);
+}
+
+static void take_core_locks(struct nic *s)
+{
+	struct netdev_queue *txq = netdev_get_tx_queue(s->dev, 0);
+
+	send_frame(s, 0);
+	send_frame(s, 1);
+
+	rtnl_lock();
+	s->safe_under_rtnl++;
+	rtnl_unlock();
+	s->racy_after_rtnl++;
+	if (rtnl_trylock()) {
+		s->safe_under_rtnl++;
+		rtnl_unlock();
+	}
+
+	__netif_tx_lock_bh(txq);
+	s->queues[0].safe_under_queue_lock++;
+	__netif_tx_unlock_bh(txq);
+	s->queues[0].racy_after_queue_unlock++;
+
+	netif_tx_lock_bh(s->dev);
+	s->queues[0].safe_while_frozen++;
+	s->queues[1].safe_while_frozen++;
+	netif_tx_unlock_bh(s->dev);
+	s->queues[0].racy_after_freeze++;
+
+	netif_addr_lock_bh(s->dev);
+	s->safe_under_addr_lock++;
+	netif_addr_unlock_bh(s->dev);
+	s->racy_after_addr_unlock++;
+}
+
+static void nic_teardown(struct nic *s)
+{
+	unregister_netdev(s->dev);
+	free_netdev(s->dev);
+}
+
+const struct twin netdev_twins[] = {
+	RARE_TWIN(nic, nic_setup, use_nic, take_core_locks, nic_teardown),
+	{}
+};
