@@ -1,8 +1,9 @@
 #include "pass/pointer_origins.h"
 
+#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/CFG.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -30,15 +31,16 @@ bool passesFunction(const CallBase& call) {
 }
 
 /// On some path that does not allocate `object` anew. Not on every one: list_add() checks its list
-/// first, and stores nothing if that is corrupt.
+/// first, and guard() its lock.
 bool leadsTo(const Instruction& from, const Instruction& to, const Value& object) {
   if (from.getParent() == to.getParent())
     return from.comesBefore(&to);
-  SmallPtrSet<BasicBlock*, 1> allocation;
+  // LLVM's own test answers yes when it runs out of patience, which here would mean a false report.
+  df_iterator_default_set<const BasicBlock*> seen;
   if (const auto* call = dyn_cast<Instruction>(&object);
       call && call->getParent() != from.getParent())
-    allocation.insert(const_cast<BasicBlock*>(call->getParent())); // NOLINT: only compared
-  return isPotentiallyReachable(&from, &to, &allocation);
+    seen.insert(call->getParent());
+  return is_contained(depth_first_ext(from.getParent(), seen), to.getParent());
 }
 
 } // namespace
@@ -98,8 +100,7 @@ SmallVector<AllocaInst*> sharedLocals(Function& function, const std::vector<Mark
   return {shared.begin(), shared.end()};
 }
 
-Publications::Publications(Function& function, const std::vector<Marker>& markers)
-    : dominators_(function) {
+Publications::Publications(Function& function, const std::vector<Marker>& markers) {
   for (const Marker& marker : markers) {
     if (marker.is(knowledge::Verb::Allocate))
       addFor(originOf(marker.object()), function, markers);
@@ -130,7 +131,7 @@ void Publications::addFor(const Value* object, Function& function,
 bool Publications::follows(const Marker& access) const {
   const Value* object = originOf(access.object());
   return any_of(points_, [&](const auto& point) {
-    return point.first == object && dominators_.dominates(point.second, access.call);
+    return point.first == object && leadsTo(*point.second, *access.call, *object);
   });
 }
 

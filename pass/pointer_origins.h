@@ -2,8 +2,6 @@
 
 #include "pass/notes.h"
 
-#include <llvm/IR/Dominators.h>
-
 /// Where an address comes from, and so whether another context could touch the same memory.
 namespace lockgap::pass {
 
@@ -28,7 +26,6 @@ private:
   void addFor(const llvm::Value* object, llvm::Function& function,
               const std::vector<Marker>& markers);
 
-  llvm::DominatorTree dominators_;
   std::vector<std::pair<const llvm::Value*, const llvm::Instruction*>> points_;
 };
 

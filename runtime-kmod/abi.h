@@ -215,7 +215,7 @@ enum lockgap_level { LOCKGAP_TASK, LOCKGAP_SOFTIRQ, LOCKGAP_HARDIRQ, LOCKGAP_NMI
 enum lockgap_class_flag {
 	LOCKGAP_CLASS_LEVEL = 3,
 	LOCKGAP_CLASS_DECLARED = 1 << 2,
-	LOCKGAP_CLASS_AFTER_RMB = 1 << 3,
+	LOCKGAP_CLASS_AFTER_RMB = 1 << 3,	/* its last barrier was a read barrier */
 };
 
 /*

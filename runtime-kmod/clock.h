@@ -24,8 +24,8 @@ struct lg_clock {
 	u8 lane;
 	u8 is_callback;		/* short-lived tasks must not take the lanes of callbacks */
 	u8 posted;
-	unsigned long ordered_queue;	/* its own key, if it is such a queue */
-	struct lg_clock *runs_on;	/* the ordered queue that it was last posted to */
+	unsigned long ordered_queue;	/* its own key, if it is a queue that runs one at a time */
+	unsigned long queue;		/* the key of the queue that it was last posted to */
 	u64 floor;		/* every stamp up to this is over, whatever its lane */
 	u64 at[LG_LANES];
 	/* The last exchanges with other clocks, so that repeating one costs nothing. */

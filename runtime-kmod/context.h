@@ -64,7 +64,7 @@ struct lg_context {
 	u8 next_recent;
 	u8 locks_lost;		/* it took more than LG_MAX_HELD since it entered the driver */
 	struct lg_clock *strand;
-	struct lg_clock *next_queue;
+	unsigned long next_queue;
 	u64 stamp;		/* 0 after a release, until the next checked access */
 	/* What it holds, in the forms that a check needs; stale unless lockset_known. */
 	bool lockset_known;

@@ -66,13 +66,18 @@ static void release_on_return(struct lg_context *context, unsigned long key)
 static __always_inline void run_as(struct lg_context *context, struct lg_clock *object,
 				   unsigned long key)
 {
-	struct lg_clock *queue = READ_ONCE(object->runs_on);
+	unsigned long queue = READ_ONCE(object->queue);
 
-	context->strand = queue ?: object;
+	context->strand = object;
 	context->stamp = 0;
-	if (unlikely(queue)) {
+	if (!queue)
+		return;
+	if (READ_ONCE(lg_object(queue)->ordered_queue) == queue) {
+		context->strand = lg_object(queue);
 		lg_acquire(context, object);
 		release_on_return(context, key);
+	} else {
+		release_on_return(context, queue);
 	}
 }
 
@@ -85,15 +90,15 @@ void lg_order_event(struct lg_context *context, enum lockgap_event event, unsign
 		lg_release(context, object);
 		if (!READ_ONCE(object->posted))
 			WRITE_ONCE(object->posted, true);
-		if (unlikely(READ_ONCE(object->runs_on) != context->next_queue))
-			WRITE_ONCE(object->runs_on, context->next_queue);
-		context->next_queue = NULL;
+		if (unlikely(READ_ONCE(object->queue) != context->next_queue))
+			WRITE_ONCE(object->queue, context->next_queue);
+		context->next_queue = 0;
 		break;
 	case LOCKGAP_ORDERED_QUEUE:
 		WRITE_ONCE(object->ordered_queue, key);
 		break;
 	case LOCKGAP_QUEUE_ON:
-		context->next_queue = READ_ONCE(object->ordered_queue) == key ? object : NULL;
+		context->next_queue = key;
 		break;
 	case LOCKGAP_WOKEN:
 		lg_acquire(context, object);
@@ -119,6 +124,8 @@ void __lockgap_release(struct lockgap_context *hot, unsigned long key)
 {
 	struct lg_context *context = lg_context_of(hot);
 
+	if (key == LOCKGAP_KEY_FENCE)
+		context->after_rmb = false;
 	if (unlikely(context == &lg_nowhere))
 		lg_order_lost();
 	else if (likely(key))

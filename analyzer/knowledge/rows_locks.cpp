@@ -89,10 +89,13 @@ void addSequenceCounters(Table& t) {
 
 /// Whether a node is on a list decides who may touch the object around it.
 void addLists(Table& t) {
+  const Effect movesNode = event(LOCKGAP_WRITE_FLAG, arg(0));
+  // Taking a whole list is ordered after each addition, but additions not among themselves.
+  accessAndCall(t, {"list_add*", "list_move*"}, {movesNode, event(LOCKGAP_READ_FLAG, arg(1))});
   accessAndCall(t,
-                {"list_add*", "list_del*", "list_move*", "hlist_add_*", "hlist_del*", "rb_erase",
-                 "rb_link_node"},
-                {event(LOCKGAP_WRITE_FLAG, arg(0))});
+                {"list_del*", "list_splice*", "list_replace*", "hlist_add_*", "hlist_del*",
+                 "rb_erase", "rb_link_node"},
+                {movesNode});
 }
 
 void addDeclarations(Table& t) {

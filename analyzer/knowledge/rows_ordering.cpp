@@ -56,7 +56,7 @@ void addWork(Table& t) {
   call(t,
        {"__flush_workqueue", "flush_workqueue", "drain_workqueue", "destroy_workqueue",
         "kthread_flush_worker", "kthread_destroy_worker"},
-       {afterAll()});
+       {acquire(arg(0))});
 }
 
 void addTimers(Table& t) {
