@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
 /* Bits, atomic states, seqlocks and semaphores that do the job of a lock. */
+#include <linux/processor.h> /* bit_spinlock.h needs it, and 6.12 does not say so. */
 #include <linux/bit_spinlock.h>
 #include <linux/semaphore.h>
 #include <linux/seqlock.h>
