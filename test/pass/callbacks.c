@@ -11,7 +11,7 @@ static void reset(void) {}
 // SITES: slot module.init (known)
 int init_module(void) { return 0; }
 
-// SITES: lock rtnl
+// SITES: lock rtnl (any_instance)
 // SITES: slot net_device_ops.ndo_change_mtu (known)
 const struct net_device_ops ops = { .ndo_change_mtu = change_mtu };
 // SITES: slot unheard_of_ops.notify

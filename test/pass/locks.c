@@ -84,10 +84,11 @@ void guarded(struct nic *nic)
 // A semaphore orders as well as excludes.
 // IR-LABEL: define {{.*}} @token(
 // IR: call void @__lockgap_acquire(
-// IR: call void @__lockgap_release(
+// IR: call void @__lockgap_event(
+// IR: call void @up(
 void token(struct nic *nic)
 {
-	// SITES: lock nic.semaphore (token) in token:[[#@LINE+1]]
+	// SITES: lock nic.semaphore in token:[[#@LINE+1]]
 	down(&nic->semaphore);
 	up(&nic->semaphore);
 }

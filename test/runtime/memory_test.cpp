@@ -201,7 +201,7 @@ TEST_F(Shadow, NeverShowsOneGranulesTouchesForAnother) {
   std::mt19937 random(4);
   for (unsigned step = 0; step < 20000; ++step) {
     const u32 number = random() % 20;
-    const u32 classId = number * 100 + random() % 12;
+    const u32 classId = number * 100UL + random() % 12;
     remember(heap + number * LG_GRANULE, touchOf(classId, random() % 2));
     const auto classes = classesAt(heap + number * LG_GRANULE);
     ASSERT_EQ(classes.count(classId), 1U);

@@ -1,0 +1,34 @@
+#include "analyzer/detect/coverage.h"
+#include "test/analysis/recording.h"
+
+#include <cstdlib>
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
+  using namespace lockgap;
+  static const Recording recording = variedRecording();
+  static const std::vector<TracedModule> modules = recording.modules();
+  const std::string input(data, size);
+
+  // A fuzzer cannot guess checksums, so the input is also the payload of each kind of chunk.
+  std::string bytes = logHeader();
+  std::uint32_t sequence = 0;
+  for (const auto kind : {LOCKGAP_CHUNK_MODULE, LOCKGAP_CHUNK_COUNTERS, LOCKGAP_CHUNK_FACTS})
+    bytes += chunk(kind, sequence++, input);
+  Log log = parseLog(bytes + input, "fuzzed.log");
+  if (log.modules.empty() || log.facts.size() < size / sizeof(lockgap_fact))
+    std::abort();
+
+  // Nor would it soon find facts that refer to each other.
+  for (const std::vector<lockgap_fact>& more : {recording.facts, factsFrom(input)})
+    log.facts.insert(log.facts.end(), more.begin(), more.end());
+  const Trace trace(log.facts, modules);
+  for (const Detection& detection : detectRaces(trace)) {
+    for (const Access& access : detection.finding.accesses) {
+      if (access.callPath.empty())
+        std::abort();
+    }
+  }
+  if (coverageOf(trace).size() != modules.size())
+    std::abort();
+  return 0;
+}
