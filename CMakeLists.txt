@@ -55,7 +55,7 @@ enable_testing()
 foreach(folder IN ITEMS
     analyzer/support analyzer/knowledge analyzer/finding analyzer/log analyzer/detect
     analyzer/report pass runtime-kmod workloads/vm workloads/guest analyzer/cli
-    test/unit test/analysis test/runtime test/pass test/cli test/vm test/vm/table2)
+    test/unit test/analysis test/runtime test/pass test/cli test/vm)
   if(EXISTS "${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt")
     add_subdirectory(${folder})
   endif()

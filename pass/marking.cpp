@@ -151,7 +151,9 @@ private:
     const auto* assembly = cast<InlineAsm>(call.getCalledOperand());
     const StringRef text = assembly->getAsmString();
     const bool isAtomic = text.contains("lock;") || text.contains("lock ") || text.contains("xchg");
-    const bool isBitOperation = text.trim().starts_with("bt") || text.trim().starts_with("testb");
+    const bool changesBit = text.contains("bts") || text.contains("btr") || text.contains("btc");
+    const bool isBitOperation =
+        changesBit || text.trim().starts_with("bt") || text.trim().starts_with("testb");
     if (text.contains("%gs") || (!isAtomic && !isBitOperation))
       return;
 
@@ -163,14 +165,19 @@ private:
       Value* pointer = call.getArgOperand(position++);
       if (!constraint.isIndirect || type == nullptr || !type->isIntOrPtrTy())
         continue;
-      const bool writes =
-          isAtomic || text.contains("bts") || text.contains("btr") || text.contains("btc");
-      markAtomic(call, pointer, type, writes, isAtomic);
+      // An atomic operation that returns a value is fully ordered. The table has rows for bits.
+      const bool orders = isAtomic && !isBitOperation && !call.getType()->isVoidTy();
+      markAtomic(pointer, type, isAtomic || changesBit, isAtomic);
+      if (orders) {
+        markOrdering(Verb::Release, pointer);
+        moveAfter(call);
+        markOrdering(Verb::Acquire, pointer);
+      }
       return;
     }
   }
 
-  void markAtomic(CallInst& call, Value* pointer, Type* type, bool writes, bool isAtomic) {
+  void markAtomic(Value* pointer, Type* type, bool writes, bool isAtomic) {
     Note note;
     note.field = fieldOf(pointer, {0, layout_.getTypeStoreSizeInBits(type)});
     // __set_bit() and its kind promise nothing.
@@ -178,12 +185,6 @@ private:
         (writes ? LOCKGAP_SITE_WRITE : 0) | (isAtomic || !writes ? LOCKGAP_SITE_MARKED : 0);
     note.traits = {writes ? "updates" : "used"};
     markAccess(pointer, sizeOf(type), std::move(note));
-    if (!isAtomic || call.getType()->isVoidTy())
-      return;
-    // An atomic operation that returns a value is fully ordered.
-    markOrdering(Verb::Release, pointer);
-    moveAfter(call);
-    markOrdering(Verb::Acquire, pointer);
   }
 
   void markCall(CallInst& call) {

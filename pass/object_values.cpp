@@ -30,8 +30,10 @@ public:
     Value* result = call_.result;
     Value* argument = argumentAt(condition.argument);
     switch (condition.kind) {
-    case Condition::Kind::Always:
-      return builder_.getTrue();
+    case Condition::Kind::ObjectIsZero: {
+      Value* value = valueOf(condition.object);
+      return value == nullptr ? nullptr : builder_.CreateIsNull(value);
+    }
     case Condition::Kind::ResultIsZero:
       return result == nullptr ? nullptr : builder_.CreateIsNull(result);
     case Condition::Kind::ResultIsNotZero:
@@ -129,11 +131,20 @@ std::uint64_t keyOfName(StringRef name) {
 std::optional<Operands> operandsOf(const knowledge::Effect& effect, const CallValues& call,
                                    const DebugTypes& types, IRBuilder<>& builder) {
   Evaluator evaluator(call, types, builder);
-  const Operands operands{evaluator.valueOf(effect.object), evaluator.valueOf(effect.amount),
-                          evaluator.truthOf(effect.condition)};
-  if (operands.object == nullptr || operands.amount == nullptr || operands.condition == nullptr)
+  Value* object = evaluator.valueOf(effect.object);
+  Value* amount = evaluator.valueOf(effect.amount);
+  if (object == nullptr || amount == nullptr)
     return std::nullopt;
-  return Operands{operands.object, asWord(operands.amount, builder), operands.condition};
+  Value* holds = builder.getTrue();
+  for (const Condition& condition : effect.conditions) {
+    Value* truth = evaluator.truthOf(condition);
+    if (truth == nullptr)
+      return std::nullopt;
+    holds = isa<Constant>(holds) && cast<Constant>(holds)->isOneValue()
+                ? truth
+                : builder.CreateAnd(holds, truth);
+  }
+  return Operands{object, asWord(amount, builder), holds};
 }
 
 } // namespace lockgap::pass

@@ -138,8 +138,8 @@ Constant* SiteTable::addLock(const Note& note, const Value* bit, const DILocatio
       {"kind", "lock"}, {"name", validText(name)}, {"frames", framesOf(position)}};
   if (note.parameter && effect.object.name().empty())
     description["parameter"] = *note.parameter;
-  if ((flags & LOCKGAP_SITE_TOKEN) != 0)
-    description["traits"] = json::Array{"token"};
+  if (effect.object.root == knowledge::Object::Root::None)
+    description["traits"] = json::Array{"any_instance"};
   return add(std::move(description), flags, 0);
 }
 

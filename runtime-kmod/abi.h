@@ -115,6 +115,7 @@ enum lockgap_event {
 	LOCKGAP_WRITE_FLAG,
 	LOCKGAP_INIT_LOCK,
 	LOCKGAP_DOWNGRADE,
+	LOCKGAP_GIVE_BACK,	/* unlock a token; from a context that does not hold it, release */
 	LOCKGAP_DECLARE_BEGIN,	/* the author means the races from here on */
 	LOCKGAP_DECLARE_END,
 };

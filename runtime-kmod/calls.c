@@ -188,6 +188,9 @@ void __lockgap_event(struct lockgap_context *hot, unsigned long event, unsigned 
 	case LOCKGAP_INIT_LOCK:
 		lg_lock_init(key);
 		break;
+	case LOCKGAP_GIVE_BACK:
+		lg_lock_give_back(context, key);
+		break;
 	case LOCKGAP_DOWNGRADE:
 		lg_lock_downgrade(context, key);
 		break;

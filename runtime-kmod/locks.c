@@ -161,6 +161,17 @@ void lg_locks_leave_callback(struct lg_context *context)
 		context->locks_lost = 0;
 }
 
+/* Given back by its taker, a token was a lock. Given by anybody else, it is a signal. */
+void lg_lock_give_back(struct lg_context *context, unsigned long token)
+{
+	struct lg_held *held = find_held(context, token);
+
+	if (held)
+		let_go(context, held);
+	else
+		lg_release(context, lg_object(token));
+}
+
 void lg_lock_downgrade(struct lg_context *context, unsigned long lock)
 {
 	struct lg_held *held = find_held(context, lock);

@@ -62,6 +62,16 @@ private:
   bool hasGaps_;
 };
 
+/// Where a callback's arguments do not lead to the core's lock, the table only gives its name.
+bool holdsLockKnownByName(const Meeting& meeting) {
+  return std::ranges::any_of(meeting.earlier->locks, [&](const Hold& a) {
+    return std::ranges::any_of(meeting.later->locks, [&](const Hold& b) {
+      return *a.name == *b.name && !(a.isShared && b.isShared) &&
+             (a.site->has("any_instance") || b.site->has("any_instance"));
+    });
+  });
+}
+
 bool entersThroughKnownSlot(const Trace& trace, const AccessClass& access) {
   return std::ranges::any_of(trace.slotsOf(*access.path->root().function),
                              [](const Site* slot) { return slot->has("known"); });
@@ -84,8 +94,8 @@ std::vector<Meeting> racingMeetings(const Trace& trace) {
     if (readsAnotherBitField(meeting))
       return false;
     return (meeting.flags & LOCKGAP_MET_WITNESSED) != 0 ||
-           !(perCpuData.explains(meeting) || passesRingSlot(trace, meeting) ||
-             mayBeSerialisedByCore(trace, meeting));
+           !(perCpuData.explains(meeting) || holdsLockKnownByName(meeting) ||
+             passesRingSlot(trace, meeting) || mayBeSerialisedByCore(trace, meeting));
   });
   return races;
 }

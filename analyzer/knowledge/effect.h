@@ -25,17 +25,18 @@ enum class Verb : std::uint8_t {
 
 struct Condition {
   enum class Kind : std::uint8_t {
-    Always,
     ResultIsZero,
     ResultIsNotZero,
     ResultEqualsArgument,
     ArgumentHasBits,
     FunctionReturnsTrue,
+    ObjectIsZero,
   };
-  Kind kind = Kind::Always;
+  Kind kind = Kind::ResultIsZero;
   unsigned argument = 0;
   std::uint64_t bits = 0;
   std::string function;
+  Object object;
 };
 
 /// One thing that a kernel function does, or that the core does around a callback.
@@ -44,7 +45,8 @@ struct Effect {
   Object object;
   /// A size in bytes, or the number of the bit that serves as a lock.
   Object amount;
-  Condition condition;
+  /// All of them must hold.
+  std::vector<Condition> conditions;
   lockgap_event event = LOCKGAP_POST;
   /// LOCKGAP_SITE_SHARED and LOCKGAP_SITE_TOKEN.
   std::uint8_t lockFlags = 0;
@@ -56,7 +58,7 @@ struct Effect {
 
   [[nodiscard]] Effect when(Condition wanted) const {
     Effect effect = *this;
-    effect.condition = std::move(wanted);
+    effect.conditions.push_back(std::move(wanted));
     return effect;
   }
   [[nodiscard]] Effect shared() const { return withFlag(LOCKGAP_SITE_SHARED); }
@@ -76,7 +78,8 @@ using Effects = std::vector<Effect>;
 inline bool Effect::precedesCall() const {
   if (verb == Verb::Event)
     return event == LOCKGAP_POST || event == LOCKGAP_QUEUE_ON || event == LOCKGAP_DECLARE_END ||
-           touchesFlag() || (event == LOCKGAP_ORDERED_QUEUE && object.root != Object::Root::Result);
+           event == LOCKGAP_GIVE_BACK || touchesFlag() ||
+           (event == LOCKGAP_ORDERED_QUEUE && object.root != Object::Root::Result);
   return verb != Verb::Lock && verb != Verb::Acquire && verb != Verb::Allocate;
 }
 

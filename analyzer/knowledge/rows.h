@@ -64,19 +64,22 @@ inline Object irq(const Object& number) {
 }
 
 inline Condition ifZero() {
-  return {Condition::Kind::ResultIsZero, 0, 0, {}};
+  return {Condition::Kind::ResultIsZero, 0, 0, {}, {}};
 }
 inline Condition ifNotZero() {
-  return {Condition::Kind::ResultIsNotZero, 0, 0, {}};
+  return {Condition::Kind::ResultIsNotZero, 0, 0, {}, {}};
 }
 inline Condition ifResultIs(unsigned argument) {
-  return {Condition::Kind::ResultEqualsArgument, argument, 0, {}};
+  return {Condition::Kind::ResultEqualsArgument, argument, 0, {}, {}};
 }
 inline Condition ifBits(unsigned argument, std::uint64_t bits) {
-  return {Condition::Kind::ArgumentHasBits, argument, bits, {}};
+  return {Condition::Kind::ArgumentHasBits, argument, bits, {}, {}};
+}
+inline Condition ifZero(Object value) {
+  return {Condition::Kind::ObjectIsZero, 0, 0, {}, std::move(value)};
 }
 inline Condition ifTrue(std::string function) {
-  return {Condition::Kind::FunctionReturnsTrue, 0, 0, std::move(function)};
+  return {Condition::Kind::FunctionReturnsTrue, 0, 0, std::move(function), {}};
 }
 
 inline Effects operator+(Effects first, const Effects& second) {

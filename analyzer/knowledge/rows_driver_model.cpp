@@ -39,29 +39,45 @@ void addLifeCycles(Table& t) {
        underDeviceLock(arg(0)) + Effects{acquire(returned()), releaseOnReturn(published())});
 }
 
+/// Making or removing a file says nothing about other callbacks, so files have keys of their own.
 void addFiles(Table& t) {
+  const Object created = named("files created");
+  const Object used = named("files used");
+  const auto fileSlot = [&](Names slots, const Effects& effects) {
+    slot(t, std::move(slots), Effects{acquire(created), releaseOnReturn(used)} + effects);
+  };
   const auto opened = [](const Object& file) { return file.tagged("file"); };
-  slot(t, {"file_operations.open", "proc_ops.proc_open"}, {releaseOnReturn(opened(arg(1)))});
-  slot(t, {"file_operations.release", "proc_ops.proc_release"}, {acquire(returned())});
-  slot(t, {"file_operations.*_iter", "proc_ops.proc_read_iter"},
-       {acquire(opened(arg(0).load("kiocb.ki_filp")))});
-  slot(t, {"file_operations.fasync"}, {acquire(opened(arg(1)))});
-  slot(t, {"file_operations.*", "proc_ops.*"}, {acquire(opened(arg(0)))});
-
+  const auto uses = [&](const Object& file) {
+    return Effects{acquire(opened(file)), releaseOnReturn(file.tagged("file used"))};
+  };
+  fileSlot({"file_operations.open", "proc_ops.proc_open"}, {releaseOnReturn(opened(arg(1)))});
+  fileSlot({"file_operations.release", "proc_ops.proc_release"},
+           {acquire(opened(arg(1))), acquire(arg(1).tagged("file used"))});
+  fileSlot({"file_operations.*_iter", "proc_ops.proc_read_iter"},
+           uses(arg(0).load("kiocb.ki_filp")));
+  fileSlot({"file_operations.fasync"}, uses(arg(1)));
+  fileSlot({"file_operations.*", "proc_ops.*"}, uses(arg(0)));
   // The core holds no lock around these.
-  slot(t,
-       {"seq_operations.*", "single_open*#1", "proc_create_single_data#3", "simple_attr_open#2",
-        "simple_attr_open#3", "*_attribute.show", "*_attribute.store", "bin_attribute.*",
-        "ctl_table.proc_handler"},
-       {});
+  fileSlot({"seq_operations.*", "single_open*#1", "proc_create_single_data#3", "simple_attr_open#2",
+            "simple_attr_open#3", "*_attribute.show", "*_attribute.store", "bin_attribute.*",
+            "ctl_table.proc_handler"},
+           {});
   slot(t, {"kernel_param_ops.*"}, underConfigurationLock(named("module.param_lock")));
+
+  call(t,
+       {"proc_create*", "debugfs_create_*", "sysfs_create_*", "device_create_*file",
+        "device_add_group*", "kobject_*add", "misc_register", "cdev_add", "anon_inode_get*"},
+       {release(created)});
+  call(t,
+       {"remove_proc_*", "proc_remove", "debugfs_remove*", "debugfs_lookup_and_remove",
+        "sysfs_remove_*", "device_remove_*", "kobject_del", "kobject_put", "misc_deregister",
+        "cdev_del"},
+       {acquire(used)});
 }
 
 void addRegistration(Table& t) {
   call(t,
-       {"*unregister*", "*deregister*", "remove_proc_*", "proc_remove", "debugfs_remove*",
-        "debugfs_lookup_and_remove", "sysfs_remove_*", "device_remove_*", "device_del",
-        "device_destroy", "device_release_driver", "kobject_del", "kobject_put", "cdev_del",
+       {"*unregister*", "*deregister*", "device_del", "device_destroy", "device_release_driver",
         "cdev_device_del", "del_gendisk"},
        {release(published()), acquire(returned())});
   // These may probe at once, on another thread.
@@ -69,9 +85,7 @@ void addRegistration(Table& t) {
        {"*register_driver*", "*driver_register*", "*device_register*", "platform_device_add",
         "device_add", "device_attach", "driver_attach"},
        {release(published()), acquire(returned())});
-  call(t,
-       {"*register*", "proc_create*", "debugfs_create_*", "sysfs_create_*", "device_create*",
-        "kobject_*add", "cdev_add", "cdev_device_add", "device_add_*", "anon_inode_get*"},
+  call(t, {"*register*", "device_create*", "cdev_device_add", "device_add_disk"},
        {release(published())});
 }
 

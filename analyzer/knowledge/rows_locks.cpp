@@ -49,27 +49,47 @@ void addSleepingLocks(Table& t) {
        {event(LOCKGAP_INIT_LOCK, arg(0))});
 }
 
-/// Whoever releases one of these need not be who took it, so they order as well as exclude.
-void addTokens(Table& t) {
-  call(t, {"down"}, {lock(arg(0)).token(), acquire(arg(0))});
-  call(t, {"down_interruptible", "down_killable", "down_timeout", "down_trylock"},
-       {lock(arg(0)).token().when(ifZero()), acquire(arg(0)).when(ifZero())});
-  call(t, {"up"}, {unlock(arg(0)), release(arg(0))});
+/// A token is a lock that another context than its taker may give back. Then it is a signal.
+Effects takeToken(const Object& token, const Object& bit, const Condition& success) {
+  return {lock(token, bit).token().when(success), effect(Verb::Acquire, token, bit).when(success)};
+}
 
+Effect giveBack(const Object& token, const Object& bit = {}) {
+  Effect effect = event(LOCKGAP_GIVE_BACK, token);
+  effect.amount = bit;
+  return effect;
+}
+
+void addSemaphores(Table& t) {
+  // While there is some left, the taker keeps nobody out.
+  const Effect excludes = lock(arg(0)).token().when(ifZero(arg(0).load("semaphore.count")));
+  call(t, {"down"}, {excludes, acquire(arg(0))});
+  call(t, {"down_interruptible", "down_killable", "down_timeout", "down_trylock"},
+       {excludes.when(ifZero()), acquire(arg(0)).when(ifZero())});
+  call(t, {"up"}, {giveBack(arg(0))});
+}
+
+/// A bit or an atomic may be a lock, or a state that others look at. Each row serves both.
+void addBitsAndStates(Table& t) {
+  const auto state = [](const Object& word) { return word.tagged("state"); };
   call(t, {"bit_spin_lock"}, {lock(arg(1), arg(0))});
   call(t, {"bit_spin_trylock"}, {lock(arg(1), arg(0)).when(ifNotZero())});
   call(t, {"bit_spin_unlock", "__bit_spin_unlock"}, {unlock(arg(1), arg(0))});
-  call(t, {"wait_on_bit_lock*"}, {lock(arg(0), arg(1)).token().when(ifZero()), acquire(arg(0))});
+  call(t, {"wait_on_bit_lock*"}, takeToken(arg(0), arg(1), ifZero()));
+  call(t, {"wait_on_bit", "wait_on_bit_io", "wait_on_bit_timeout"}, {acquire(state(arg(0)))});
 
-  // Atomic operations that return a value order by themselves; the pass sees that in their code.
+  const Effects clears = {giveBack(arg(1), arg(0)), release(state(arg(1)))};
   accessAndCall(t, {"test_and_set_bit", "test_and_set_bit_lock"},
-                {lock(arg(1), arg(0)).token().when(ifZero())});
-  accessAndCall(t,
-                {"clear_bit", "clear_bit_unlock", "__clear_bit_unlock", "test_and_clear_bit",
-                 "clear_and_wake_up_bit"},
-                {unlock(arg(1), arg(0)), release(arg(1))});
-  accessAndCall(t, {"set_bit"}, {release(arg(1))});
-  accessAndCall(t, {"_test_bit", "_test_bit_acquire"}, {acquire(arg(1))});
+                takeToken(arg(1), arg(0), ifZero()) +
+                    Effects{release(state(arg(1))), acquire(state(arg(1))).when(ifNotZero())});
+  accessAndCall(t, {"clear_bit", "clear_bit_unlock", "__clear_bit_unlock", "clear_and_wake_up_bit"},
+                clears);
+  accessAndCall(t, {"test_and_clear_bit"}, clears + Effects{acquire(state(arg(1)))});
+  accessAndCall(t, {"set_bit"}, {release(state(arg(1)))});
+  accessAndCall(t, {"_test_bit", "_test_bit_acquire"}, {acquire(state(arg(1)))});
+
+  // Atomic operations that return a value also order by themselves; the pass sees that in their
+  // code.
   accessAndCall(t, {"atomic_cmpxchg", "atomic_cmpxchg_acquire"},
                 {lock(arg(0)).token().when(ifResultIs(1))});
   accessAndCall(t, {"atomic_try_cmpxchg", "atomic_try_cmpxchg_acquire"},
@@ -111,7 +131,8 @@ void addDeclarations(Table& t) {
 void addLockRows(Table& table) {
   addSpinningLocks(table);
   addSleepingLocks(table);
-  addTokens(table);
+  addSemaphores(table);
+  addBitsAndStates(table);
   addSequenceCounters(table);
   addLists(table);
   addDeclarations(table);

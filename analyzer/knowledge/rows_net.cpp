@@ -23,10 +23,12 @@ Object allQueuesLock(const Object& dev) {
 
 void addNetDeviceCalls(Table& t) {
   const Object queueOwner = arg(0).load("netdev_queue.dev");
+  // The driver learns what the core's callbacks did, but its own sections are just critical
+  // sections.
   call(t, {"rtnl_lock"}, {lock(rtnl()), acquire(rtnl())});
   call(t, {"rtnl_lock_killable"}, {lock(rtnl()).when(ifZero()), acquire(rtnl())});
   call(t, {"rtnl_trylock"}, {lock(rtnl()).when(ifNotZero()), acquire(rtnl()).when(ifNotZero())});
-  call(t, {"rtnl_unlock"}, {unlock(rtnl()), release(rtnl())});
+  call(t, {"rtnl_unlock"}, {unlock(rtnl())});
   call(t, {"lock_sock_nested"}, {lock(arg(0).at("sock.sk_lock"))});
   call(t, {"release_sock"}, {unlock(arg(0).at("sock.sk_lock"))});
 

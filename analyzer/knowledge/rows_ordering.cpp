@@ -33,7 +33,6 @@ void addWaiting(Table& t) {
        {post(arg(0))});
   // The pass moves this to the end of the wait_event() around it, which may not wait at all.
   call(t, {"finish_wait", "finish_swait", "remove_wait_queue"}, {event(LOCKGAP_WOKEN, arg(0))});
-  call(t, {"wait_on_bit", "wait_on_bit_io", "wait_on_bit_timeout"}, {acquire(arg(0))});
 }
 
 void addWork(Table& t) {

@@ -1,1 +1,5 @@
+add_subdirectory(drivers)
+add_subdirectory(mutation)
+add_subdirectory(runtime)
+add_subdirectory(table2)
 add_subdirectory(twins)

@@ -1,0 +1,20 @@
+set(race_e100 nic.flags e100_watchdog e100_configure nic.cb_lock)
+set(race_e1000e e1000_mac_info.tx_packet_delta e1000e_update_adaptive e1000e_update_stats
+  e1000_adapter.stats64_lock)
+set(race_snd-aloop loopback_pcm.buf_pos print_dpcm_info bytepos_finish loopback_cable.lock)
+
+foreach(kernel IN ITEMS 6.1 6.12)
+  foreach(profile IN ITEMS e100 e1000e snd-aloop)
+    lockgap_shell_test(drivers.${profile}.${kernel} known_race.sh
+      ARGS ${profile} ${kernel} overlapped ${race_${profile}})
+    lockgap_shell_test(drivers.${profile}.${kernel}.every_time known_race.sh
+      ARGS ${profile} ${kernel} overlapped ${race_${profile}} 10 10 LABELS slow)
+  endforeach()
+  lockgap_shell_test(drivers.verdicts.${kernel} judge.sh ARGS ${kernel} LABELS slow)
+endforeach()
+
+foreach(profile IN ITEMS e100 e1000e)
+  lockgap_shell_test(drivers.${profile}.witnessed known_race.sh
+    ARGS ${profile} 6.1 witnessed ${race_${profile}} 10 9 LABELS slow)
+endforeach()
+lockgap_shell_test(drivers.fixed_e100 fixed_e100.sh LABELS slow)
