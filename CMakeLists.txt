@@ -56,7 +56,5 @@ foreach(folder IN ITEMS
     analyzer/support analyzer/knowledge analyzer/finding analyzer/log analyzer/detect
     analyzer/report pass runtime-kmod workloads/vm workloads/guest analyzer/cli
     test/unit test/analysis test/runtime test/pass test/cli test/vm)
-  if(EXISTS "${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt")
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()

@@ -41,11 +41,12 @@ SmallVector<const Function*> functionsIn(const Value* start) {
 class SlotFinder {
 public:
   SlotFinder(Module& module, Notebook& notebook)
-      : layout_(module.getDataLayout()), notebook_(notebook) {}
+      : module_(module), layout_(module.getDataLayout()), notebook_(notebook) {}
 
   void bind(const Function& function, const std::string& slot) {
     if (!notebook_.files.belongsToKernel(function) && seen_.emplace(&function, slot).second)
-      notebook_.bindings.push_back({function.getName().str(), slot, knowledge::findSlot(slot)});
+      notebook_.bindings.push_back(
+          {module_.getFunction(function.getName()), slot, knowledge::findSlot(slot)});
   }
 
   void searchInitialiser(const GlobalVariable& global, const Constant& part, std::uint64_t offset) {
@@ -93,6 +94,7 @@ private:
       bind(function, field.name());
   }
 
+  Module& module_;
   const DataLayout& layout_;
   Notebook& notebook_;
   std::set<std::pair<const Function*, std::string>> seen_;

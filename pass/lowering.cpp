@@ -56,7 +56,7 @@ public:
 
   void finish() {
     for (const Binding& binding : notebook_.bindings) {
-      if (Function* function = module_.getFunction(binding.function))
+      if (auto* function = dyn_cast_or_null<Function>(static_cast<Value*>(binding.function)))
         sites_.addBinding(binding, *function, roleFor(binding.row));
     }
     sites_.finish();

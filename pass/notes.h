@@ -7,6 +7,7 @@
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/ValueHandle.h>
 
 #include <deque>
 #include <map>
@@ -47,7 +48,8 @@ struct Note {
 
 /// A function that was put in a slot.
 struct Binding {
-  std::string function;
+  /// The optimiser may rename it, as it does a module's init function, or delete it.
+  llvm::WeakTrackingVH function;
   std::string slot;
   /// Nothing if the table does not know the slot.
   const knowledge::SlotRow* row = nullptr;

@@ -50,7 +50,7 @@ std::vector<Coverage> coverageOf(const Trace& trace) {
 }
 
 bool driverDidSomething(const Trace& trace) {
-  return std::ranges::any_of(trace.paths(), [&](const CallPath& path) {
+  return !trace.classes().empty() && std::ranges::any_of(trace.paths(), [&](const CallPath& path) {
     return path.caller == nullptr &&
            std::ranges::none_of(trace.slotsOf(*path.function),
                                 [](const Site* slot) { return slot->name.starts_with("module."); });

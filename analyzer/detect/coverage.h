@@ -7,7 +7,7 @@ namespace lockgap {
 
 std::vector<Coverage> coverageOf(const Trace& trace);
 
-/// Whether anything ran besides a module's init and exit.
+/// Whether it touched shared memory, and anything ran besides a module's init and exit.
 bool driverDidSomething(const Trace& trace);
 
 } // namespace lockgap

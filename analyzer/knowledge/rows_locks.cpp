@@ -61,11 +61,13 @@ Effect giveBack(const Object& token, const Object& bit = {}) {
 }
 
 void addSemaphores(Table& t) {
-  // While there is some left, the taker keeps nobody out.
+  // While there is some left, the taker keeps nobody out. A token is held once, so the first
+  // counts.
   const Effect excludes = lock(arg(0)).token().when(ifZero(arg(0).load("semaphore.count")));
-  call(t, {"down"}, {excludes, acquire(arg(0))});
+  const Effect shares = lock(arg(0)).token().shared();
+  call(t, {"down"}, {excludes, shares, acquire(arg(0))});
   call(t, {"down_interruptible", "down_killable", "down_timeout", "down_trylock"},
-       {excludes.when(ifZero()), acquire(arg(0)).when(ifZero())});
+       {excludes.when(ifZero()), shares.when(ifZero()), acquire(arg(0)).when(ifZero())});
   call(t, {"up"}, {giveBack(arg(0))});
 }
 

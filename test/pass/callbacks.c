@@ -9,7 +9,9 @@ static void notify(void) {}
 static void reset(void) {}
 
 // SITES: slot module.init (known)
-int init_module(void) { return 0; }
+// As module_init() does it. The optimiser merges the two under the second name.
+static int start(void) { return 0; }
+int init_module(void) __attribute__((alias("start")));
 
 // SITES: lock rtnl (any_instance)
 // SITES: slot net_device_ops.ndo_change_mtu (known)

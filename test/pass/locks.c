@@ -89,6 +89,7 @@ void guarded(struct nic *nic)
 void token(struct nic *nic)
 {
 	// SITES: lock nic.semaphore in token:[[#@LINE+1]]
+	// SITES: lock nic.semaphore in token:[[#@LINE+1]]
 	down(&nic->semaphore);
 	up(&nic->semaphore);
 }

@@ -32,7 +32,7 @@ expect() {
 # DRIVER-NEXT: -Wimplicit-fallthrough
 # DRIVER-NEXT: -DNAME="a *"
 # DRIVER-NEXT: my driver.c
-# DRIVER: -Wno-error
+# DRIVER: -w
 # DRIVER: -g
 # DRIVER: -fpass-plugin={{.*}}/lockgap-pass.so
 # DRIVER: root=/a kernel
@@ -47,6 +47,7 @@ expect PLAIN -include "$kconfig" entry.S
 (export LOCKGAP_PLAIN=1 && expect PLAIN -include "$kconfig" driver.c)
 
 # QUESTION: --version
+# QUESTION-NEXT: -Wno-unknown-warning-option
 # QUESTION-NEXT: root=
 expect QUESTION --version
 
