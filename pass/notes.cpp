@@ -27,11 +27,6 @@ Function* markerFunction(Module& module) {
 
 } // namespace
 
-bool Marker::releases() const {
-  return is(knowledge::Verb::Release) ||
-         (is(knowledge::Verb::Event) && note.effect.event == LOCKGAP_POST);
-}
-
 Place placeOf(Value& pointer, const DataLayout& layout) {
   APInt offset(64, 0);
   Value* base = pointer.stripAndAccumulateConstantOffsets(layout, offset, true);

@@ -66,8 +66,9 @@ struct Marker {
   [[nodiscard]] bool is(knowledge::Verb verb) const {
     return note.kind == Note::Kind::Effect && note.effect.verb == verb;
   }
-  /// Lets others see what came before it.
-  [[nodiscard]] bool releases() const;
+  [[nodiscard]] bool posts() const {
+    return is(knowledge::Verb::Event) && note.effect.event == LOCKGAP_POST;
+  }
 };
 
 /// An address as a base and a constant offset, in which form two can be compared.

@@ -87,7 +87,7 @@ SmallVector<AllocaInst*> sharedLocals(Function& function, const std::vector<Mark
       shared.insert(local);
   };
   for (const Marker& marker : markers) {
-    if (marker.releases())
+    if (marker.posts() || marker.is(knowledge::Verb::Release))
       share(marker.object());
   }
   for (Instruction& instruction : instructions(function)) {
@@ -123,7 +123,8 @@ void Publications::addFor(const Value* object, Function& function,
     }
   }
   for (const Marker& marker : markers) {
-    if (marker.releases() && originOf(marker.object()) == object)
+    // Queueing its work item or timer. A release such as atomic_set() is just more set-up.
+    if (marker.posts() && originOf(marker.object()) == object)
       points_.emplace_back(object, marker.call);
   }
 }

@@ -132,19 +132,39 @@ static bool is_setup(const struct check *check, const struct lg_history *history
 	return true;
 }
 
+/* Whoever marks a granule as touched must drop the history of the object before. */
+static bool open_history(unsigned long granule, struct lg_history *history, enum lg_age *age)
+{
+	if (!lg_shadow_open(&shadow, granule, history)) {
+		lg_count(LG_SHADOW_BUSY);
+		return false;
+	}
+	*age = lg_lifetime_touch(&lg_lifetimes, granule);
+	if (*age != LG_TOUCHED)
+		*history->count = 0;
+	return true;
+}
+
+bool lg_touch_if_new(unsigned long address)
+{
+	enum lg_age age = LG_TOUCHED;
+	struct lg_history history;
+
+	preempt_disable();
+	if (open_history(round_down(address, LG_GRANULE), &history, &age))
+		lg_shadow_close(&history);
+	preempt_enable();
+	return age != LG_TOUCHED;
+}
+
 static void check_granule(struct check *check, unsigned long granule)
 {
 	struct lg_history history;
 	enum lg_age age;
 	unsigned int i;
 
-	if (!lg_shadow_open(&shadow, granule, &history)) {
-		lg_count(LG_SHADOW_BUSY);
+	if (!open_history(granule, &history, &age))
 		return;
-	}
-	age = lg_lifetime_touch(&lg_lifetimes, granule);
-	if (age != LG_TOUCHED)
-		*history.count = 0;
 
 	for (i = 0; i < *history.count; i++) {
 		const struct lg_touch *earlier = &history.touches[i];

@@ -8,5 +8,7 @@
 extern struct lg_lifetimes lg_lifetimes;
 
 int lg_access_init(void);
+/* Marks @address as touched. True if nothing had touched it since it was last freed. */
+bool lg_touch_if_new(unsigned long address);
 
 #endif

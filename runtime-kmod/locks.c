@@ -27,7 +27,7 @@ void lg_lock_init(unsigned long lock)
 	u32 id;
 
 	/* Some drivers initialise one lock again and again. */
-	if (lg_lifetime_touch(&lg_lifetimes, lock) == LG_TOUCHED)
+	if (!lg_touch_if_new(lock))
 		return;
 	/* With no room here two lives look like one lock, which can only hide a race. */
 	id = lg_intern(&initialised_locks, lock, &added);

@@ -88,7 +88,7 @@ void guarded(struct nic *nic)
 // IR: call void @up(
 void token(struct nic *nic)
 {
-	// SITES: lock nic.semaphore in token:[[#@LINE+1]]
+	// SITES: lock nic.semaphore in token:[[#@LINE+2]]
 	// SITES: lock nic.semaphore in token:[[#@LINE+1]]
 	down(&nic->semaphore);
 	up(&nic->semaphore);

@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 
 constexpr int defaultDuration = 10;
 constexpr size_t runsKept = 50;
-constexpr uintmax_t logDiskSize = uintmax_t{1} << 30U;
+constexpr uintmax_t logDiskSize = uintmax_t{256} << 20U; // The most that analyze takes.
 
 /// What a user's own workload can count on, where the host has it.
 constexpr std::array usualPrograms = {"ip?",        "tc?",    "ethtool?", "iperf3?", "netperf?",

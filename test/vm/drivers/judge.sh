@@ -3,9 +3,11 @@
 # shellcheck source=test/cli/common.sh
 . "$(dirname "$0")/../../cli/common.sh"
 
-for profile in $(awk -F'\t' '!/^#/ { print $1 }' "$tests/verdicts.tsv" | sort -u); do
+for file in "$tests"/../../../workloads/profiles/*.toml; do
+	profile=$(basename "$file" .toml)
 	expect "0 1" run "$profile" --kernel "$2" --format json
-	report_has '.complete'
+	# A race that is found may also strike: hwsim's on its radio's state makes mac80211 warn.
+	report_has '.incomplete_because | all(startswith("the guest kernel warned") and (contains("lockgap") | not))'
 	jq --arg profile "$profile" '.findings[] | . + {profile: $profile}' out >>findings.json
 done
 jq -rn --arg kernel "$2" --rawfile table "$tests/verdicts.tsv" -f "$tests/judge.jq" findings.json
