@@ -17,21 +17,39 @@ static bool raise_to(u64 *value, u64 least)
 	return false;
 }
 
-static void note_change(struct lg_clock *clock)
+static u64 add_to(u64 *value, u64 amount)
 {
 	u64 seen;
 
 	do {
-		seen = READ_ONCE(clock->version);
-	} while (cmpxchg(&clock->version, seen, seen + 1) != seen);
+		seen = READ_ONCE(*value);
+	} while (cmpxchg(value, seen, seen + amount) != seen);
+	return seen;
+}
+
+static void note_change(struct lg_clock *clock)
+{
+	add_to(&clock->version, 1);
+}
+
+static void use_lanes(struct lg_clock *clock, u64 lanes)
+{
+	u64 seen;
+
+	do {
+		seen = READ_ONCE(clock->lanes_in_use);
+	} while (lanes & ~seen && cmpxchg(&clock->lanes_in_use, seen, seen | lanes) != seen);
 }
 
 static bool join(struct lg_clock *into, const struct lg_clock *from)
 {
 	bool changed = raise_to(&into->floor, READ_ONCE(from->floor));
-	unsigned int lane;
+	u64 lanes = READ_ONCE(from->lanes_in_use);
 
-	for (lane = 0; lane < LG_LANES; lane++) {
+	use_lanes(into, lanes);
+	for (; lanes; lanes &= lanes - 1) {
+		unsigned int lane = __builtin_ctzll(lanes);
+
 		if (raise_to(&into->at[lane], READ_ONCE(from->at[lane])))
 			changed = true;
 	}
@@ -53,6 +71,7 @@ void lg_clock_reset(struct lg_timeline *timeline, struct lg_clock *clock)
 	/* Keeping the lane would order the new strand after the one before it. */
 	cmpxchg(&timeline->lanes[clock->lane].owner, clock, NULL);
 	clock->floor = 0;
+	clock->lanes_in_use = 0;
 	memset(clock->at, 0, sizeof(clock->at));
 	memset(clock->took, 0, sizeof(clock->took));
 	note_change(clock);
@@ -72,10 +91,11 @@ void lg_clock_give_slow(struct lg_clock *strand, struct lg_clock *object)
 {
 	u64 gift = lg_clock_gift(strand, object);
 
-	join(object, strand);
-	/* Even if nothing changed: whoever brought the same news may not have said so yet. */
-	if (object != strand)
+	add_to(&object->givers, 1);
+	/* Another giver may have brought the same news, and not have said so yet. */
+	if (join(object, strand) || READ_ONCE(object->givers) > 1)
 		note_change(object);
+	add_to(&object->givers, -1);
 	WRITE_ONCE(strand->gave[object->memo_slot], gift);
 }
 
@@ -111,6 +131,7 @@ u64 lg_clock_stamp(struct lg_timeline *timeline, struct lg_clock *strand, u64 st
 
 	stamp = next_time(timeline) | lane;
 	WRITE_ONCE(timeline->lanes[lane].used, stamp);
+	use_lanes(strand, 1ULL << lane);
 	raise_to(&strand->at[lane], stamp);
 	note_change(strand);
 	return stamp;

@@ -24,9 +24,11 @@ struct lg_clock {
 	u8 lane;
 	u8 is_callback;		/* short-lived tasks must not take the lanes of callbacks */
 	u8 posted;
+	u64 givers;		/* how many are joining into it just now */
 	unsigned long ordered_queue;	/* its own key, if it is a queue that runs one at a time */
 	unsigned long queue;		/* the key of the queue that it was last posted to */
 	u64 floor;		/* every stamp up to this is over, whatever its lane */
+	u64 lanes_in_use;	/* one bit for each that is not zero, so that joins skip the rest */
 	u64 at[LG_LANES];
 	/* The last exchanges with other clocks, so that repeating one costs nothing. */
 	u64 took[LG_MEMO_SLOTS];

@@ -16,7 +16,7 @@
 
 #define LG_MAX_DEPTH 32
 #define LG_MAX_DEFERRED 12
-#define LG_FLAGS_PER_LOCK 6
+#define LG_FLAGS_PER_LOCK 10
 #define LG_RECENT_OBJECTS 4
 
 enum lg_frame_flag {

@@ -182,18 +182,19 @@ void lg_lock_downgrade(struct lg_context *context, unsigned long lock)
 	}
 }
 
-static void release_at_unlock(struct lg_context *context, struct lg_held *held,
-			      struct lg_clock *object)
+/* False if the section has touched more flags than it can remember. */
+static bool release_at_unlock(struct lg_held *held, struct lg_clock *object, unsigned int room)
 {
 	unsigned int i;
 
 	for (i = 0; i < held->flag_count; i++) {
 		if (held->flags[i] == object)
-			return;
+			return true;
 	}
-	if (i == LG_FLAGS_PER_LOCK)
-		release_flags(context, held);
+	if (i >= room)
+		return false;
 	held->flags[held->flag_count++] = object;
+	return true;
 }
 
 /*
@@ -206,14 +207,17 @@ void lg_locks_touch_flag(struct lg_context *context, unsigned long flag, bool wr
 	struct lg_held *held;
 
 	for (held = context->held; held < &context->held[context->held_count]; held++) {
-		unsigned long key = flag ^ rol64(held->lock, 24);
-		struct lg_clock *written = lg_object(key), *read = lg_object(~key);
+		unsigned long lock = rol64(held->lock, 24);
+		struct lg_clock *written = lg_object(flag ^ lock), *read = lg_object(~flag ^ lock);
+		struct lg_clock *any_flag = lg_object(lock);
 
 		if (held->core_depth)
 			continue;
+		lg_acquire(context, any_flag);
 		lg_acquire(context, written);
 		if (writes)
 			lg_acquire(context, read);
-		release_at_unlock(context, held, writes ? written : read);
+		if (!release_at_unlock(held, writes ? written : read, LG_FLAGS_PER_LOCK - 1))
+			release_at_unlock(held, any_flag, LG_FLAGS_PER_LOCK);
 	}
 }
