@@ -66,9 +66,12 @@ private:
       markEffect(knowledge::effect(verb, {}), {location, nullptr, nullptr});
   }
 
-  void markFlag(lockgap_event event, Value* flag) {
-    if (!isNeverShared(flag) && !isOnStack(flag))
-      markEffect(knowledge::event(event, {}), {flag, nullptr, nullptr});
+  /// By name and not by address, which would cost a fresh clock for each slot of a ring. The
+  /// runtime still tells the flags of two locks apart.
+  void markFlag(lockgap_event event, const Value* pointer, const Field& field) {
+    if (!isNeverShared(pointer) && !isOnStack(pointer))
+      markEffect(knowledge::event(event, {}),
+                 {builder_.getInt64(keyOfName(field.name())), nullptr, nullptr});
   }
 
   void moveAfter(Instruction& instruction) {
@@ -101,12 +104,12 @@ private:
     if (waits_.isInCondition(load))
       note.traits.insert("awaited");
     if (note.traits.contains("decides") && notebook_.stateFlags.contains(note.field.name()))
-      markFlag(LOCKGAP_READ_FLAG, pointer);
+      markFlag(LOCKGAP_READ_FLAG, pointer, note.field);
     const bool findsNode = isDriverCode_ && note.field.isLink && load.getType()->isPointerTy();
     markAccess(pointer, sizeOf(load.getType()), std::move(note));
     if (findsNode) {
       moveAfter(load);
-      markFlag(LOCKGAP_READ_FLAG, &load);
+      markEffect(knowledge::event(LOCKGAP_READ_FLAG, {}), {&load, nullptr, nullptr});
     }
 
     // What rcu_dereference() comes to: the address orders the accesses made through it.
@@ -122,7 +125,7 @@ private:
     note.flags |= LOCKGAP_SITE_WRITE;
     note.traits = traitsOfStore(store);
     if (notebook_.stateFlags.contains(note.field.name()))
-      markFlag(LOCKGAP_WRITE_FLAG, store.getPointerOperand());
+      markFlag(LOCKGAP_WRITE_FLAG, store.getPointerOperand(), note.field);
     markAccess(store.getPointerOperand(), sizeOf(type), std::move(note));
   }
 

@@ -182,8 +182,7 @@ void lg_lock_downgrade(struct lg_context *context, unsigned long lock)
 	}
 }
 
-/* False if the section has touched more flags than it can remember. */
-static bool release_at_unlock(struct lg_held *held, struct lg_clock *object, unsigned int room)
+static bool releases_at_unlock(const struct lg_held *held, const struct lg_clock *object)
 {
 	unsigned int i;
 
@@ -191,10 +190,7 @@ static bool release_at_unlock(struct lg_held *held, struct lg_clock *object, uns
 		if (held->flags[i] == object)
 			return true;
 	}
-	if (i >= room)
-		return false;
-	held->flags[held->flag_count++] = object;
-	return true;
+	return false;
 }
 
 /*
@@ -208,16 +204,20 @@ void lg_locks_touch_flag(struct lg_context *context, unsigned long flag, bool wr
 
 	for (held = context->held; held < &context->held[context->held_count]; held++) {
 		unsigned long lock = rol64(held->lock, 24);
-		struct lg_clock *written = lg_object(flag ^ lock), *read = lg_object(~flag ^ lock);
+		struct lg_clock *mine = lg_object((writes ? flag : ~flag) ^ lock);
+		/* Stands in when a section touches more flags than it can remember. */
 		struct lg_clock *any_flag = lg_object(lock);
 
-		if (held->core_depth)
+		if (held->core_depth || releases_at_unlock(held, mine))
 			continue;
-		lg_acquire(context, any_flag);
-		lg_acquire(context, written);
+		if (!held->flag_count)
+			lg_acquire(context, any_flag);
+		lg_acquire(context, lg_object(flag ^ lock));
 		if (writes)
-			lg_acquire(context, read);
-		if (!release_at_unlock(held, writes ? written : read, LG_FLAGS_PER_LOCK - 1))
-			release_at_unlock(held, any_flag, LG_FLAGS_PER_LOCK);
+			lg_acquire(context, lg_object(~flag ^ lock));
+		if (held->flag_count < LG_FLAGS_PER_LOCK - 1)
+			held->flags[held->flag_count++] = mine;
+		else if (held->flag_count < LG_FLAGS_PER_LOCK)
+			held->flags[held->flag_count++] = any_flag;
 	}
 }
