@@ -55,6 +55,6 @@ enable_testing()
 foreach(folder IN ITEMS
     analyzer/support analyzer/knowledge analyzer/finding analyzer/log analyzer/detect
     analyzer/report pass runtime-kmod workloads/vm workloads/guest analyzer/cli
-    test/unit test/analysis test/runtime test/pass test/cli test/vm)
+    test/unit test/analysis test/runtime test/pass test/formats test/cli test/vm)
   add_subdirectory(${folder})
 endforeach()

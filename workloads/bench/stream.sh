@@ -8,10 +8,9 @@
 
 # Sets $elapsed and $busy, in nanoseconds since boot, and $cpus.
 read_times() {
-	read -r elapsed busy cpus <<-END
-		$(awk '/^now at/ { now = $3 } /^cpu:/ { cpus++ } /(idle|iowait)_sleeptime/ { idle += $3 }
-			END { printf "%.0f %.0f %d\n", now, now * cpus - idle, cpus }' /proc/timer_list)
-	END
+	awk '/^now at/ { now = $3 } /^cpu:/ { cpus++ } /(idle|iowait)_sleeptime/ { idle += $3 }
+		END { printf "%.0f %.0f %d\n", now, now * cpus - idle, cpus }' /proc/timer_list >/run/times
+	read -r elapsed busy cpus </run/times
 }
 
 if [ -d /proc/asound ]; then

@@ -1,0 +1,1 @@
+lockgap_shell_test(formats.released released.sh)
