@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
-#include <cstring>
 #include <optional>
 
 namespace lockgap {
@@ -25,7 +24,7 @@ constexpr std::string_view chunkBegin = "CNK<";
 
 template <typename Record> Record recordAt(std::string_view bytes, size_t offset) {
   Record record{};
-  std::memcpy(&record, bytes.substr(offset).data(), sizeof(record));
+  bytes.copy(std::bit_cast<char*>(&record), sizeof(record), offset);
   return record;
 }
 

@@ -106,6 +106,7 @@ private:
          << "  " << styled(Style::Faint, "[" + finding.id() + "]") << '\n';
     out_ << fmt::format("  {}: {}\n", nameOf(finding.evidence), meaningOf(finding.evidence));
     std::vector<std::string> harm;
+    harm.reserve(finding.harm.size());
     for (const Harm kind : finding.harm)
       harm.emplace_back(nameOf(kind));
     if (!harm.empty())
@@ -189,6 +190,7 @@ private:
 
     if (report.hiddenCount() != 0) {
       std::vector<std::string> kinds;
+      kinds.reserve(report.hidden.size());
       for (const auto& [reason, count] : report.hidden)
         kinds.push_back(fmt::format("{} {}", count, meaningOf(reason)));
       out_ << fmt::format("Hidden without --all: {}.\n", join(kinds, ", "));
