@@ -61,6 +61,13 @@ void checkStarted(const GuestOutcome& outcome, const Machine& machine, const std
 
 } // namespace
 
+bool ranStaleBreakpoint(const std::string& console) {
+  // The oops brackets the byte after the trap: "Code: 48 ab 0f <1f> 44".
+  const size_t code = console.find("Code: ", console.find(" int3: "));
+  const size_t bracket = console.find(" <", code);
+  return bracket < console.find('\n', code) && console.substr(bracket - 2, 2) != "cc";
+}
+
 Diagnosis diagnose(const GuestOutcome& outcome, const Machine& machine) {
   const GuestState& state = outcome.state;
   Diagnosis diagnosis;

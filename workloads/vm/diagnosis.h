@@ -11,6 +11,11 @@ struct Diagnosis {
   std::string consoleExcerpt;
 };
 
+/// Whether the guest died of a breakpoint that is not in its memory. The kernel patches its own
+/// code through such breakpoints, and QEMU's parallel emulation now and then keeps a stale
+/// translation.
+bool ranStaleBreakpoint(const std::string& console);
+
 /// Throws Error if the guest never got as far as running the driver.
 Diagnosis diagnose(const GuestOutcome& outcome, const Machine& machine);
 

@@ -20,6 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int defaultDuration = 10;
+constexpr int emulatorRetries = 2;
 constexpr size_t runsKept = 50;
 constexpr uintmax_t logDiskSize = uintmax_t{256} << 20U; // The most that analyze takes.
 
@@ -217,6 +218,14 @@ Recording Runner::record(const std::string& confirmationPlan) {
   if (machine.kvm && outcome.state.stage == GuestStage::Booting) {
     progress("the guest did not start under KVM");
     machine.kvm = false;
+    outcome = boot(machine, confirmationPlan);
+  }
+
+  for (int retry = 0;
+       retry < emulatorRetries && !machine.kvm && ranStaleBreakpoint(readFile(machine.console));
+       ++retry) {
+    progress("QEMU ran kernel code that had just been patched away, and the guest crashed; "
+             "starting again");
     outcome = boot(machine, confirmationPlan);
   }
 
