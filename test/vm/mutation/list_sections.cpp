@@ -1,4 +1,4 @@
-// Prints the critical sections of a recorded run that matter: line and lock.
+// Prints the critical sections of a recorded run that matter: line, lock and field.
 //
 // A section matters if it touched a field that a section of the same lock also touched, one of them
 // writing, with no other lock in common, from entry points that were seen running at the same time.
@@ -31,7 +31,7 @@ void listSections(const std::filesystem::path& path) {
     modules.push_back({module.name, module.firstSite, findSiteTable(module, path, {})});
   const Trace trace(log.facts, std::move(modules));
 
-  std::set<std::pair<unsigned, std::string>> sections;
+  std::set<std::tuple<unsigned, std::string, std::string>> sections;
   for (const AccessClass& a : trace.classes()) {
     for (const AccessClass& b : trace.classes()) {
       if (*a.field != *b.field || !(a.isWrite() || b.isWrite()) || a.site->has("statistics") ||
@@ -39,12 +39,12 @@ void listSections(const std::filesystem::path& path) {
         continue;
       for (const Hold& lock : a.locks) {
         if (!lock.site->frames.empty() && isOnlyLockInCommon(lock, a, b))
-          sections.emplace(lock.site->frames.front().line, *lock.name);
+          sections.emplace(lock.site->frames.front().line, *lock.name, *a.field);
       }
     }
   }
-  for (const auto& [line, lock] : sections)
-    std::cout << line << ' ' << lock << '\n';
+  for (const auto& [line, lock, field] : sections)
+    std::cout << line << ' ' << lock << ' ' << field << '\n';
 }
 
 } // namespace

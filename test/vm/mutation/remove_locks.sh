@@ -24,12 +24,13 @@ mutate() {
 
 echo "$drivers" | while read -r profile file; do
 	expect "0 1" run "$profile" -o "$profile" </dev/null >&2
-	"$list_sections" "$profile/lockgap.log" | while read -r line lock; do
-		if mutate "$profile" "$file" "$line"; then
+	"$list_sections" "$profile/lockgap.log" | while read -r line lock field; do
+		# The kernel's own structs, such as a control's value, are arguments that one call owns.
+		if grep -q "^struct ${field%%.*} {" "$source/$file" && mutate "$profile" "$file" "$line"; then
 			echo "$(echo "$seed $file $line" | sha256sum | cut -c1-16) $profile $file $line $lock"
 		fi
 	done
-done | sort >candidates
+done | sort -u >candidates
 echo "$(wc -l <candidates) places matter"
 [ "$(wc -l <candidates)" -ge $places ] || fail "too few places to draw from"
 
