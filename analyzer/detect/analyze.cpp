@@ -2,7 +2,6 @@
 
 #include "analyzer/detect/coverage.h"
 #include "analyzer/detect/races.h"
-#include "analyzer/log/module_search.h"
 #include "analyzer/support/text.h"
 
 #include <fmt/format.h>
@@ -13,16 +12,6 @@
 
 namespace lockgap {
 namespace {
-
-std::vector<TracedModule> modulesOf(const Log& log, const std::filesystem::path& path,
-                                    const AnalyzeOptions& options) {
-  std::vector<TracedModule> modules;
-  modules.reserve(log.modules.size());
-  for (const LoggedModule& module : log.modules)
-    modules.push_back(
-        {module.name, module.firstSite, findSiteTable(module, path, options.modules)});
-  return modules;
-}
 
 /// Quotes source lines, from files that are still what was compiled.
 class Sources {
@@ -126,7 +115,7 @@ Report analyze(const AnalyzeOptions& options) {
 
   for (const std::filesystem::path& path : options.logs) {
     const Log log = readLog(path);
-    const Trace trace(log.facts, modulesOf(log, path, options), log.hasGaps());
+    const Trace trace = traceOf(log, path, options.modules);
     addHealth(log, trace, report);
     addCoverage(trace, report);
     Sources sources(trace);
@@ -151,7 +140,7 @@ Report analyze(const AnalyzeOptions& options) {
 
 std::string confirmationPlan(const AnalyzeOptions& options) {
   const Log log = readLog(options.logs.front());
-  const Trace trace(log.facts, modulesOf(log, options.logs.front(), options), log.hasGaps());
+  const Trace trace = traceOf(log, options.logs.front(), options.modules);
   std::vector<Detection> detections = detectRaces(trace);
   std::erase_if(detections, [&](const Detection& detection) {
     return detection.finding.hidden != Hidden::No && !options.all;

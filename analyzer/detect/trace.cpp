@@ -1,5 +1,7 @@
 #include "analyzer/detect/trace.h"
 
+#include "analyzer/log/module_search.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -206,6 +208,15 @@ const std::vector<const Site*>& Trace::slotsOf(const Site& function) const {
   static const std::vector<const Site*> none;
   const auto found = slots_.find(&function);
   return found == slots_.end() ? none : found->second;
+}
+
+Trace traceOf(const Log& log, const std::filesystem::path& path,
+              const std::vector<std::filesystem::path>& givenModules) {
+  std::vector<TracedModule> modules;
+  modules.reserve(log.modules.size());
+  for (const LoggedModule& module : log.modules)
+    modules.push_back({module.name, module.firstSite, findSiteTable(module, path, givenModules)});
+  return {log.facts, std::move(modules), log.hasGaps()};
 }
 
 } // namespace lockgap

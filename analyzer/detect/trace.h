@@ -116,4 +116,8 @@ private:
   std::unordered_map<const Site*, std::vector<const Site*>> slots_;
 };
 
+/// Joins the log that was read from `path` with its modules, which findSiteTable() looks for.
+Trace traceOf(const Log& log, const std::filesystem::path& path,
+              const std::vector<std::filesystem::path>& givenModules);
+
 } // namespace lockgap

@@ -4,7 +4,6 @@
 // writing, with no other lock in common, from entry points that were seen running at the same time.
 
 #include "analyzer/detect/trace.h"
-#include "analyzer/log/module_search.h"
 
 #include <algorithm>
 #include <iostream>
@@ -24,12 +23,7 @@ bool isOnlyLockInCommon(const Hold& lock, const AccessClass& a, const AccessClas
 }
 
 void listSections(const std::filesystem::path& path) {
-  const Log log = readLog(path);
-  std::vector<TracedModule> modules;
-  modules.reserve(log.modules.size());
-  for (const LoggedModule& module : log.modules)
-    modules.push_back({module.name, module.firstSite, findSiteTable(module, path, {})});
-  const Trace trace(log.facts, std::move(modules));
+  const Trace trace = traceOf(readLog(path), path, {});
 
   std::set<std::tuple<unsigned, std::string, std::string>> sections;
   for (const AccessClass& a : trace.classes()) {
