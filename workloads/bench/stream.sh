@@ -25,18 +25,13 @@ else
 	. /lockgap/lib/network.sh
 	quieten_console
 	connect_ethernet_pair
-	# TCP merges small writes differently at different speeds. With these, each write is one packet:
-	# the segment size leaves room for the write and 12 bytes of timestamps.
+	# With these off, each write is one packet all the way.
 	for offload in tso gso gro; do
 		ethtool -K "$local_interface" $offload off
 		in_peer ethtool -K "$peer_interface" $offload off
 	done >/dev/null 2>&1
-	in_peer "$ip_program" route add "$local_address" dev "$peer_interface" advmss $((write_size + 12))
 	few=2000 many=22000
-	work() {
-		stream_port=$((stream_port + 1))
-		tcp_stream bytes $(($1 * write_size))
-	}
+	work() { exercise-stream "$peer_namespace" "$peer_address" "$1"; }
 	count_packets() {
 		packets=$(awk '/^Tcp: [0-9]/ { print $11 + $12 }' /proc/net/snmp)
 	}
