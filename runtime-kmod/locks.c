@@ -95,21 +95,25 @@ static __always_inline void let_go(struct lg_context *context, struct lg_held *h
 	context->lockset_known = false;
 }
 
-/* Makes room by giving up a token, which is often a flag that this context never clears. */
+/*
+ * One lock is lost either way, and with it the order that its flags would give. A
+ * token is the one to lose: it would not outlast the callback, as a mutex may.
+ */
 static noinline bool make_room(struct lg_context *context)
 {
 	unsigned int i;
 
 	if (context == &lg_nowhere)
 		return false;
+	lg_count(LG_DROPPED_TOO_MANY_LOCKS);
+	context->locks_lost = true;
+	lg_order_lost();
 	for (i = 0; i < context->held_count; i++) {
 		if (context->held[i].is_token) {
 			let_go(context, &context->held[i]);
 			return true;
 		}
 	}
-	lg_count(LG_DROPPED_TOO_MANY_LOCKS);
-	context->locks_lost = true;
 	return false;
 }
 
