@@ -40,6 +40,13 @@ expect DRIVER -include "$kconfig" -mpreferred-stack-boundary=3 -mrecord-mcount -
 	-mindirect-branch=thunk-extern -mindirect-branch-register -Wimplicit-fallthrough=5 \
 	-fplugin=stackleak_plugin.so --param=x=1 '-DNAME="a *"' 'my driver.c'
 
+# SANITIZER: -fsanitize=thread
+# SANITIZER-NEXT: -mllvm
+# SANITIZER-NEXT: -tsan-distinguish-volatile=1
+# SANITIZER-NEXT: driver.c
+expect SANITIZER -fsanitize=thread --param tsan-distinguish-volatile=1 --param inline-unit-growth=5 \
+	driver.c
+
 # PLAIN-NOT: -fpass-plugin{{.*}}
 # PLAIN: status=0
 expect PLAIN -include "$kconfig" driver.mod.c
