@@ -73,6 +73,8 @@ void addHealth(const Log& log, const Trace& trace, Report& report) {
     const auto counter = log.counters.find(name);
     report.stats[name] += counter == log.counters.end() ? 0 : counter->second;
   }
+  if (const auto memory = log.counters.find("memory_bytes"); memory != log.counters.end())
+    report.stats[memory->first] = std::max(report.stats[memory->first], memory->second);
   for (const auto& [name, count] : log.counters) {
     if (!name.starts_with("dropped_") || count == 0)
       continue;

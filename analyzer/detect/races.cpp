@@ -3,6 +3,7 @@
 #include "analyzer/detect/explanation.h"
 #include "analyzer/detect/safe_patterns.h"
 #include "analyzer/detect/triage.h"
+#include "analyzer/log/limits.h"
 
 #include <algorithm>
 #include <array>
@@ -105,6 +106,8 @@ std::vector<Detection> detectRaces(const Trace& trace) {
   for (const Meeting& meeting : racingMeetings(trace)) {
     Race race = raceOf(meeting, trace, use);
     groups[keyOf(race)].push_back(std::move(race));
+    if (groups.size() > maxFindings)
+      throw pastLimit(trace.name(), maxFindings, "races");
   }
 
   std::vector<Race> shown;

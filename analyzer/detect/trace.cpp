@@ -1,5 +1,6 @@
 #include "analyzer/detect/trace.h"
 
+#include "analyzer/log/limits.h"
 #include "analyzer/log/module_search.h"
 
 #include <algorithm>
@@ -18,6 +19,11 @@ struct Fields {
 Fields fieldsOf(std::uint64_t key) {
   return {lockgap_field_of(key, 0), lockgap_field_of(key, 1), lockgap_field_of(key, 2),
           lockgap_field_of(key, 3)};
+}
+
+/// The runtime gives no path, lockset or class another id, so this bounds their number.
+bool canBeReferredTo(const lockgap_fact& fact) {
+  return fact.id <= LOCKGAP_FIELD_MASK;
 }
 
 std::uint64_t pairOf(const CallPath& a, const CallPath& b) {
@@ -91,10 +97,12 @@ const Frame& AccessClass::place() const {
 }
 
 Trace::Trace(const std::vector<lockgap_fact>& facts, std::vector<TracedModule> modules,
-             bool hasGaps)
-    : modules_(std::move(modules)), hasGaps_(hasGaps) {
+             bool hasGaps, std::string name)
+    : modules_(std::move(modules)), hasGaps_(hasGaps), name_(std::move(name)) {
   // Each CPU has its own queue, so a fact may come before one that it refers to.
   for (const lockgap_fact& fact : facts) {
+    if (!canBeReferredTo(fact))
+      continue;
     if (fact.kind == LOCKGAP_FACT_PATH)
       pathKeys_[fact.id] = fact.key;
     else if (fact.kind == LOCKGAP_FACT_LOCKSET)
@@ -103,7 +111,8 @@ Trace::Trace(const std::vector<lockgap_fact>& facts, std::vector<TracedModule> m
   for (const lockgap_fact& fact : facts) {
     if (fact.kind == LOCKGAP_FACT_PATH)
       resolvePath(fact.id);
-    else if (fact.kind == LOCKGAP_FACT_CLASS)
+    else if (fact.kind == LOCKGAP_FACT_CLASS && canBeReferredTo(fact) &&
+             !classesById_.contains(fact.id))
       addClass(fact);
   }
   for (const lockgap_fact& fact : facts)
@@ -183,7 +192,8 @@ void Trace::addRelation(const lockgap_fact& fact) {
   } else if (fact.kind == LOCKGAP_FACT_SPREAD) {
     spreadSites_.insert(site(a));
   } else if (fact.kind == LOCKGAP_FACT_BINDING) {
-    if (const Site* slot = site(b, Site::Kind::Slot))
+    const Site* slot = site(b, Site::Kind::Slot);
+    if (slot != nullptr && bindings_.emplace(a, b).second)
       slots_[site(a)].push_back(slot);
   }
 }
@@ -192,6 +202,8 @@ void Trace::addRelation(const lockgap_fact& fact) {
 void Trace::addOverlap(const CallPath* a, const CallPath* b) {
   if (a == nullptr || b == nullptr || !overlaps_.insert(pairOf(*a, *b)).second)
     return;
+  if (overlaps_.size() > maxPathPairs)
+    throw pastLimit(name_, maxPathPairs, "pairs of call paths");
   addOverlap(a->caller, b);
   addOverlap(a, b->caller);
 }
@@ -216,7 +228,7 @@ Trace traceOf(const Log& log, const std::filesystem::path& path,
   modules.reserve(log.modules.size());
   for (const LoggedModule& module : log.modules)
     modules.push_back({module.name, module.firstSite, findSiteTable(module, path, givenModules)});
-  return {log.facts, std::move(modules), log.hasGaps()};
+  return {log.facts, std::move(modules), log.hasGaps(), path.string()};
 }
 
 } // namespace lockgap

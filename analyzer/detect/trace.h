@@ -4,6 +4,7 @@
 #include "analyzer/log/site_table.h"
 
 #include <deque>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
@@ -67,13 +68,15 @@ struct Meeting {
 class Trace {
 public:
   Trace(const std::vector<lockgap_fact>& facts, std::vector<TracedModule> modules,
-        bool hasGaps = false);
+        bool hasGaps = false, std::string name = "the log");
   Trace(const Trace&) = delete;
   Trace(Trace&&) = delete;
   Trace& operator=(const Trace&) = delete;
   Trace& operator=(Trace&&) = delete;
   ~Trace() = default;
 
+  /// For messages.
+  [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::vector<TracedModule>& modules() const { return modules_; }
   [[nodiscard]] const std::deque<CallPath>& paths() const { return paths_; }
   [[nodiscard]] const std::deque<AccessClass>& classes() const { return classes_; }
@@ -102,6 +105,7 @@ private:
 
   std::vector<TracedModule> modules_;
   bool hasGaps_;
+  std::string name_;
   Keys pathKeys_;
   Keys locksetKeys_;
   std::deque<CallPath> paths_;
@@ -113,6 +117,7 @@ private:
   std::unordered_set<std::uint64_t> overlaps_;
   size_t pathPairCount_ = 0;
   std::unordered_set<const Site*> spreadSites_;
+  std::set<std::pair<std::uint32_t, std::uint32_t>> bindings_;
   std::unordered_map<const Site*, std::vector<const Site*>> slots_;
 };
 

@@ -1,5 +1,6 @@
 #include "analyzer/log/log.h"
 
+#include "analyzer/log/limits.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/files.h"
 
@@ -20,6 +21,7 @@ constexpr const char* howToGetALog =
     "Give the file that 'lockgap run' kept, or the one that the runtime's log= parameter names "
     "(/var/log/lockgap.log by default).";
 constexpr size_t chunkOverhead = sizeof(lockgap_chunk_header) + sizeof(lockgap_chunk_trailer);
+constexpr size_t checksumAllowance = size_t{16} * LOCKGAP_MAX_CHUNK_BYTES;
 constexpr std::string_view chunkBegin = "CNK<";
 
 template <typename Record> Record recordAt(std::string_view bytes, size_t offset) {
@@ -31,9 +33,12 @@ template <typename Record> Record recordAt(std::string_view bytes, size_t offset
 struct Chunk {
   lockgap_chunk_header header;
   std::string_view payload;
+  std::string_view checked;
+  std::uint32_t crc32;
 };
 
-std::optional<Chunk> wholeChunkAt(std::string_view bytes, std::uint32_t salt) {
+/// One that begins and ends as a chunk does, whatever its checksum.
+std::optional<Chunk> framedChunkAt(std::string_view bytes) {
   if (bytes.size() < chunkOverhead)
     return std::nullopt;
   const auto header = recordAt<lockgap_chunk_header>(bytes, 0);
@@ -42,9 +47,10 @@ std::optional<Chunk> wholeChunkAt(std::string_view bytes, std::uint32_t salt) {
     return std::nullopt;
   const size_t checked = sizeof(header) + header.size;
   const auto trailer = recordAt<lockgap_chunk_trailer>(bytes, checked);
-  if (trailer.end != LOCKGAP_CHUNK_END || trailer.crc32 != crc32Of(bytes.substr(0, checked), salt))
+  if (trailer.end != LOCKGAP_CHUNK_END)
     return std::nullopt;
-  return Chunk{header, bytes.substr(sizeof(header), header.size)};
+  return Chunk{header, bytes.substr(sizeof(header), header.size), bytes.substr(0, checked),
+               trailer.crc32};
 }
 
 std::map<std::string, std::string> propertiesOf(std::string_view payload) {
@@ -119,11 +125,19 @@ Log parseLog(std::string_view bytes, const std::string& name) {
   std::uint64_t lostChunks = 0;
   std::uint32_t expected = 0;
   bool isClosed = false;
+  size_t checkedInVain = 0;
 
   // A log on a block device is followed by whatever was there before.
   for (size_t at = sizeof(lockgap_log_header); at < bytes.size() && !isClosed;) {
-    const std::optional<Chunk> chunk = wholeChunkAt(bytes.substr(at), salt);
-    if (!chunk || chunk->header.sequence < expected) {
+    const std::optional<Chunk> chunk = framedChunkAt(bytes.substr(at));
+    if (!chunk || chunk->header.sequence < expected ||
+        chunk->crc32 != crc32Of(chunk->checked, salt)) {
+      // Real chunks do not overlap. Frames that do could make us read each byte thousands of times.
+      checkedInVain += chunk ? chunk->checked.size() : 0;
+      if (checkedInVain > (2 * at) + checksumAllowance) {
+        log.damage.push_back(fmt::format("{} is garbled, and was read only to byte {}", name, at));
+        break;
+      }
       at = bytes.find(chunkBegin, at + 1);
       continue;
     }
@@ -131,6 +145,10 @@ Log parseLog(std::string_view bytes, const std::string& name) {
     expected = chunk->header.sequence + 1;
     isClosed = chunk->header.kind == LOCKGAP_CHUNK_CLOSE;
     takeIn(*chunk, log);
+    if (log.modules.size() > maxModules)
+      throw pastLimit(name, maxModules, "modules");
+    if (log.counters.size() > maxCounters)
+      throw pastLimit(name, maxCounters, "counters");
     at += chunkOverhead + chunk->payload.size();
   }
 
@@ -155,7 +173,7 @@ Log readLog(const std::filesystem::path& path) {
                 howToGetALog);
   if (size > maxLogBytes)
     throw Error(fmt::format("{} has {} MB, and the limit for a log is {} MB", path.string(),
-                            size >> 20U, maxLogBytes >> 20U),
+                            ((size - 1) >> 20U) + 1, maxLogBytes >> 20U),
                 "If it is a copy of a whole disk, cut it with 'head -c 256M'.");
   return parseLog(readFile(path), path.string());
 }

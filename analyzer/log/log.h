@@ -33,9 +33,7 @@ struct Log {
   [[nodiscard]] bool hasGaps() const;
 };
 
-inline constexpr std::uint64_t maxLogBytes = 256U << 20U;
-
-/// `name` is for messages. Throws Error if the bytes are no log at all.
+/// `name` is for messages. Throws Error if the bytes are no log at all, or one past a limit.
 Log parseLog(std::string_view bytes, const std::string& name);
 Log readLog(const std::filesystem::path& path);
 

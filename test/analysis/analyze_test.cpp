@@ -1,4 +1,5 @@
 #include "analyzer/detect/analyze.h"
+#include "analyzer/log/limits.h"
 #include "analyzer/support/files.h"
 #include "analyzer/support/text.h"
 #include "test/analysis/recording.h"
@@ -154,7 +155,7 @@ TEST_F(Analysis, RefusesANewerOrOversizedLog) {
   writeFile(log, logHeader(99));
   EXPECT_THAT(failure(), AllOf(HasSubstr("version 99"), HasSubstr("a newer one")));
   fs::resize_file(log, maxLogBytes + 1);
-  EXPECT_THAT(failure(), HasSubstr("the limit for a log is"));
+  EXPECT_THAT(failure(), HasSubstr("has 257 MB, and the limit for a log is 256 MB"));
 }
 
 TEST_F(Analysis, FindsTheModuleWhereItWasBuiltOrWhereItIsToldTo) {

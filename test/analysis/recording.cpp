@@ -36,13 +36,6 @@ std::string frameAt(const std::string& function, unsigned line) {
   return member("frames", "[[" + inQuotes(function) + ",0," + std::to_string(line) + "]]");
 }
 
-std::string properties(const std::map<std::string, std::string>& values) {
-  std::string payload;
-  for (const auto& [name, value] : values)
-    payload += name + '\0' + value + '\0';
-  return payload;
-}
-
 } // namespace
 
 Side Side::to(const std::string& name, unsigned bytes) const {
@@ -218,6 +211,24 @@ std::string chunk(std::uint32_t kind, std::uint32_t sequence, std::string_view p
                                                    static_cast<std::uint32_t>(payload.size())});
   bytes += payload;
   return bytes + bytesOf(lockgap_chunk_trailer{crc32Of(bytes, salt), LOCKGAP_CHUNK_END});
+}
+
+std::string properties(const std::map<std::string, std::string>& values) {
+  std::string payload;
+  for (const auto& [name, value] : values)
+    payload += name + '\0' + value + '\0';
+  return payload;
+}
+
+std::vector<std::string> payloadsOf(const std::vector<lockgap_fact>& facts) {
+  constexpr size_t most = LOCKGAP_MAX_CHUNK_BYTES - (2 * sizeof(lockgap_fact));
+  std::vector<std::string> payloads;
+  for (const lockgap_fact& fact : facts) {
+    if (payloads.empty() || payloads.back().size() == most)
+      payloads.emplace_back();
+    payloads.back() += bytesOf(fact);
+  }
+  return payloads;
 }
 
 std::string elfWithSection(const std::string& name, const std::string& contents) {

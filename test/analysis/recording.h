@@ -89,6 +89,9 @@ private:
 std::string logHeader(std::uint32_t version = LOCKGAP_LOG_VERSION, std::uint32_t salt = 0);
 std::string chunk(std::uint32_t kind, std::uint32_t sequence, std::string_view payload,
                   std::uint32_t salt = 0);
+std::string properties(const std::map<std::string, std::string>& values);
+/// As few as the size of a chunk allows.
+std::vector<std::string> payloadsOf(const std::vector<lockgap_fact>& facts);
 std::string elfWithSection(const std::string& name, const std::string& contents);
 
 /// Several races with locks, callers, traits and bit-fields.

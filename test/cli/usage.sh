@@ -36,6 +36,9 @@ printf 'format = 1\nsorces = []\n' >typo.toml
 refuses "typo.toml:2: unknown key" run typo.toml
 [ ! -e cache/lockgap/kernels ] || fail "a refused command fetched a kernel"
 
+truncate -s 1T huge.log
+refuses "the limit for a log is 256 MB" analyze huge.log
+
 expect 0 profiles --format json
 report_has 'any(.name == "e100")'
 expect 0 doctor
