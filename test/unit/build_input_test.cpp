@@ -112,6 +112,22 @@ TEST_F(Tree, RefusesUnbuiltAndRandstructKernels) {
   EXPECT_THAT(failureOf([&] { findKernel(root()); }), HasSubstr("CONFIG_RANDSTRUCT_NONE"));
 }
 
+TEST_F(Tree, NamesEveryOptionThatAKernelLacks) {
+  putBuiltKernel("CONFIG_LOADABLE=m\n");
+  const Kernel kernel = findKernel(root());
+  EXPECT_THAT(failureOf([&] {
+                requireOptions(kernel, "it", {"CONFIG_OFF", "CONFIG_LOADABLE", "CONFIG_X"});
+              }),
+              HasSubstr("without CONFIG_OFF, CONFIG_X, which it needs"));
+}
+
+TEST_F(Tree, AProfileFileIsKnownByItsExtensionInAnyCase) {
+  for (const char* name : {"e100.toml", "e100.TOML"}) {
+    put(name, "format = 1\nsources = ['a.c']\n");
+    EXPECT_THAT(findProfile(root() / name).value_or(Profile{}).modules, ElementsAre("e100"));
+  }
+}
+
 TEST_F(Tree, ADirectoryIsTakenWithoutStaleProducts) {
   put("Makefile", "obj-m += a.o\r\n");
   for (const char* name :

@@ -63,6 +63,8 @@ DriverBuild buildDriver(const Kernel& kernel, const Target& target, const BuildO
   };
 
   if (!options.plain) {
+    requireOptions(kernel, "the runtime",
+                   {"CONFIG_KALLSYMS", "CONFIG_TRACEPOINTS", "CONFIG_CRC32"});
     results.push_back(runKbuild(
         kernel, {"the runtime", directorySources(resource("runtime-kmod"), kernel), false}));
     build.runtime = results.back() / "lockgap.ko";

@@ -116,12 +116,7 @@ void checkSupported(const Kernel& kernel) {
                     "compiles would disagree with it",
                 "Build it with CONFIG_RANDSTRUCT_NONE=y, or choose --kernel 6.1 or 6.12.");
   }
-  for (const char* option : {"CONFIG_X86_64", "CONFIG_MODULES"}) {
-    if (!kernel.has(option)) {
-      throw Error("kernel " + kernel.release + " was built without " + option,
-                  "Enable it, or choose --kernel 6.1 or 6.12.");
-    }
-  }
+  requireOptions(kernel, "lockgap", {"CONFIG_X86_64", "CONFIG_MODULES"});
 }
 
 } // namespace
@@ -130,6 +125,17 @@ Kernel findKernel(const std::string& name) {
   Kernel kernel = locate(name);
   checkSupported(kernel);
   return kernel;
+}
+
+void requireOptions(const Kernel& kernel, const std::string& user,
+                    const std::vector<std::string>& options) {
+  std::vector<std::string> missing = options;
+  std::erase_if(missing, [&](const std::string& option) { return kernel.has(option); });
+  if (!missing.empty()) {
+    throw Error("kernel " + kernel.release + " was built without " + join(missing, ", ") +
+                    ", which " + user + " needs",
+                "Enable that and build it again, or choose --kernel 6.1 or 6.12.");
+  }
 }
 
 fs::path kernelSource(const Kernel& kernel) {

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 #include <string>
+#include <vector>
 
 namespace lockgap {
 
@@ -27,6 +28,10 @@ struct Kernel {
 
 /// `name` is 6.1, 6.12, host, or a built kernel tree. Stock kernels are fetched on first use.
 Kernel findKernel(const std::string& name);
+
+/// Fails unless the kernel has each option, built in or as a module. `user` is what needs them.
+void requireOptions(const Kernel& kernel, const std::string& user,
+                    const std::vector<std::string>& options);
 
 /// The kernel's full source, fetched on first use unless the kernel is the user's own tree.
 std::filesystem::path kernelSource(const Kernel& kernel);

@@ -7,6 +7,7 @@
 #include "workloads/vm/module_file.h"
 
 #include <algorithm>
+#include <strings.h>
 #include <toml++/toml.h>
 
 namespace lockgap {
@@ -169,6 +170,10 @@ private:
   toml::table table_;
 };
 
+bool hasProfileExtension(const fs::path& file) {
+  return strcasecmp(file.extension().c_str(), ".toml") == 0;
+}
+
 } // namespace
 
 Profile parseProfile(const std::string& text, const fs::path& file) {
@@ -184,7 +189,7 @@ std::vector<std::string> profileNames() {
 }
 
 std::optional<Profile> findProfile(const std::string& nameOrPath) {
-  if (nameOrPath.ends_with(".toml") && !fs::is_directory(nameOrPath)) {
+  if (hasProfileExtension(nameOrPath) && !fs::is_directory(nameOrPath)) {
     return parseProfile(readFile(nameOrPath), nameOrPath);
   }
   for (const std::string& name : profileNames()) {

@@ -41,6 +41,20 @@ std::string readWorkload(const RunOptions& options, const Target& target) {
   return script;
 }
 
+/// A kernel that lacks one of these would only stay silent until the supervisor gives up.
+Kernel findGuestKernel(const RunOptions& options) {
+  Kernel kernel = findKernel(options.kernel);
+  requireOptions(kernel, "the guest",
+                 {"CONFIG_MODULE_UNLOAD", "CONFIG_BLK_DEV_INITRD", "CONFIG_BINFMT_ELF",
+                  "CONFIG_BINFMT_SCRIPT", "CONFIG_DEVTMPFS", "CONFIG_PROC_FS", "CONFIG_SYSFS",
+                  "CONFIG_SERIAL_8250_CONSOLE"});
+  if (!options.build.plain) {
+    requireOptions(kernel, "a run without --plain",
+                   {"CONFIG_DEBUG_FS", "CONFIG_VIRTIO_PCI", "CONFIG_VIRTIO_BLK"});
+  }
+  return kernel;
+}
+
 fs::path makeRunDirectory(const RunOptions& options, const Target& target) {
   if (!options.output.empty()) {
     fs::create_directories(options.output);
@@ -70,7 +84,7 @@ void checkParameters(const ModuleFile& module, const std::vector<std::string>& s
 // In this order, so that a mistake in the options is found before anything is fetched or built.
 Runner::Runner(RunOptions options)
     : options_(std::move(options)), target_(findTarget(options_.target, options_.profile)),
-      workload_(readWorkload(options_, target_)), kernel_(findKernel(options_.kernel)),
+      workload_(readWorkload(options_, target_)), kernel_(findGuestKernel(options_)),
       bootImage_(bootImage(kernel_)), build_(buildDriver(kernel_, target_, options_.build)),
       directory_(makeRunDirectory(options_, target_)), hold_(holdDirectory(directory_)) {
   build_.copyTo(directory_);
