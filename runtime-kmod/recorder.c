@@ -28,15 +28,28 @@ struct chunk {
 	u8 payload[];
 };
 
+struct place {
+	loff_t offset;
+	u32 sequence;
+};
+
 static struct task_struct *thread;
 /* Guards all below. */
 static DEFINE_MUTEX(log_lock);
 static struct file *log_file;
 static loff_t log_end;
 static u32 sequence, salt;
-static bool unsynced;
+static bool unsynced, failed;
+static struct place last_counters;
 static struct chunk *facts, *text;
 static unsigned long started, flushed, counted, dropped_when_counted;
+
+static void note_failure(long error)
+{
+	pr_notice_once("cannot write to %s (%ld); the log will be incomplete\n", log_path, error);
+	lg_count(LG_DROPPED_WRITE_FAILED);
+	failed = true;
+}
 
 static bool append(const void *bytes, size_t size)
 {
@@ -44,9 +57,7 @@ static bool append(const void *bytes, size_t size)
 	ssize_t written = kernel_write(log_file, bytes, size, &position);
 
 	if (written != size) {
-		pr_notice_once("cannot write to %s (%zd); the log will be incomplete\n", log_path,
-			       written < 0 ? written : -ENOSPC);
-		lg_count(LG_DROPPED_WRITE_FAILED);
+		note_failure(written < 0 ? written : -ENOSPC);
 		return false;
 	}
 	log_end = position;
@@ -54,19 +65,38 @@ static bool append(const void *bytes, size_t size)
 	return true;
 }
 
-/* The sequence number advances even if the write fails, so that the gap shows. */
-static void write_chunk(struct chunk *chunk, enum lockgap_chunk_kind kind)
+/* A write only reaches the page cache, so this is where a failing disk shows. */
+static void sync_log(void)
+{
+	int error = vfs_fsync(log_file, 1);
+
+	/* -EINVAL comes from what has no cache, such as a pipe. */
+	if (error && error != -EINVAL)
+		note_failure(error);
+	unsynced = false;
+}
+
+/* Frames the payload, and returns the size of the whole chunk. */
+static size_t seal(struct chunk *chunk, enum lockgap_chunk_kind kind, u32 number)
 {
 	size_t size = sizeof(chunk->header) + chunk->header.size;
 	struct lockgap_chunk_trailer trailer = { .end = LOCKGAP_CHUNK_END };
 
 	chunk->header.begin = LOCKGAP_CHUNK_BEGIN;
 	chunk->header.kind = kind;
-	chunk->header.sequence = sequence++;
+	chunk->header.sequence = number;
 	trailer.crc32 = ~crc32_le(~salt, (const u8 *)chunk, size);
 	memcpy(chunk->payload + chunk->header.size, &trailer, sizeof(trailer));
-	append(chunk, size + sizeof(trailer));
+	return size + sizeof(trailer);
+}
+
+/* The sequence number advances even if the write fails, so that the gap shows. */
+static bool write_chunk(struct chunk *chunk, enum lockgap_chunk_kind kind)
+{
+	bool written = append(chunk, seal(chunk, kind, sequence++));
+
 	chunk->header.size = 0;
+	return written;
 }
 
 static __printf(2, 3) void add_property(const char *name, const char *format, ...)
@@ -91,20 +121,49 @@ void lg_record_module(const char *name, const char *directory, u64 build_id, u32
 	add_property("kernel", "%s", init_utsname()->release);
 	write_chunk(text, LOCKGAP_CHUNK_MODULE);
 	/* A driver that panics in its first instruction is still named. */
-	vfs_fsync(log_file, 1);
+	sync_log();
 	mutex_unlock(&log_lock);
 }
 
-static void write_counters(void)
+/* Of a fixed width, so that one chunk of counters can take the place of another. */
+static void add_counter(const char *name, unsigned long value)
+{
+	add_property(name, "%020lu", value);
+}
+
+static void add_counters(void)
 {
 	int counter;
 
 	for (counter = 0; counter < LG_COUNTERS; counter++)
-		add_property(lg_counter_name(counter), "%lu", lg_counter_total(counter));
-	add_property("recorded_ms", "%u", jiffies_to_msecs(jiffies - started));
-	write_chunk(text, LOCKGAP_CHUNK_COUNTERS);
+		add_counter(lg_counter_name(counter), lg_counter_total(counter));
+	add_counter("recorded_ms", jiffies_to_msecs(jiffies - started));
+	add_counter("memory_bytes", lg_arena_used());
+}
+
+static void write_counters(void)
+{
+	struct place place = { log_end, sequence };
+
 	counted = jiffies;
 	dropped_when_counted = lg_dropped_total();
+	add_counters();
+	if (write_chunk(text, LOCKGAP_CHUNK_COUNTERS))
+		last_counters = place;
+}
+
+/* A full disk has no room to say that it is full, except over what was said before. */
+static void overwrite_counters(void)
+{
+	loff_t position = last_counters.offset;
+
+	if (!position)
+		return;
+	add_counters();
+	kernel_write(log_file, text, seal(text, LOCKGAP_CHUNK_COUNTERS, last_counters.sequence),
+		     &position);
+	text->header.size = 0;
+	unsynced = true;
 }
 
 /* Rarer and rarer, so that the log does not grow with the length of the run. */
@@ -140,9 +199,11 @@ static void flush(bool closing)
 		write_counters();
 	if (closing)
 		write_chunk(text, LOCKGAP_CHUNK_CLOSE);
+	if (failed)
+		overwrite_counters();
+	failed = false;
 	if (unsynced)
-		vfs_fsync(log_file, 1);
-	unsynced = false;
+		sync_log();
 	flushed = jiffies;
 }
 
@@ -185,8 +246,9 @@ int lg_recorder_start(void)
 	header.salt = salt;
 	started = jiffies;
 	flushed = started;
-	counted = started;
 	if (append(&header, sizeof(header))) {
+		/* Claims the room that overwrite_counters() needs. */
+		write_counters();
 		thread = kthread_run(record, NULL, "lockgap");
 		error = PTR_ERR_OR_ZERO(thread);
 	}

@@ -1,0 +1,15 @@
+function(fault_tests kernel labels)
+  foreach(limit IN ITEMS queue table tasks calls locks token)
+    lockgap_shell_test(faults.${limit}.${kernel} limit.sh ARGS ${limit} ${kernel} LABELS ${labels})
+  endforeach()
+  foreach(ending IN ITEMS panic kill)
+    lockgap_shell_test(faults.${ending}.${kernel} sudden_end.sh
+      ARGS ${ending} ${kernel} LABELS ${labels})
+  endforeach()
+  foreach(name IN ITEMS full_disk memory)
+    lockgap_shell_test(faults.${name}.${kernel} ${name}.sh ARGS ${kernel} LABELS ${labels})
+  endforeach()
+endfunction()
+
+fault_tests(6.1 "")
+fault_tests(6.12 slow)

@@ -1,0 +1,43 @@
+#!/bin/sh
+# The runtime's memory is taken at load and follows memory_mb. The figures are
+# the kernel's own. With room enough, what overflows in the other tests gives a complete report.
+# shellcheck source=test/vm/faults/common.sh
+. "$(dirname "$0")/common.sh"
+
+write_workload <<'END'
+# Each area ends in a guard page, which takes no memory.
+measure() {
+	awk -v name="$1" '/\[lockgap\]/ { sum += $2 - 4096 } END { print "memory", name, sum + 0 }' \
+		/proc/vmallocinfo
+}
+measure loaded
+ask behave race table tasks behave
+measure used
+rmmod faulty
+rmmod lockgap
+for megabytes in 2 16 128; do
+	insmod /modules/lockgap.ko log=/tmp/log memory_mb=$megabytes
+	measure "$megabytes"
+	rmmod lockgap
+done
+END
+run_faulty --kernel "$2"
+report_has '.complete and .stats.dropped == 0'
+only_the_real_race_is_found
+
+memory() {
+	tr -d '\r' <kept/console.txt | sed -n "s/^memory $1 //p"
+}
+# within NAME LEAST MOST, in bytes
+within() {
+	bytes=$(memory "$1")
+	echo "$1: $bytes bytes"
+	if [ "$bytes" -lt "$2" ] || [ "$bytes" -gt "$3" ]; then
+		fail "the memory for '$1' is $bytes bytes, and not $2 to $3"
+	fi
+}
+within loaded "$(jq .stats.memory_bytes out)" $((48 << 20))
+within used "$(memory loaded)" "$(memory loaded)"
+for megabytes in 2 16 128; do
+	within $megabytes $((megabytes << 18)) $((megabytes << 20))
+done
