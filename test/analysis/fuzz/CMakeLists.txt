@@ -46,6 +46,12 @@ lockgap_fuzzer(log RUNS 2000
   SOURCES analyzer/log/log.cpp ${detection}
   TARGETS analysis_recording lockgap_log lockgap_finding lockgap_support)
 
+# Without detection, which is far slower.
+lockgap_fuzzer(log_reader RUNS 20000
+  SOURCES analyzer/log/log.cpp
+  SEEDS "${PROJECT_SOURCE_DIR}/test/formats/log-1.bin"
+  TARGETS lockgap_support)
+
 lockgap_fuzzer(site_table RUNS 10000
   SOURCES analyzer/log/site_table.cpp
   SEEDS "${CMAKE_CURRENT_SOURCE_DIR}/site_table.json"
@@ -60,4 +66,4 @@ lockgap_fuzzer(profile RUNS 20000
 
 # Never built: it gives clang-tidy a compile command for each file.
 add_library(fuzzer_sources OBJECT EXCLUDE_FROM_ALL
-  log_fuzzer.cpp profile_fuzzer.cpp site_table_fuzzer.cpp)
+  log_fuzzer.cpp log_reader_fuzzer.cpp profile_fuzzer.cpp site_table_fuzzer.cpp)

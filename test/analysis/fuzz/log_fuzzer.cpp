@@ -1,4 +1,5 @@
 #include "analyzer/detect/coverage.h"
+#include "analyzer/support/error.h"
 #include "test/analysis/recording.h"
 
 #include <cstdlib>
@@ -14,7 +15,14 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   std::uint32_t sequence = 0;
   for (const auto kind : {LOCKGAP_CHUNK_MODULE, LOCKGAP_CHUNK_COUNTERS, LOCKGAP_CHUNK_FACTS})
     bytes += chunk(kind, sequence++, input);
-  Log log = parseLog(bytes + input, "fuzzed.log");
+  Log log;
+  try {
+    log = parseLog(bytes + input, "fuzzed.log");
+  } catch (const Error& error) {
+    if (std::string_view(error.what()).find("the limit for a log") == std::string_view::npos)
+      std::abort();
+    return 0;
+  }
   if (log.modules.empty() || log.facts.size() < size / sizeof(lockgap_fact))
     std::abort();
 
