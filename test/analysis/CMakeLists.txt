@@ -9,4 +9,8 @@ target_link_libraries(analysis_tests PRIVATE
 target_compile_options(analysis_tests PRIVATE -O0)
 gtest_discover_tests(analysis_tests DISCOVERY_MODE PRE_TEST)
 
+add_executable(enlarge_log enlarge_log.cpp)
+target_link_libraries(enlarge_log PRIVATE analysis_recording)
+target_compile_options(enlarge_log PRIVATE -O0)
+
 add_subdirectory(fuzz)
