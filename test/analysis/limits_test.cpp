@@ -76,7 +76,7 @@ TEST(Limits, RepeatedFactsAddNothing) {
 TEST(Limits, PathPairsCountThoseOfTheCallers) {
   constexpr std::uint32_t chains = 101;
   constexpr std::uint32_t depth = 32;
-  static_assert(chains * (chains - 1) / 2 * depth * depth > maxPathPairs);
+  static_assert(size_t{chains} * (chains - 1) / 2 * depth * depth > maxPathPairs);
   Recording recording;
   std::vector<lockgap_fact> facts;
   for (std::uint32_t chain = 0; chain < chains; ++chain) {
