@@ -97,6 +97,14 @@ void Hooks::announce(Value* object, Value* size) {
   tell(LOCKGAP_HOOK(__lockgap_new), {asWord(object, builder_), size});
 }
 
+void Hooks::setFlagBit(std::uint64_t nameKey, bool writes) {
+  const unsigned bit = nameKey % (LOCKGAP_FLAG_BITS / 2) * 2 + (writes ? 1 : 0);
+  // A whole word: reading one back just after a narrower store would stall the processor.
+  Value* word = field(context_, offsetof(lockgap_context, flags) + bit / 64 * sizeof(std::uint64_t));
+  builder_.CreateStore(
+      builder_.CreateOr(builder_.CreateLoad(builder_.getInt64Ty(), word), 1ULL << bit % 64), word);
+}
+
 Value* Hooks::keyOf(const knowledge::Effect& effect, Operands operands) {
   constexpr unsigned bitNumberShift = 48;
   Value* key = asWord(operands.object, builder_);
@@ -107,6 +115,17 @@ Value* Hooks::keyOf(const knowledge::Effect& effect, Operands operands) {
   if (const auto* always = dyn_cast<ConstantInt>(operands.condition); always && always->isOne())
     return key;
   return builder_.CreateSelect(operands.condition, key, builder_.getInt64(LOCKGAP_KEY_NONE));
+}
+
+void Hooks::applyEvent(const knowledge::Effect& effect, Value* key) {
+  if (effect.touchesFlag()) {
+    if (const auto* name = dyn_cast<ConstantInt>(key)) {
+      setFlagBit(name->getZExtValue(), effect.event == LOCKGAP_WRITE_FLAG);
+      return;
+    }
+    onlyIf(byteAt(context_, offsetof(lockgap_context, own_locks)));
+  }
+  tell(LOCKGAP_HOOK(__lockgap_event), {builder_.getInt64(effect.event), key});
 }
 
 void Hooks::apply(const Note& note, Operands operands, const DILocation* position) {
@@ -126,9 +145,7 @@ void Hooks::apply(const Note& note, Operands operands, const DILocation* positio
     tell(LOCKGAP_HOOK(__lockgap_acquire), {keyOf(effect, operands)});
     break;
   case Verb::Event:
-    if (effect.touchesFlag())
-      onlyIf(byteAt(context_, offsetof(lockgap_context, own_locks)));
-    tell(LOCKGAP_HOOK(__lockgap_event), {builder_.getInt64(effect.event), keyOf(effect, operands)});
+    applyEvent(effect, keyOf(effect, operands));
     break;
   case Verb::Allocate:
     announce(operands.object, operands.amount);

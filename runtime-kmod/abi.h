@@ -11,7 +11,7 @@
 
 /* From the driver to the runtime. Any change here needs a new version. */
 
-#define LOCKGAP_ABI_VERSION 1
+#define LOCKGAP_ABI_VERSION 2
 
 /* Each compiled file has a local symbol of this name: its struct lockgap_unit. */
 #define LOCKGAP_UNIT_SYMBOL "__lockgap_unit"
@@ -41,12 +41,20 @@ struct lockgap_site {
 	__u32 spread;	/* a Bloom filter of the addresses that it touched */
 };
 
+/*
+ * Each field that serves as a flag has two bits, for reading and then for writing,
+ * chosen by its name. Fields that share them add ordering, and so invent no race.
+ */
+#define LOCKGAP_FLAG_BITS 256
+#define LOCKGAP_FLAG_WORDS (LOCKGAP_FLAG_BITS / 64)
+
 /* The part of a context that instrumented code uses without a call. */
 struct lockgap_context {
 	__u64 accesses;
 	struct lockgap_site *call;
 	__u8 credit;	/* while not zero, every access is checked */
-	__u8 own_locks;	/* held, and not by the core; if none, flags need no hook */
+	__u8 own_locks;	/* held, and not by the core; if none, list nodes need no hook */
+	__u64 flags[LOCKGAP_FLAG_WORDS];	/* touched, and not yet seen by the runtime */
 };
 
 #define LOCKGAP_ROLE_ARGUMENTS 4
@@ -111,7 +119,7 @@ enum lockgap_event {
 	LOCKGAP_QUEUE_ON,	/* the next post goes to this queue */
 	LOCKGAP_RELEASE_ON_RETURN,
 	LOCKGAP_AFTER_ALL,	/* everything so far is over, as after a grace period */
-	LOCKGAP_READ_FLAG,	/* state that decides what a critical section does */
+	LOCKGAP_READ_FLAG,	/* a list node, whose place decides what a section does */
 	LOCKGAP_WRITE_FLAG,
 	LOCKGAP_INIT_LOCK,
 	LOCKGAP_DOWNGRADE,

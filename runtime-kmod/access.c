@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
+#include <linux/cpumask.h>
 #include <linux/export.h>
 #include <linux/irqflags.h>
 #include <linux/sched/task_stack.h>
@@ -79,6 +80,12 @@ static u32 meeting_flags(const struct lg_touch *earlier, const struct lg_touch *
 	return LOCKGAP_MET_ON_ONE_CPU | (later->cpu & 1 ? LOCKGAP_MET_ON_ODD_CPU : 0);
 }
 
+/* With one CPU, the other access can come during a stall only by cutting into this one. */
+static bool could_come_meanwhile(const struct lg_touch *other, const struct lg_touch *waiting)
+{
+	return num_online_cpus() > 1 || waiting->excludes <= other->level;
+}
+
 static noinline void meet(struct check *check, const struct lg_touch *earlier)
 {
 	u64 class = lg_fact_key(LOCKGAP_FACT_CLASS, earlier->class_id);
@@ -90,6 +97,7 @@ static noinline void meet(struct check *check, const struct lg_touch *earlier)
 
 	/* Waiting is worth it only for something busy, and for a race that will be shown. */
 	if (site && !lg_site_is_cold(site - site->lead) &&
+	    could_come_meanwhile(earlier, &check->touch) &&
 	    (earlier->held[0] || check->touch.held[0]) &&
 	    !(site->flags & check->site->flags & LOCKGAP_SITE_MARKED) &&
 	    !lg_paths_overlapped(check->path, path))
@@ -102,7 +110,8 @@ static void rearm(const struct lg_touch *earlier)
 	u64 class = lg_fact_key(LOCKGAP_FACT_CLASS, earlier->class_id);
 	struct lockgap_site *site = lg_site(lockgap_field_of(class, 0));
 
-	if (site)
+	/* Not while it has credit: two busy sites would keep each other from ever resting. */
+	if (site && !READ_ONCE((site - site->lead)->credit))
 		lg_arm(site, REARM_CREDIT);
 }
 
@@ -255,6 +264,8 @@ void __lockgap_access(struct lockgap_context *hot, struct lockgap_site *site,
 	check.touch.level = context->level;
 	check.touch.excludes = excluded_levels(context);
 	memcpy(check.touch.held, context->instances, sizeof(check.touch.held));
+
+	lg_flags_catch_up(context);
 
 	/* Keeps other modules' sites alive, and the shadow open only briefly. */
 	check.touch.cpu = get_cpu();

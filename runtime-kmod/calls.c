@@ -118,7 +118,7 @@ struct lockgap_context *__lockgap_enter_callback(struct lockgap_callback *callba
 }
 EXPORT_SYMBOL(__lockgap_enter_callback);
 
-static noinline void unwind(struct lg_context *context, const struct lg_frame *frame)
+static void unwind(struct lg_context *context, const struct lg_frame *frame)
 {
 	if (frame->flags & LG_FRAME_GAVE_CREDIT)
 		context->hot.credit = 0;
@@ -143,23 +143,31 @@ static noinline void unwind(struct lg_context *context, const struct lg_frame *f
 	}
 }
 
-void __lockgap_exit(struct lockgap_context *hot)
+static noinline void exit_slowly(struct lg_context *context, u32 depth)
 {
-	struct lg_context *context = lg_context_of(hot);
-	u32 depth = context->depth - 1;
-
-	if (likely(depth < LG_MAX_DEPTH)) {
-		struct lg_frame *frame = &context->frames[depth];
-
-		context->hot.call = frame->call;
-		if (frame->flags)
-			unwind(context, frame);
+	if (depth < LG_MAX_DEPTH) {
+		unwind(context, &context->frames[depth]);
 	} else {
 		lg_order_lost();
 		if (context == &lg_nowhere)
 			return;
 	}
 	WRITE_ONCE(context->depth, depth);
+}
+
+void __lockgap_exit(struct lockgap_context *hot)
+{
+	struct lg_context *context = lg_context_of(hot);
+	u32 depth = context->depth - 1;
+
+	if (likely(depth < LG_MAX_DEPTH)) {
+		hot->call = context->frames[depth].call;
+		if (!context->frames[depth].flags) {
+			WRITE_ONCE(context->depth, depth);
+			return;
+		}
+	}
+	exit_slowly(context, depth);
 }
 EXPORT_SYMBOL(__lockgap_exit);
 
@@ -183,7 +191,7 @@ void __lockgap_event(struct lockgap_context *hot, unsigned long event, unsigned 
 		break;
 	case LOCKGAP_READ_FLAG:
 	case LOCKGAP_WRITE_FLAG:
-		lg_locks_touch_flag(context, key, event == LOCKGAP_WRITE_FLAG);
+		lg_flags_touch_node(context, key, event == LOCKGAP_WRITE_FLAG);
 		break;
 	case LOCKGAP_INIT_LOCK:
 		lg_lock_init(key);

@@ -27,7 +27,7 @@ static u64 add_to(u64 *value, u64 amount)
 	return seen;
 }
 
-static void note_change(struct lg_clock *clock)
+void lg_clock_note_change(struct lg_clock *clock)
 {
 	add_to(&clock->version, 1);
 }
@@ -74,7 +74,7 @@ void lg_clock_reset(struct lg_timeline *timeline, struct lg_clock *clock)
 	clock->lanes_in_use = 0;
 	memset(clock->at, 0, sizeof(clock->at));
 	memset(clock->took, 0, sizeof(clock->took));
-	note_change(clock);
+	lg_clock_note_change(clock);
 }
 
 void lg_clock_take_slow(struct lg_clock *strand, const struct lg_clock *object)
@@ -83,7 +83,7 @@ void lg_clock_take_slow(struct lg_clock *strand, const struct lg_clock *object)
 	u64 version = smp_load_acquire(&object->version);
 
 	if (join(strand, object))
-		note_change(strand);
+		lg_clock_note_change(strand);
 	WRITE_ONCE(strand->took[object->memo_slot], version);
 }
 
@@ -94,7 +94,7 @@ void lg_clock_give_slow(struct lg_clock *strand, struct lg_clock *object)
 	add_to(&object->givers, 1);
 	/* Another giver may have brought the same news, and not have said so yet. */
 	if (join(object, strand) || READ_ONCE(object->givers) > 1)
-		note_change(object);
+		lg_clock_note_change(object);
 	add_to(&object->givers, -1);
 	WRITE_ONCE(strand->gave[object->memo_slot], gift);
 }
@@ -133,7 +133,7 @@ u64 lg_clock_stamp(struct lg_timeline *timeline, struct lg_clock *strand, u64 st
 	WRITE_ONCE(timeline->lanes[lane].used, stamp);
 	use_lanes(strand, 1ULL << lane);
 	raise_to(&strand->at[lane], stamp);
-	note_change(strand);
+	lg_clock_note_change(strand);
 	return stamp;
 }
 
@@ -147,5 +147,5 @@ void lg_clock_after_all(struct lg_timeline *timeline, struct lg_clock *strand)
 		return;
 	}
 	raise_to(&strand->floor, now);
-	note_change(strand);
+	lg_clock_note_change(strand);
 }

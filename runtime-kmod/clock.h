@@ -55,6 +55,7 @@ static inline unsigned int lg_lane_of(u64 stamp)
 void lg_clock_init(struct lg_clock *clock, u32 id, bool is_callback);
 /* Makes @clock ready for a strand that knows nothing. */
 void lg_clock_reset(struct lg_timeline *timeline, struct lg_clock *clock);
+void lg_clock_note_change(struct lg_clock *clock);
 void lg_clock_take_slow(struct lg_clock *strand, const struct lg_clock *object);
 void lg_clock_give_slow(struct lg_clock *strand, struct lg_clock *object);
 /* Returns @stamp while it is still good for @strand, else a new one. Pass 0 after a release. */

@@ -16,7 +16,8 @@
 
 #define LG_MAX_DEPTH 32
 #define LG_MAX_DEFERRED 12
-#define LG_FLAGS_PER_LOCK 10
+#define LG_NODES_PER_LOCK 10
+#define LG_FLAG_MEMO_BITS 6
 #define LG_RECENT_OBJECTS 4
 
 enum lg_frame_flag {
@@ -39,11 +40,12 @@ struct lg_frame {
 struct lg_held {
 	unsigned long lock;
 	u32 site_id;
-	u8 shared;
-	u8 is_token;
+	u8 site_flags;
 	u8 core_depth;	/* for a lock that the core holds: the depth of that callback */
-	u8 flag_count;
-	struct lg_clock *flags[LG_FLAGS_PER_LOCK];	/* released along with it */
+	/* What is released along with a lock of the driver's own: see flags.h. */
+	u8 node_count;
+	u64 flags[LOCKGAP_FLAG_WORDS];
+	struct lg_clock *nodes[LG_NODES_PER_LOCK];
 };
 
 struct lg_range {
@@ -74,11 +76,12 @@ struct lg_context {
 	struct lg_frame frames[LG_MAX_DEPTH];
 	unsigned long deferred[LG_MAX_DEFERRED];
 	struct lg_range recent[LG_RECENT_OBJECTS];	/* its own latest allocations */
+	u64 flag_memo[1 << LG_FLAG_MEMO_BITS];
 	struct lg_clock own;
 } ____cacheline_aligned;
 
 struct lg_cpu {
-	struct lg_context *levels;
+	struct lg_context *levels;	/* softirq, hardirq and NMI */
 	/* The task that last entered a driver on this CPU, as a slot of lg_tasks. */
 	unsigned int last_slot;
 };
@@ -106,10 +109,14 @@ static __always_inline struct lg_context *lg_context_of(struct lockgap_context *
 
 static __always_inline struct lg_context *lg_current_context(void)
 {
+	unsigned int count = preempt_count();
 	unsigned int slot;
 
-	if (!in_task())
-		return &this_cpu_read(lg_cpu.levels)[interrupt_context_level() - 1];
+	/* interrupt_context_level() without branches costs four times as much. */
+	if (unlikely(count & (NMI_MASK | HARDIRQ_MASK)))
+		return this_cpu_read(lg_cpu.levels) + (count & NMI_MASK ? 2 : 1);
+	if (count & SOFTIRQ_OFFSET)
+		return this_cpu_read(lg_cpu.levels);
 
 	slot = this_cpu_read(lg_cpu.last_slot);
 	if (likely(READ_ONCE(lg_tasks[slot]) == current))

@@ -35,12 +35,22 @@ void lg_lock_init(unsigned long lock)
 		WRITE_ONCE(lives[id - 1], lives[id - 1] + 1);
 }
 
+static bool is_shared(const struct lg_held *held)
+{
+	return held->site_flags & LOCKGAP_SITE_SHARED;
+}
+
+static bool is_token(const struct lg_held *held)
+{
+	return held->site_flags & LOCKGAP_SITE_TOKEN;
+}
+
 static u16 instance_of(const struct lg_held *held)
 {
 	u32 id = lg_intern_find(&initialised_locks, held->lock);
 	u64 life = id ? READ_ONCE(lives[id - 1]) : 0;
 
-	return (lg_hash(held->lock + (life << 40), 15) ?: 1) << 1 | held->shared;
+	return (lg_hash(held->lock + (life << 40), 15) ?: 1) << 1 | is_shared(held);
 }
 
 bool lg_locks_describe(struct lg_context *context)
@@ -54,7 +64,7 @@ bool lg_locks_describe(struct lg_context *context)
 	memset(context->instances, 0, sizeof(context->instances));
 	for (i = 0; i < context->held_count; i++) {
 		const struct lg_held *held = &context->held[i];
-		u64 key = lockgap_key_of(lockset, held->site_id, 0, held->shared);
+		u64 key = lockgap_key_of(lockset, held->site_id, 0, is_shared(held));
 
 		lockset = lg_fact(LOCKGAP_FACT_LOCKSET, key);
 		if (!lockset)
@@ -77,22 +87,20 @@ static __always_inline struct lg_held *find_held(struct lg_context *context, uns
 	return NULL;
 }
 
-static noinline void release_flags(struct lg_context *context, struct lg_held *held)
+static noinline void close_gap(struct lg_context *context, struct lg_held *held)
 {
-	while (held->flag_count)
-		lg_release(context, held->flags[--held->flag_count]);
+	memmove(held, held + 1, (&context->held[context->held_count] - held) * sizeof(*held));
 }
 
 static __always_inline void let_go(struct lg_context *context, struct lg_held *held)
 {
-	struct lg_held *last = &context->held[--context->held_count];
-
-	if (held->flag_count)
-		release_flags(context, held);
-	context->hot.own_locks -= !held->core_depth;
-	for (; unlikely(held != last); held++)
-		*held = held[1];
+	if (!held->core_depth) {
+		lg_flags_release(context, held);
+		context->hot.own_locks--;
+	}
 	context->lockset_known = false;
+	if (unlikely(held != &context->held[--context->held_count]))
+		close_gap(context, held);
 }
 
 /*
@@ -109,7 +117,7 @@ static noinline bool make_room(struct lg_context *context)
 	context->locks_lost = true;
 	lg_order_lost();
 	for (i = 0; i < context->held_count; i++) {
-		if (context->held[i].is_token) {
+		if (is_token(&context->held[i])) {
 			let_go(context, &context->held[i]);
 			return true;
 		}
@@ -117,26 +125,45 @@ static noinline bool make_room(struct lg_context *context)
 	return false;
 }
 
+static __always_inline void hold(struct lg_context *context, struct lockgap_site *site,
+				 unsigned long lock)
+{
+	struct lg_held *held = &context->held[context->held_count++];
+
+	held->lock = lock;
+	held->site_id = site->id;
+	held->site_flags = site->flags;
+	held->core_depth = context->role_depth;
+	context->lockset_known = false;
+	if (held->core_depth)
+		return;
+	context->hot.own_locks++;
+	held->node_count = 0;
+	memset(held->flags, 0, sizeof(held->flags));
+	/* Those that were touched with no lock held order nothing. */
+	memset(context->hot.flags, 0, sizeof(context->hot.flags));
+}
+
+static noinline void hold_with_care(struct lg_context *context, struct lockgap_site *site,
+				    unsigned long lock)
+{
+	if (!lock || (site->flags & LOCKGAP_SITE_TOKEN && find_held(context, lock)))
+		return;
+	if (context->held_count == LG_MAX_HELD && !make_room(context))
+		return;
+	lg_flags_catch_up(context);
+	hold(context, site, lock);
+}
+
 void __lockgap_lock(struct lockgap_context *hot, struct lockgap_site *site, unsigned long lock)
 {
 	struct lg_context *context = lg_context_of(hot);
-	bool is_token = site->flags & LOCKGAP_SITE_TOKEN;
-	struct lg_held *held;
 
-	if (unlikely(!lock || (is_token && find_held(context, lock))))
-		return;
-	if (unlikely(context->held_count == LG_MAX_HELD) && !make_room(context))
-		return;
-
-	held = &context->held[context->held_count++];
-	held->lock = lock;
-	held->site_id = site->id;
-	held->shared = !!(site->flags & LOCKGAP_SITE_SHARED);
-	held->is_token = is_token;
-	held->core_depth = context->role_depth;
-	held->flag_count = 0;
-	context->hot.own_locks += !held->core_depth;
-	context->lockset_known = false;
+	if (unlikely(!lock || site->flags & LOCKGAP_SITE_TOKEN || hot->own_locks ||
+		     context->held_count == LG_MAX_HELD))
+		hold_with_care(context, site, lock);
+	else
+		hold(context, site, lock);
 }
 EXPORT_SYMBOL(__lockgap_lock);
 
@@ -158,7 +185,7 @@ void lg_locks_leave_callback(struct lg_context *context)
 	while (held-- != context->held) {
 		/* A task may keep a mutex from one callback to the next, as seq_file does. */
 		if (held->core_depth == context->depth ||
-		    (outermost && (held->is_token || context->level != LOCKGAP_TASK)))
+		    (outermost && (is_token(held) || context->level != LOCKGAP_TASK)))
 			let_go(context, held);
 	}
 	if (outermost)
@@ -181,47 +208,7 @@ void lg_lock_downgrade(struct lg_context *context, unsigned long lock)
 	struct lg_held *held = find_held(context, lock);
 
 	if (held) {
-		held->shared = true;
+		held->site_flags |= LOCKGAP_SITE_SHARED;
 		context->lockset_known = false;
-	}
-}
-
-static bool releases_at_unlock(const struct lg_held *held, const struct lg_clock *object)
-{
-	unsigned int i;
-
-	for (i = 0; i < held->flag_count; i++) {
-		if (held->flags[i] == object)
-			return true;
-	}
-	return false;
-}
-
-/*
- * Two critical sections of one lock could have run the other way round, unless
- * one writes a flag that the other acts on. Then the hand-over does order them,
- * and with them what the flag stands for: "the stream is stopped, so leave it".
- */
-void lg_locks_touch_flag(struct lg_context *context, unsigned long flag, bool writes)
-{
-	struct lg_held *held;
-
-	for (held = context->held; held < &context->held[context->held_count]; held++) {
-		unsigned long lock = rol64(held->lock, 24);
-		struct lg_clock *mine = lg_object((writes ? flag : ~flag) ^ lock);
-		/* Stands in when a section touches more flags than it can remember. */
-		struct lg_clock *any_flag = lg_object(lock);
-
-		if (held->core_depth || releases_at_unlock(held, mine))
-			continue;
-		if (!held->flag_count)
-			lg_acquire(context, any_flag);
-		lg_acquire(context, lg_object(flag ^ lock));
-		if (writes)
-			lg_acquire(context, lg_object(~flag ^ lock));
-		if (held->flag_count < LG_FLAGS_PER_LOCK - 1)
-			held->flags[held->flag_count++] = mine;
-		else if (held->flag_count < LG_FLAGS_PER_LOCK)
-			held->flags[held->flag_count++] = any_flag;
 	}
 }

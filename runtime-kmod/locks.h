@@ -12,7 +12,6 @@ bool lg_locks_describe(struct lg_context *context);
 void lg_locks_leave_callback(struct lg_context *context);
 void lg_lock_give_back(struct lg_context *context, unsigned long token);
 void lg_lock_downgrade(struct lg_context *context, unsigned long lock);
-void lg_locks_touch_flag(struct lg_context *context, unsigned long flag, bool writes);
 void lg_lock_init(unsigned long lock);
 
 #endif

@@ -68,6 +68,7 @@ static __always_inline void run_as(struct lg_context *context, struct lg_clock *
 {
 	unsigned long queue = READ_ONCE(object->queue);
 
+	lg_flags_catch_up(context);
 	context->strand = object;
 	context->stamp = 0;
 	if (!queue)

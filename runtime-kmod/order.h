@@ -3,7 +3,7 @@
 #ifndef LOCKGAP_ORDER_H
 #define LOCKGAP_ORDER_H
 
-#include "context.h"
+#include "flags.h"
 
 extern struct lg_timeline lg_timeline;
 /* Keys that collide share a clock, which adds ordering and so invents no race. */
@@ -17,17 +17,23 @@ u32 lg_new_clock_id(void);
 void lg_order_lost(void);
 void lg_order_event(struct lg_context *context, enum lockgap_event event, unsigned long key);
 
+static __always_inline struct lg_clock *lg_object_at(unsigned long address)
+{
+	return &lg_objects[lg_hash(address, lg_object_bits)];
+}
+
 static __always_inline struct lg_clock *lg_object(unsigned long key)
 {
+	if (key >= LOCKGAP_KEY_COUNT)
+		return lg_object_at(key);
 	if (key == LOCKGAP_KEY_THIS_TASK)
-		key = (unsigned long)current;
-	if (key < LOCKGAP_KEY_COUNT)
-		return &lg_well_known[key];
-	return &lg_objects[lg_hash(key, lg_object_bits)];
+		return lg_object_at((unsigned long)current);
+	return &lg_well_known[key];
 }
 
 static __always_inline void lg_release(struct lg_context *context, struct lg_clock *object)
 {
+	lg_flags_catch_up(context);
 	context->stamp = 0;
 	lg_clock_give(context->strand, object);
 }
