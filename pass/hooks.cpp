@@ -100,7 +100,8 @@ void Hooks::announce(Value* object, Value* size) {
 void Hooks::setFlagBit(std::uint64_t nameKey, bool writes) {
   const unsigned bit = nameKey % (LOCKGAP_FLAG_BITS / 2) * 2 + (writes ? 1 : 0);
   // A whole word: reading one back just after a narrower store would stall the processor.
-  Value* word = field(context_, offsetof(lockgap_context, flags) + bit / 64 * sizeof(std::uint64_t));
+  Value* word =
+      field(context_, offsetof(lockgap_context, flags) + bit / 64 * sizeof(std::uint64_t));
   builder_.CreateStore(
       builder_.CreateOr(builder_.CreateLoad(builder_.getInt64Ty(), word), 1ULL << bit % 64), word);
 }
