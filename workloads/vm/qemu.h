@@ -15,6 +15,8 @@ struct Machine {
   std::filesystem::path logDisk;
   int cpus = 2;
   bool kvm = false;
+  /// Whether KASAN or lockdep makes the kernel many times slower.
+  bool slowKernel = false;
   std::vector<std::string> extraArguments;
 
   /// Whether the guest's clock counts instructions, and so says little about the host's.

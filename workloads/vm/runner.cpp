@@ -224,6 +224,7 @@ Recording Runner::record(const std::string& confirmationPlan) {
   machine.console = directory_ / (prefix + "console.txt");
   machine.logDisk = build_.runtime.empty() ? "" : directory_ / (prefix + "lockgap.log");
   machine.cpus = options_.cpus;
+  machine.slowKernel = kernel_.has("CONFIG_KASAN") || kernel_.has("CONFIG_PROVE_LOCKING");
   machine.extraArguments = target_.profile.qemu;
   std::ranges::copy(options_.qemuArguments, std::back_inserter(machine.extraArguments));
   machine.kvm = !machine.countsInstructions() && kvmLooksUsable();

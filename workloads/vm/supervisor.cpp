@@ -40,11 +40,12 @@ Clock::duration patience(const Machine& machine, const GuestState& state) {
   if (machine.countsInstructions()) {
     return 10min;
   }
+  const int slowdown = machine.slowKernel ? 4 : 1;
   if (state.stage == GuestStage::Booting) {
-    return machine.kvm ? 15s : 90s;
+    return slowdown * (machine.kvm ? 15s : 90s);
   }
   // After a crash, wait only for the recorder to write what it has.
-  return state.crashed ? 5s : 30s;
+  return slowdown * (state.crashed ? 5s : 30s);
 }
 
 void announce(GuestStage stage, int duration) {
