@@ -1,4 +1,6 @@
 add_subdirectory(drivers)
+add_subdirectory(endurance)
+add_subdirectory(faults)
 add_subdirectory(mutation)
 add_subdirectory(runtime)
 add_subdirectory(table2)
