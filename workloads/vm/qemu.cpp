@@ -48,7 +48,8 @@ Command qemuCommand(const Machine& machine) {
   option("-display", "none");
   option("-kernel", machine.kernelImage);
   option("-initrd", machine.initramfs);
-  option("-append", kernelArguments);
+  // A debugging kernel interprets the ACPI interrupt routing table so slowly that it gives up.
+  option("-append", std::string(kernelArguments) + (machine.slowKernel ? " pci=noacpi" : ""));
   option("-chardev", "file,id=console,path=" + optionValue(machine.console));
   option("-serial", "chardev:console");
   option("-chardev", "file,id=status,path=" + optionValue(machine.status));
