@@ -11,6 +11,8 @@ endif()
 set(CMAKE_C_FLAGS_RELEASE "-O2")
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 add_compile_options(-Wall -Wextra -Werror)
+# Designated initialisers leave out what has a default.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers>)
 include_directories("${PROJECT_SOURCE_DIR}")
 
 # The build tree has the layout of an installation: bin/lockgap finds ../lib/lockgap.
@@ -54,7 +56,8 @@ enable_testing()
 
 foreach(folder IN ITEMS
     analyzer/support analyzer/knowledge analyzer/finding analyzer/log analyzer/detect
-    analyzer/report pass runtime-kmod workloads/vm workloads/guest analyzer/cli
-    test/unit test/analysis test/runtime test/pass test/formats test/cli test/vm)
+    analyzer/summary analyzer/scan analyzer/report pass runtime-kmod workloads/vm workloads/guest
+    analyzer/sources analyzer/cli
+    test/unit test/analysis test/runtime test/pass test/scan test/formats test/cli test/vm)
   add_subdirectory(${folder})
 endforeach()

@@ -1,33 +1,44 @@
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 
-add_library(lockgap_pass MODULE
+# What both plugins need: the names of fields, and what the table says about each call.
+add_library(lockgap_marking STATIC
   callback_slots.cpp
   caller_names.cpp
   debug_types.cpp
   field_names.cpp
-  hooks.cpp
-  lowering.cpp
   marking.cpp
   notes.cpp
   object_values.cpp
-  plugin.cpp
   pointer_origins.cpp
   ring_steps.cpp
   selection.cpp
-  site_table.cpp
   source_files.cpp
-  state_flags.cpp
   value_traits.cpp
   wait_loops.cpp)
-target_include_directories(lockgap_pass SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
-target_link_libraries(lockgap_pass PRIVATE lockgap_knowledge)
-target_precompile_headers(lockgap_pass PRIVATE
+target_include_directories(lockgap_marking SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+target_link_libraries(lockgap_marking PUBLIC lockgap_knowledge)
+target_precompile_headers(lockgap_marking PRIVATE
   <llvm/IR/DebugInfoMetadata.h> <llvm/IR/IRBuilder.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h>)
 # gcc takes the operator new of LLVM's values for a mismatch once it is inlined.
-target_compile_options(lockgap_pass PRIVATE -O1 -Wno-mismatched-new-delete)
-set_target_properties(lockgap_pass PROPERTIES
-  PREFIX "" OUTPUT_NAME lockgap-pass LIBRARY_OUTPUT_DIRECTORY "${LOCKGAP_RESOURCE_DIR}")
+target_compile_options(lockgap_marking PUBLIC -O1 -Wno-mismatched-new-delete)
+set_target_properties(lockgap_marking PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+function(lockgap_plugin target name)
+  add_library(${target} MODULE ${ARGN})
+  target_link_libraries(${target} PRIVATE lockgap_marking)
+  target_precompile_headers(${target} REUSE_FROM lockgap_marking)
+  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${name} DEFINE_SYMBOL ""
+    LIBRARY_OUTPUT_DIRECTORY "${LOCKGAP_RESOURCE_DIR}")
+endfunction()
+
+lockgap_plugin(lockgap_pass lockgap-pass
+  hooks.cpp lowering.cpp plugin.cpp site_table.cpp state_flags.cpp)
+lockgap_plugin(lockgap_scan_pass lockgap-scan
+  summary/alias_graph.cpp summary/inlining.cpp summary/lock_names.cpp summary/plugin.cpp
+  summary/steps.cpp summary/texts.cpp summary/values.cpp)
+target_link_libraries(lockgap_scan_pass PRIVATE lockgap_summary)
 
 lockgap_resources(. lockgap-cc)
 lockgap_resources(include/asm include/asm/barrier.h)
-lockgap_resources(include/lockgap include/lockgap/clang-config.h)
+lockgap_resources(include/lockgap include/lockgap/clang-config.h include/lockgap/must-hold.h)
+lockgap_resources(include/scan/linux include/scan/linux/lockdep.h)

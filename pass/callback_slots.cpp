@@ -44,7 +44,9 @@ public:
       : module_(module), layout_(module.getDataLayout()), notebook_(notebook) {}
 
   void bind(const Function& function, const std::string& slot) {
-    if (!notebook_.files.belongsToKernel(function) && seen_.emplace(&function, slot).second)
+    const bool mayBeOurs = !notebook_.files.belongsToKernel(function) ||
+                           (notebook_.isForScan && function.isDeclaration());
+    if (mayBeOurs && seen_.emplace(&function, slot).second)
       notebook_.bindings.push_back(
           {module_.getFunction(function.getName()), slot, knowledge::findSlot(slot)});
   }
@@ -90,7 +92,7 @@ public:
 private:
   /// A driver's own table of operations is no way in from the core.
   void bindToField(const Function& function, const Field& field) {
-    if (notebook_.files.isKernelHeader(field.ownerType))
+    if (notebook_.files.isKernelHeader(field.ownerType) || (notebook_.isForScan && !field.isVague))
       bind(function, field.name());
   }
 
@@ -113,7 +115,7 @@ void noteBindings(Module& module, Notebook& notebook) {
       finder.bind(*function, slot);
   }
   for (const GlobalVariable& global : module.globals()) {
-    if (global.hasInitializer())
+    if (global.hasInitializer() && !global.getName().starts_with("llvm."))
       finder.searchInitialiser(global, *global.getInitializer(), 0);
   }
   for (const Function& function : module) {

@@ -13,6 +13,7 @@
 
 namespace lockgap::pass {
 using namespace llvm;
+using knowledge::Audience;
 using knowledge::Effect;
 using knowledge::TypeKind;
 using knowledge::Verb;
@@ -196,15 +197,19 @@ private:
       markNames(call);
       return;
     }
-    if (!callee->isDeclaration() || !notebook_.files.belongsToKernel(*callee))
+    if (!callee->isDeclaration() || !notebook_.files.belongsToKernel(*callee) ||
+        notebook_.isForScan)
       markNames(call);
     const knowledge::CallRow* row = knowledge::findCall(callee->getName());
-    if (row == nullptr || !notebook_.files.belongsToKernel(*callee) ||
-        (row->isAlsoAccess && !isDriverCode_))
+    const bool isKernels = notebook_.files.belongsToKernel(*callee) ||
+                           (notebook_.isForScan && callee->isDeclaration());
+    if (row == nullptr || !isKernels || (row->isAlsoAccess && !isDriverCode_))
       return;
 
     Instruction* next = call.getNextNode();
     for (const Effect& effect : row->effects) {
+      if (effect.audience == (notebook_.isForScan ? Audience::Run : Audience::Scan))
+        continue;
       CallValues values{SmallVector<Value*>(call.args()), nullptr};
       builder_.SetInsertPoint(effect.precedesCall() ? &call : next);
       if (!effect.precedesCall() && !call.getType()->isVoidTy())

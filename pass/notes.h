@@ -112,6 +112,8 @@ public:
   SourceFiles files;
   std::vector<Binding> bindings;
   llvm::StringSet<> stateFlags;
+  /// `scan` joins files, so it also wants the driver's own tables and other files' functions.
+  bool isForScan = false;
 
 private:
   std::deque<Note> notes_;

@@ -11,10 +11,12 @@ namespace lockgap {
 namespace {
 
 constexpr int mostCpus = 64;
+constexpr int mostJobs = 1024;
 
 constexpr const char* overview = R"(Examples:
   lockgap run e100                     a stock driver, with its devices and workload
   lockgap run ./mydriver --workload exercise.sh
+  lockgap scan --source linux drivers/net/ethernet/intel
   lockgap build ./mydriver             to load by hand on real hardware
   lockgap analyze /var/log/lockgap.log
 
@@ -35,6 +37,28 @@ CLI::Validator wholeNumber(int highest) {
           ""};
 }
 
+CLI::Validator ratio() {
+  return {[](const std::string& text) -> std::string {
+            double value = -1;
+            const char* end = text.data() + text.size();
+            const bool isRatio =
+                std::from_chars(text.data(), end, value).ptr == end && value >= 0 && value <= 1;
+            return isRatio ? "" : "'" + text + "' is not a number from 0 to 1";
+          },
+          ""};
+}
+
+sources::ShardChoice shardOf(const std::string& text) {
+  sources::ShardChoice choice{0, 0};
+  const char* end = text.data() + text.size();
+  const char* slash = std::from_chars(text.data(), end, choice.number).ptr;
+  if (slash == end || *slash != '/' || std::from_chars(slash + 1, end, choice.count).ptr != end ||
+      choice.number - 1 >= choice.count) {
+    throw CLI::ValidationError("--shard", "'" + text + "' is not K/N with K from 1 to N");
+  }
+  return choice;
+}
+
 /// An option that takes one value each time it is given.
 template <typename Value>
 CLI::Option* addRepeatable(CLI::App& command, const char* name, std::vector<Value>& values,
@@ -45,8 +69,8 @@ CLI::Option* addRepeatable(CLI::App& command, const char* name, std::vector<Valu
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
 
-void addKernelOption(CLI::App& command, std::string& kernel) {
-  command
+CLI::Option* addKernelOption(CLI::App& command, std::string& kernel) {
+  return command
       .add_option("--kernel", kernel,
                   "6.1, 6.12, host or a built kernel tree (default " + kernel + ")")
       ->type_name("KERNEL");
@@ -77,6 +101,10 @@ public:
                      [this](Format format) { return buildCommand(build_, format); }));
     declareAnalyze(add("analyze", "Report the races in recorded logs",
                        [this](Format format) { return analyzeCommand(analyze_, format); }));
+    declareScan(add("scan", "Find races in source code, by mining its locking rules",
+                    [this](Format format) { return scanCommand(scan_, format); }));
+    declareRules(add("rules", "List the locking rules that source code follows",
+                     [this](Format format) { return rulesCommand(scan_, format); }));
     addKernelOption(add("fetch", "Fetch a kernel and its source, and say where they are",
                         [this](Format format) { return fetchCommand(fetchedKernel_, format); }),
                     fetchedKernel_);
@@ -86,6 +114,9 @@ public:
 
   int dispatch(int argc, char** argv) {
     const std::string name = argc > 1 ? argv[1] : "";
+    if (name == "scan") {
+      argc = takeCheckerArguments(argc, argv);
+    }
     try {
       app_.parse(argc, argv);
     } catch (const CLI::Success& request) {
@@ -148,6 +179,64 @@ private:
         ->type_name("DIR");
   }
 
+  /// Kbuild puts its flags after the words of CHECK. Returns how many words are lockgap's own.
+  int takeCheckerArguments(int argc, char** argv) {
+    char** first = std::find_if(argv, argv + argc, [](std::string_view word) {
+      return word.starts_with("-D__") || word.starts_with("-Wp,");
+    });
+    scan_.checkerArguments.assign(first, argv + argc);
+    return static_cast<int>(first - argv);
+  }
+
+  void declareSources(CLI::App& command) {
+    command.add_option("PATH", scan_.paths, "Folders or files of the tree, or a module's folder")
+        ->type_name("")
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    CLI::Option* tree =
+        command.add_option("--source", scan_.tree, "A kernel tree, configured or not")
+            ->type_name("TREE");
+    CLI::Option* database =
+        command.add_option("-p", scan_.database, "A compile_commands.json, or its folder")
+            ->type_name("FILE")
+            ->excludes(tree);
+    addKernelOption(command, scan_.kernel)->excludes(tree, database);
+    command.add_flag("--merge", scan_.merges, "The paths are what --shard wrote")
+        ->excludes(database);
+    command
+        .add_option(
+            "--threshold", scan_.threshold,
+            "The share of locked calling contexts above which there is a rule (default 0.6)")
+        ->type_name("RATIO")
+        ->check(ratio());
+    command
+        .add_option("-j,--jobs", scan_.jobs, "Files compiled at once (default: one on each core)")
+        ->type_name("N")
+        ->transform(wholeNumber(mostJobs));
+  }
+
+  void declareScan(CLI::App& command) {
+    declareSources(command);
+    command.add_flag("--all", scan_.all,
+                     "Also show declared and statistics-only races, and breaches of weak rules");
+    CLI::Option* shard =
+        command
+            .add_option_function<std::string>(
+                "--shard", [this](const std::string& text) { scan_.shard = shardOf(text); },
+                "Only compile part K of N, and write its summaries")
+            ->type_name("K/N")
+            ->excludes("--merge");
+    command.add_option("-o,--output", scan_.output, "Where --shard writes")
+        ->type_name("FILE")
+        ->needs(shard);
+  }
+
+  void declareRules(CLI::App& command) {
+    declareSources(command);
+    command.add_flag("--all", scan_.all, "Also list weakly supported rules");
+    command.add_flag("--guarded-by", scan_.asAnnotations,
+                     "Print them as __guarded_by() suggestions");
+  }
+
   void declareBuild(CLI::App& command) {
     command.add_option("TARGET", build_.target, "A module's directory, or a profile")
         ->type_name("")
@@ -189,6 +278,7 @@ private:
   std::map<std::string, Action> actions_;
   std::string format_ = "text";
   RunRequest run_;
+  ScanRequest scan_;
   ByHandOptions build_;
   AnalyzeOptions analyze_;
   std::string fetchedKernel_ = RunOptions().kernel;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyzer/detect/analyze.h"
+#include "analyzer/sources/shard.h"
 #include "analyzer/support/exit_status.h"
 #include "workloads/vm/by_hand.h"
 #include "workloads/vm/runner.h"
@@ -15,12 +16,36 @@ struct RunRequest {
   bool confirm = false;
 };
 
+struct ScanRequest {
+  std::vector<std::filesystem::path> paths;
+  std::filesystem::path tree;
+  std::filesystem::path database;
+  std::string kernel = RunOptions().kernel;
+  /// What `make C=1` passed, if it was the caller.
+  std::vector<std::string> checkerArguments;
+  /// The paths are files of summaries.
+  bool merges = false;
+  std::optional<sources::ShardChoice> shard;
+  std::filesystem::path output;
+  /// 0 for one on each core.
+  unsigned jobs = 0;
+  double threshold = 0.6;
+  bool all = false;
+  bool asAnnotations = false;
+};
+
 // Each command prints its result on standard output and returns the exit status.
 int runCommand(const RunRequest& request, Format format);
 int analyzeCommand(const AnalyzeOptions& options, Format format);
+int scanCommand(const ScanRequest& request, Format format);
+int rulesCommand(const ScanRequest& request, Format format);
 int buildCommand(const ByHandOptions& options, Format format);
 int fetchCommand(const std::string& kernelName, Format format);
 int profilesCommand(Format format);
 int doctorCommand(Format format);
+
+int printReport(const Report& report, Format format);
+/// For a command whose result is a file.
+int printWritten(const std::string& what, const std::filesystem::path& file, Format format);
 
 } // namespace lockgap

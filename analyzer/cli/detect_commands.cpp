@@ -1,31 +1,11 @@
-// The commands that end in a report of races.
+// The commands that record a driver, or read what was recorded.
 
 #include "analyzer/cli/commands.h"
-#include "analyzer/report/render.h"
 #include "analyzer/support/interrupt.h"
 #include "analyzer/support/progress.h"
 
-#include <iostream>
-
 namespace lockgap {
 namespace {
-
-bool wantsColour() {
-  const auto variable = [](const char* name) {
-    const char* value = std::getenv(name);
-    return std::string_view(value == nullptr ? "" : value);
-  };
-  return isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
-}
-
-int print(const Report& report, Format format) {
-  if (format == Format::Json) {
-    writeJson(std::cout, report);
-  } else {
-    writeText(std::cout, report, wantsColour());
-  }
-  return report.exitStatus();
-}
 
 Runner prepare(const RunOptions& options) {
   const InterruptScope scope;
@@ -66,11 +46,11 @@ int runCommand(const RunRequest& request, Format format) {
   for (std::string& problem : problems) {
     report.markIncomplete(std::move(problem));
   }
-  return print(report, format);
+  return printReport(report, format);
 }
 
 int analyzeCommand(const AnalyzeOptions& options, Format format) {
-  return print(analyze(options), format);
+  return printReport(analyze(options), format);
 }
 
 } // namespace lockgap

@@ -27,6 +27,10 @@ constexpr std::array tools = {
     Tool{"clang-19", "clang-19", "compiles drivers", true},
     Tool{"make", "make", "runs Kbuild", true},
     Tool{"ld", "binutils", "links modules", true},
+    Tool{"gcc", "gcc", "configures a tree for scan --source", false},
+    Tool{"flex", "flex", "configures a tree for scan --source", false},
+    Tool{"bison", "bison", "configures a tree for scan --source", false},
+    Tool{"bc", "bc", "configures a tree for scan --source", false},
     Tool{"qemu-system-x86_64", "qemu-system-x86", "runs the guest", true},
     Tool{"busybox", "busybox-static", "is the guest's shell", true},
     Tool{"xz", "xz-utils", "unpacks kernels", true},
@@ -49,8 +53,8 @@ Check checkTool(const Tool& tool) {
 
 Check checkInstallation() {
   std::vector<std::string> missing;
-  for (const char* part :
-       {"lockgap-cc", "lockgap-pass.so", "runtime-kmod", "guest/init", "profiles"}) {
+  for (const char* part : {"lockgap-cc", "lockgap-pass.so", "lockgap-scan.so", "runtime-kmod",
+                           "guest/init", "profiles"}) {
     if (!fs::exists(resourceDirectory() / part)) {
       missing.emplace_back(part);
     }

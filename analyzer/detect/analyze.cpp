@@ -22,16 +22,11 @@ public:
     const auto [entry, added] = files_.try_emplace(place.file);
     if (added)
       entry->second = read(place.file);
-    if (place.line == 0 || place.line > entry->second.size())
-      return {};
-    const std::string& line = entry->second[place.line - 1];
-    const size_t start = std::min(line.find_first_not_of(" \t"), line.size());
-    return line.substr(start, line.find_last_not_of(" \t") + 1 - start);
+    return quotedLine(entry->second, place.line);
   }
 
 private:
   [[nodiscard]] std::vector<std::string> read(const std::string& name) const {
-    std::vector<std::string> lines;
     for (const TracedModule& module : trace_.modules()) {
       const auto source = module.table.sources.find(name);
       std::error_code ignored;
@@ -41,12 +36,9 @@ private:
       contents << std::ifstream(source->second.path, std::ios::binary).rdbuf();
       if (crc32Of(contents.view()) != source->second.crc32)
         continue;
-      std::istringstream text(withUnixLineEnds(contents.str()));
-      for (std::string line; std::getline(text, line);)
-        lines.push_back(line);
-      break;
+      return numberedLines(contents.str());
     }
-    return lines;
+    return {};
   }
 
   const Trace& trace_;

@@ -1,5 +1,7 @@
 #include "analyzer/detect/field_use.h"
 
+#include "analyzer/finding/harm.h"
+
 #include <algorithm>
 
 namespace lockgap {
@@ -62,9 +64,8 @@ bool FieldUse::isCounter(const std::string& field) const {
   const auto& sites = useOf(field).allSites;
   const auto counts = [](const Site* site) { return site->has("counts"); };
   return std::ranges::any_of(sites, counts) && std::ranges::all_of(sites, [&](const Site* site) {
-           if (site->kind == Site::Kind::Write)
-             return counts(site) || site->has("stores_0") || site->has("bulk");
-           return !site->has("decides") && !site->has("used") && !site->has("dereferenced");
+           return fitsCounter(site->kind == Site::Kind::Write,
+                              Traits(site->traits.begin(), site->traits.end()));
          });
 }
 

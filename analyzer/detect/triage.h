@@ -2,10 +2,11 @@
 
 #include "analyzer/detect/field_use.h"
 #include "analyzer/detect/race.h"
+#include "analyzer/finding/harm.h"
 
 namespace lockgap {
 
-/// Judges how much a race can hurt, by RaceMiner's four patterns and by what triagers call benign.
+/// Gathers what a recorded race's harm is judged by.
 class Triage {
 public:
   Triage(const std::vector<Race>& races, const FieldUse& use);
@@ -14,10 +15,7 @@ public:
   void assess(const Race& race, Finding& finding) const;
 
 private:
-  [[nodiscard]] std::set<std::string> traitsOf(const AccessClass& access, Site::Kind kind) const;
-  [[nodiscard]] bool mayDereferenceNull(const Race& race) const;
-  [[nodiscard]] bool readsSeveralValues(const Race& race) const;
-  [[nodiscard]] std::string whyBenign(const Race& race, const std::string& missingLock) const;
+  [[nodiscard]] Conduct conductOf(const AccessClass& access) const;
 
   const FieldUse& use_;
   /// For a function and a struct, the fields that it reads without their lock.

@@ -24,7 +24,8 @@ auto severity(const Finding& finding) {
 std::string Finding::id() const {
   constexpr size_t digits = 16;
   const auto [first, second] =
-      std::minmax(accesses[0].place().function, accesses[1].place().function);
+      std::minmax(accesses[0].place().function,
+                  accesses[evidence == Evidence::Static ? 0 : 1].place().function);
   // The leading digits of this hash depend little on the last bytes, so the name goes in twice.
   return Fingerprint().add(variable).add(first).add(second).add(variable).hex().substr(0, digits);
 }
@@ -41,7 +42,8 @@ std::string_view nameOf(Harm harm) {
 }
 
 std::string_view nameOf(Hidden hidden) {
-  constexpr std::array<std::string_view, 4> names{"", "declared", "statistics", "no-lock"};
+  constexpr std::array<std::string_view, 5> names{"", "declared", "statistics", "no-lock",
+                                                  "weak-rule"};
   return names.at(static_cast<size_t>(hidden));
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "analyzer/finding/rule.h"
+
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -37,6 +39,8 @@ struct Access {
   /// What the outermost function is to the core, such as `net_device_ops.ndo_open`.
   std::string entryPoint;
   std::string sourceLine;
+  /// From 1, or 0 if the engine does not know it.
+  unsigned column = 0;
 
   [[nodiscard]] const Frame& place() const { return callPath.front(); }
 };
@@ -48,7 +52,7 @@ enum class Evidence : std::uint8_t { Static, Predicted, Overlapped, Witnessed };
 enum class Harm : std::uint8_t { NullDereference, InfiniteLoop, UnprotectedWrite, Inconsistency };
 
 /// Why only --all shows a finding.
-enum class Hidden : std::uint8_t { No, Declared, Statistics, NoLock };
+enum class Hidden : std::uint8_t { No, Declared, Statistics, NoLock, WeakRule };
 
 /// The lock that a field is most often under.
 struct Guard {
@@ -70,9 +74,12 @@ struct Finding {
   /// Why it is probably harmless, or nothing.
   std::string benignReason;
   std::optional<Guard> guard;
+  /// The rule that it breaks, if one was mined from the source.
+  std::optional<Rule> rule;
   Hidden hidden = Hidden::No;
 
   /// Made of the field and the two functions, so it outlasts line shifts and kernel versions.
+  /// For a breach of a rule only the offender counts: the other side is just an example.
   [[nodiscard]] std::string id() const;
 };
 

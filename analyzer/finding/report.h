@@ -25,16 +25,24 @@ struct Coverage {
   std::vector<EntryPoint> neverEntered;
 };
 
+enum class Engine : std::uint8_t { Run, Scan };
+
 /// All that a command has to say.
 struct Report {
+  Engine engine = Engine::Run;
   /// Only those to show, the most harmful first.
   std::vector<Finding> findings;
+  std::vector<Rule> rules;
   std::map<Hidden, unsigned> hidden;
   std::vector<std::string> incompleteBecause;
+  /// Worth knowing, but no gap in the result.
+  std::vector<std::string> notes;
   std::vector<Coverage> coverage;
   std::map<std::string, std::uint64_t> stats;
   std::vector<std::filesystem::path> logs;
   std::filesystem::path console;
+  /// What the names of source files are relative to, if that is one folder.
+  std::filesystem::path sourceRoot;
 
   void markIncomplete(std::string reason);
   [[nodiscard]] bool isComplete() const { return incompleteBecause.empty(); }

@@ -23,6 +23,9 @@ enum class Verb : std::uint8_t {
   Write,
 };
 
+/// A few effects suit only the runtime, or only `scan`.
+enum class Audience : std::uint8_t { Both, Run, Scan };
+
 struct Condition {
   enum class Kind : std::uint8_t {
     ResultIsZero,
@@ -50,6 +53,7 @@ struct Effect {
   lockgap_event event = LOCKGAP_POST;
   /// LOCKGAP_SITE_SHARED and LOCKGAP_SITE_TOKEN.
   std::uint8_t lockFlags = 0;
+  Audience audience = Audience::Both;
 
   [[nodiscard]] bool precedesCall() const;
   [[nodiscard]] bool touchesFlag() const {
@@ -59,6 +63,11 @@ struct Effect {
   [[nodiscard]] Effect when(Condition wanted) const {
     Effect effect = *this;
     effect.conditions.push_back(std::move(wanted));
+    return effect;
+  }
+  [[nodiscard]] Effect only(Audience wanted) const {
+    Effect effect = *this;
+    effect.audience = wanted;
     return effect;
   }
   [[nodiscard]] Effect shared() const { return withFlag(LOCKGAP_SITE_SHARED); }

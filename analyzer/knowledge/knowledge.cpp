@@ -16,6 +16,7 @@ Table assemble() {
   addNetRows(rows);
   addSoundRows(rows);
   addMediaRows(rows);
+  addLifeCycleRows(rows);
   // Last, because it has the widest patterns.
   addDriverModelRows(rows);
   return rows;
@@ -73,6 +74,17 @@ const CallRow* findCall(std::string_view function) {
 
 const SlotRow* findSlot(std::string_view slot) {
   return firstMatch(table().slots, &SlotRow::slots, slot);
+}
+
+const CallbackRow* findCallback(std::string_view slot) {
+  return firstMatch(table().callbacks, &CallbackRow::slots, slot);
+}
+
+const TransitionRow* findTransition(std::string_view function, bool onRemoval) {
+  const auto row = std::ranges::find_if(table().transitions, [&](const TransitionRow& candidate) {
+    return (onRemoval || !candidate.onlyOnRemoval) && matchesAny(candidate.functions, function);
+  });
+  return row == table().transitions.end() ? nullptr : &*row;
 }
 
 TypeKind kindOfType(std::string_view name) {

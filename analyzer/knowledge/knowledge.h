@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyzer/knowledge/effect.h"
+#include "analyzer/knowledge/life_cycle.h"
 
 #include <cstdint>
 #include <string>
@@ -45,15 +46,29 @@ struct Table {
   /// The first row that matches counts.
   std::vector<CallRow> calls;
   std::vector<SlotRow> slots;
+  std::vector<CallbackRow> callbacks;
+  std::vector<TransitionRow> transitions;
+  /// Slots whose function is called before the call that was given it returns.
+  Names immediateSlots;
+  /// By convention, words in the names of functions that run while their object is not in use.
+  Names lifeCycleWords;
   std::vector<std::pair<TypeKind, Names>> types;
   /// Pointer members that lead to data with one owner at a time, such as a packet.
   Names unsharedBuffers;
+  /// Functions without an allocator's attributes that return memory which only their caller uses.
+  Names privateResults;
   /// Globals that only the core writes.
   Names kernelGlobals;
+  /// Variables that the kernel's macros define, as WARN_ONCE() and EXPORT_SYMBOL() do.
+  Names macroGlobals;
   /// Globals that a per-CPU address is computed from.
   Names perCpuAnchors;
   /// Functions that only show their arguments to a person.
   Names printers;
+  /// Functions that state that their argument is a lock which is held.
+  Names lockAssertions;
+  /// Functions that ask whether it is.
+  Names lockQuestions;
 };
 
 const Table& table();
@@ -63,6 +78,8 @@ bool matchesAny(const Names& patterns, std::string_view name);
 
 const CallRow* findCall(std::string_view function);
 const SlotRow* findSlot(std::string_view slot);
+const CallbackRow* findCallback(std::string_view slot);
+const TransitionRow* findTransition(std::string_view function, bool onRemoval);
 TypeKind kindOfType(std::string_view name);
 
 } // namespace lockgap::knowledge

@@ -42,6 +42,10 @@ std::string Object::name() const {
   return steps.empty() ? tag : steps.back().name;
 }
 
+std::string Object::lockName() const {
+  return !steps.empty() && steps.back().kind == Step::Kind::Load ? name() + "[]" : name();
+}
+
 Object arg(unsigned position) {
   return {Object::Root::Argument, position, {}, {}};
 }

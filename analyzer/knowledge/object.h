@@ -38,6 +38,8 @@ struct Object {
 
   /// What reports call it, or nothing if that depends on the argument.
   [[nodiscard]] std::string name() const;
+  /// The same for `scan`, which ends in `[]` the name of a field that only points to the lock.
+  [[nodiscard]] std::string lockName() const;
 };
 
 Object arg(unsigned position);

@@ -13,6 +13,7 @@ void addMemoryRows(Table& table);
 void addNetRows(Table& table);
 void addSoundRows(Table& table);
 void addMediaRows(Table& table);
+void addLifeCycleRows(Table& table);
 void addDriverModelRows(Table& table);
 
 inline void call(Table& table, Names functions, Effects effects) {

@@ -63,11 +63,15 @@ Effect giveBack(const Object& token, const Object& bit = {}) {
 void addSemaphores(Table& t) {
   // While there is some left, the taker keeps nobody out. A token is held once, so the first
   // counts.
-  const Effect excludes = lock(arg(0)).token().when(ifZero(arg(0).load("semaphore.count")));
-  const Effect shares = lock(arg(0)).token().shared();
-  call(t, {"down"}, {excludes, shares, acquire(arg(0))});
+  const Effect token = lock(arg(0)).token().only(Audience::Run);
+  const Effect excludes = token.when(ifZero(arg(0).load("semaphore.count")));
+  const Effect shares = token.shared();
+  // The source does not show the count. Drivers use nearly all of their semaphores as mutexes.
+  const Effect asMutex = lock(arg(0)).only(Audience::Scan);
+  call(t, {"down"}, {excludes, shares, asMutex, acquire(arg(0))});
   call(t, {"down_interruptible", "down_killable", "down_timeout", "down_trylock"},
-       {excludes.when(ifZero()), shares.when(ifZero()), acquire(arg(0)).when(ifZero())});
+       {excludes.when(ifZero()), shares.when(ifZero()), asMutex.when(ifZero()),
+        acquire(arg(0)).when(ifZero())});
   call(t, {"up"}, {giveBack(arg(0))});
 }
 
@@ -138,6 +142,10 @@ void addLockRows(Table& table) {
   addSequenceCounters(table);
   addLists(table);
   addDeclarations(table);
+  // pass/include/scan/linux/lockdep.h turns lockdep's assertions into the first.
+  table.lockAssertions = {"lockgap_note_held", "rwsem_assert_held*"};
+  table.lockQuestions = {"mutex_is_locked", "spin_is_locked", "queued_spin_is_locked",
+                         "rwsem_is_locked"};
   table.types.push_back({TypeKind::Lock,
                          {"spinlock", "raw_spinlock", "qspinlock", "rwlock_t", "qrwlock", "mutex",
                           "rw_semaphore", "semaphore", "seqcount", "seqcount_*", "seqlock_t"}});

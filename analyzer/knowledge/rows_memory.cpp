@@ -48,10 +48,14 @@ void addMemoryRows(Table& table) {
         "local_t",    "local64_t",  "u64_stats_t",   "sk_buff_head",    "sk_buff_list",
         "__kfifo",    "cpumask"}});
   table.types.push_back({TypeKind::Unshared, {"page", "folio", "static_key*", "_ddebug"}});
+  table.privateResults = {"*memdup*", "skb_push",    "skb_put",
+                          "skb_pull", "alloc_*dev*", "usb_alloc_urb"};
   table.kernelGlobals = {"jiffies",      "jiffies_64",     "page_offset_base", "vmemmap_base",
                          "phys_base",    "kmalloc_caches", "system_*wq",       "nr_cpu_ids",
                          "__cpu_*_mask", "boot_cpu_data",  "current_task",     "__preempt_count",
                          "pcpu_hot",     "cpu_number",     "this_cpu_off",     "__per_cpu_offset"};
+  table.macroGlobals = {"__already_done", "__warned",        "__print_once", "___done", "_rs",
+                        "__UNIQUE_ID*",   "__addressable_*", "_entry*"};
   table.perCpuAnchors = {"this_cpu_off", "cpu_number", "pcpu_hot"};
   table.printers = {"_printk",     "_dev_*",      "__dynamic_*", "netdev_printk", "netdev_err",
                     "netdev_warn", "netdev_info", "seq_printf",  "seq_put*",      "*sprintf",

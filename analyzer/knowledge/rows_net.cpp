@@ -80,6 +80,8 @@ void addNetDeviceSlots(Table& t) {
        {"net_device_ops.*", "ethtool_ops.*", "rtnl_link_ops.*", "dcbnl_rtnl_ops.*",
         "netdev_stat_ops.*"},
        underRtnl());
+  // Unless the driver asks for its callbacks to be unlocked, which few do.
+  slot(t, {"flow_block_cb_setup_simple#2", "flow_block_cb_alloc#0"}, underRtnl());
   slot(t, {"genl_ops.*", "genl_small_ops.*"}, underConfigurationLock(named("genl_mutex")));
   slot(t, {"pernet_operations.init"}, {releaseOnReturn(published())});
   slot(t, {"pernet_operations.*exit*"}, {afterAll()});
@@ -101,6 +103,7 @@ void addWifi(Table& t) {
   slot(t, {"ieee80211_ops.stop", "ieee80211_ops.remove_interface", "ieee80211_ops.sta_remove"},
        sleeps + Effects{acquire(returned())});
   slot(t, {"ieee80211_ops.*"}, sleeps);
+  slot(t, {"cfg80211_ops.*"}, underConfigurationLock(arg(0).at("wiphy.mtx")));
 }
 
 void addRdma(Table& t) {

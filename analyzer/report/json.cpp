@@ -48,6 +48,18 @@ Json guardJson(const Guard& guard) {
   return {{"lock", guard.lock}, {"locked_sites", guard.lockedSites}, {"sites", guard.sites}};
 }
 
+Json ruleJson(const Rule& rule) {
+  return {{"variable", rule.variable},
+          {"lock", rule.lock},
+          {"lock_place", nameOf(rule.lockPlace)},
+          {"declared_in", textOrNull(rule.declaredIn)},
+          {"locked_contexts", rule.lockedContexts},
+          {"contexts", rule.contexts},
+          {"stated_by", textOrNull(rule.statedBy)},
+          {"weak_because", textOrNull(rule.weakBecause)},
+          {"evidence", rule.evidence()}};
+}
+
 Json findingJson(const Finding& finding) {
   return {{"id", finding.id()},
           {"variable", finding.variable},
@@ -58,6 +70,7 @@ Json findingJson(const Finding& finding) {
           {"missing_lock", textOrNull(finding.missingLock)},
           {"explanation", textOrNull(finding.explanation)},
           {"usual_lock", finding.guard ? guardJson(*finding.guard) : Json()},
+          {"rule", finding.rule ? ruleJson(*finding.rule) : Json()},
           {"accesses", listOf(finding.accesses, accessJson)}};
 }
 
@@ -76,21 +89,37 @@ Json coverageJson(const Coverage& coverage) {
           {"entry_points_never_run", listOf(coverage.neverEntered, entryJson)}};
 }
 
+Json statsJson(const Report& report) {
+  Json stats = report.stats;
+  stats["hidden"] = report.hiddenCount();
+  return stats;
+}
+
+void write(std::ostream& out, const Json& json) {
+  // Source lines and paths need not be UTF-8.
+  out << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+}
+
 } // namespace
 
 void writeJson(std::ostream& out, const Report& report) {
-  Json stats = report.stats;
-  stats["hidden"] = report.hiddenCount();
-  const Json json = {{"schema", schema},
-                     {"complete", report.isComplete()},
-                     {"incomplete_because", report.incompleteBecause},
-                     {"findings", listOf(report.findings, findingJson)},
-                     {"coverage", listOf(report.coverage, coverageJson)},
-                     {"stats", stats},
-                     {"logs", listOf(report.logs, [](const auto& log) { return log.string(); })},
-                     {"console", textOrNull(report.console.string())}};
-  // Source lines and paths need not be UTF-8.
-  out << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+  write(out, {{"schema", schema},
+              {"complete", report.isComplete()},
+              {"incomplete_because", report.incompleteBecause},
+              {"notes", report.notes},
+              {"findings", listOf(report.findings, findingJson)},
+              {"coverage", listOf(report.coverage, coverageJson)},
+              {"stats", statsJson(report)},
+              {"logs", listOf(report.logs, [](const auto& log) { return log.string(); })},
+              {"console", textOrNull(report.console.string())}});
+}
+
+void writeRulesJson(std::ostream& out, const Report& report) {
+  write(out, {{"schema", schema},
+              {"complete", report.isComplete()},
+              {"incomplete_because", report.incompleteBecause},
+              {"rules", listOf(report.rules, ruleJson)},
+              {"stats", statsJson(report)}});
 }
 
 } // namespace lockgap

@@ -8,5 +8,13 @@ namespace lockgap {
 
 void writeText(std::ostream& out, const Report& report, bool colour);
 void writeJson(std::ostream& out, const Report& report);
+/// One line for each access, as compilers write them.
+void writeWarnings(std::ostream& out, const Report& report);
+
+// The rules of a report, in place of its findings.
+void writeRules(std::ostream& out, const Report& report);
+void writeRulesJson(std::ostream& out, const Report& report);
+/// As the __guarded_by() attributes that newer kernels check.
+void writeAnnotations(std::ostream& out, const Report& report);
 
 } // namespace lockgap

@@ -1,5 +1,6 @@
 #include "analyzer/report/render.h"
 
+#include "analyzer/report/wording.h"
 #include "analyzer/support/text.h"
 
 #include <fmt/format.h>
@@ -12,23 +13,6 @@ namespace {
 constexpr size_t width = 100;
 
 enum class Style : std::uint8_t { Bold = 1, Faint = 2, Red = 31, Green = 32, Yellow = 33 };
-
-/// Source text must not be able to drive the terminal.
-std::string printable(std::string text) {
-  std::ranges::replace(text, '\t', ' ');
-  std::ranges::replace_if(
-      text, [](unsigned char c) { return std::iscntrl(c) != 0 && c != '\n'; }, '?');
-  // Terminals also obey U+0080 to U+009F.
-  for (size_t at = 0; at + 1 < text.size(); ++at) {
-    if (text[at] == '\xc2' && (static_cast<unsigned char>(text[at + 1]) & 0xe0U) == 0x80U)
-      text.replace(at, 2, "?");
-  }
-  return text;
-}
-
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 std::string position(const Frame& frame) {
   return fmt::format("{}:{}", frame.file, frame.line);
@@ -48,8 +32,9 @@ std::string_view meaningOf(Evidence evidence) {
 }
 
 std::string_view meaningOf(Hidden hidden) {
-  constexpr std::array<std::string_view, 4> meanings{
-      "", "declared by the author", "in the kernel's statistics", "with no lock on either side"};
+  constexpr std::array<std::string_view, 5> meanings{
+      "", "declared by the author", "in the kernel's statistics", "with no lock on either side",
+      "against a weakly supported rule"};
   return meanings.at(static_cast<size_t>(hidden));
 }
 
@@ -89,7 +74,10 @@ private:
     const std::string title =
         fmt::format("== {}: {} ", first.variable, counted(findings.size(), "race"));
     out_ << styled(Style::Bold, fmt::format("{:=<{}}", title, width)) << '\n';
-    if (first.guard)
+    if (first.rule)
+      out_ << printable(
+          fmt::format("Its lock is {}: {}.\n", first.rule->lock, first.rule->evidence()));
+    else if (first.guard)
       out_ << printable(fmt::format("Its usual lock is {}, held at {} of the {} that ran.\n",
                                     first.guard->lock, first.guard->lockedSites,
                                     counted(first.guard->sites, "site")));
@@ -115,6 +103,8 @@ private:
       out_ << "  " << styled(Style::Green, "likely benign: " + finding.benignReason) << '\n';
     if (finding.hidden != Hidden::No)
       out_ << fmt::format("  hidden by default: a race {}\n", meaningOf(finding.hidden));
+    if (finding.rule && !finding.rule->weakBecause.empty())
+      out_ << "  " << printable(finding.rule->weakBecause) << '\n';
     if (!finding.explanation.empty())
       out_ << "  " << printable(finding.explanation) << '\n';
 
@@ -178,13 +168,25 @@ private:
     const auto stat = [&](const char* name) {
       return report.stats.contains(name) ? report.stats.at(name) : 0;
     };
-    out_ << fmt::format("Recorded: {} accesses, {} checked, {} distinct; {}.\n", stat("accesses"),
-                        stat("accesses_checked"), stat("distinct_accesses"),
-                        counted(stat("call_path_pairs"), "call-path pair"));
+    if (report.engine == Engine::Scan)
+      out_ << fmt::format("Scanned: {}, {}; {} mined.\n", counted(stat("files"), "file"),
+                          counted(stat("functions"), "function"), counted(stat("rules"), "rule"));
+    else
+      out_ << fmt::format("Recorded: {} accesses, {} checked, {} distinct; {}.\n", stat("accesses"),
+                          stat("accesses_checked"), stat("distinct_accesses"),
+                          counted(stat("call_path_pairs"), "call-path pair"));
+    if (stat("recursive_functions") != 0)
+      out_ << fmt::format("Recursion: {}, not followed into themselves again.\n",
+                          counted(stat("recursive_functions"), "function"));
+    if (stat("solver_gave_up") != 0)
+      out_ << fmt::format("The solver reached its limit on {}, taken as feasible.\n",
+                          counted(stat("solver_gave_up"), "path"));
     for (const std::filesystem::path& log : report.logs)
       out_ << "Log: " << printable(log.string()) << '\n';
     if (!report.console.empty())
       out_ << "Console: " << printable(report.console.string()) << '\n';
+    for (const std::string& note : report.notes)
+      out_ << "Note: " << printable(note) << '\n';
     for (const std::string& reason : report.incompleteBecause)
       out_ << styled(Style::Yellow, "Incomplete: " + reason) << '\n';
 
@@ -196,8 +198,11 @@ private:
       out_ << fmt::format("Hidden without --all: {}.\n", join(kinds, ", "));
     }
     if (report.findings.empty())
-      out_ << styled(Style::Bold, report.isComplete() ? "No races found."
-                                                      : "No races found in what was recorded.");
+      out_ << styled(Style::Bold,
+                     report.isComplete()
+                         ? "No races found."
+                         : fmt::format("No races found in what was {}.",
+                                       report.engine == Engine::Scan ? "scanned" : "recorded"));
     else
       out_ << styled(Style::Bold, fmt::format("{} on {}.", counted(report.findings.size(), "race"),
                                               counted(fields, "field")));

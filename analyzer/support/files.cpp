@@ -66,6 +66,24 @@ void writeFile(const fs::path& path, std::string_view contents) {
   }
 }
 
+void replaceFile(const fs::path& path, std::string_view contents) {
+  // Renaming would put a file in the place of a device such as /dev/stdout.
+  if (fs::exists(path) && !fs::is_regular_file(fs::symlink_status(path))) {
+    writeFile(path, contents);
+    return;
+  }
+  const fs::path partial = path.string() + "." + std::to_string(gettid()) + ".partial";
+  try {
+    writeFile(partial, contents);
+  } catch (const Error&) {
+    const int cause = errno;
+    unlink(partial.c_str());
+    errno = cause;
+    throw writeError(path);
+  }
+  fs::rename(partial, path);
+}
+
 void copyFile(const fs::path& from, const fs::path& to) {
   writeFile(to, readFile(from));
   fs::permissions(to, fs::status(from).permissions() & fs::perms::owner_exec,

@@ -12,6 +12,9 @@ std::string readFile(const std::filesystem::path& path);
 /// Creates the missing parent folders too.
 void writeFile(const std::filesystem::path& path, std::string_view contents);
 
+/// Like writeFile, but a reader finds the old contents or all of the new.
+void replaceFile(const std::filesystem::path& path, std::string_view contents);
+
 /// A writable copy that replaces `to`. Creates the missing parent folders too.
 void copyFile(const std::filesystem::path& from, const std::filesystem::path& to);
 

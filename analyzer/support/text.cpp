@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <numeric>
+#include <sstream>
 #include <utility>
 
 namespace lockgap {
@@ -59,6 +60,54 @@ std::string withUnixLineEnds(std::string text) {
     text.erase(0, byteOrderMark.size());
   }
   return replaceAll(std::move(text), "\r\n", "\n");
+}
+
+std::vector<std::string> numberedLines(std::string text) {
+  std::vector<std::string> lines;
+  std::istringstream stream(withUnixLineEnds(std::move(text)));
+  for (std::string line; std::getline(stream, line);) {
+    lines.push_back(line);
+  }
+  return lines;
+}
+
+std::string quotedLine(const std::vector<std::string>& lines, unsigned number) {
+  if (number == 0 || number > lines.size()) {
+    return {};
+  }
+  const std::string& line = lines[number - 1];
+  const size_t start = std::min(line.find_first_not_of(" \t"), line.size());
+  return line.substr(start, line.find_last_not_of(" \t") + 1 - start);
+}
+
+std::optional<std::vector<std::string>> shellWords(std::string_view command) {
+  std::vector<std::string> words;
+  bool inWord = false;
+  char quote = 0;
+  for (size_t at = 0; at < command.size(); ++at) {
+    const char c = command[at];
+    if (quote == 0 && std::isspace(static_cast<unsigned char>(c)) != 0) {
+      inWord = false;
+      continue;
+    }
+    if (!std::exchange(inWord, true)) {
+      words.emplace_back();
+    }
+    const bool escapes =
+        c == '\\' && at + 1 < command.size() &&
+        (quote == 0 || (quote == '"' && std::string_view("\"\\$`").find(command[at + 1]) !=
+                                            std::string_view::npos));
+    if (escapes) {
+      words.back() += command[++at];
+    } else if (quote != 0 && c == quote) {
+      quote = 0;
+    } else if (quote == 0 && (c == '"' || c == '\'')) {
+      quote = c;
+    } else {
+      words.back() += c;
+    }
+  }
+  return quote == 0 ? std::optional(std::move(words)) : std::nullopt;
 }
 
 std::string excerpt(std::string_view text, size_t lines) {

@@ -16,6 +16,14 @@ std::string replaceAll(std::string text, std::string_view from, std::string_view
 /// Drops a byte order mark and turns CRLF into LF.
 std::string withUnixLineEnds(std::string text);
 
+/// Every line of a source file, the empty ones too.
+std::vector<std::string> numberedLines(std::string text);
+/// Line `number`, from 1, without its indentation. Empty if there is none.
+std::string quotedLine(const std::vector<std::string>& lines, unsigned number);
+
+/// The words that a POSIX shell makes of it, without expansion. Nothing if a quote is not closed.
+std::optional<std::vector<std::string>> shellWords(std::string_view command);
+
 /// The last lines of another program's output, indented for quoting in a message.
 std::string excerpt(std::string_view text, size_t lines = 20);
 

@@ -26,8 +26,7 @@ std::string fingerprint(const Kernel& kernel, const KbuildJob& job) {
   Fingerprint print;
   print.add(kernel.release).add(kernel.buildTree.native());
   print.addContents(kernel.buildTree / ".config").addIdentity(kernel.buildTree / "Module.symvers");
-  const char* clang = std::getenv("LOCKGAP_CLANG");
-  print.addIdentity(requireProgram(clang != nullptr && *clang != '\0' ? clang : "clang-19"));
+  print.addIdentity(clangProgram());
   print.addIdentity(kernel.image);
   for (const char* part : compilerParts) {
     print.addContents(resourceDirectory() / part);
@@ -111,7 +110,7 @@ fs::path stageSources(const SourceSet& sources, const fs::path& scratch) {
 }
 
 Command makeCommand(const Kernel& kernel, const KbuildJob& job, const fs::path& scratch,
-                    const fs::path& stage, const fs::path& entry) {
+                    const fs::path& stage) {
   std::string symbols;
   for (const fs::path& earlier : job.linksTo) {
     symbols += readFile(earlier / "Module.symvers");
@@ -139,14 +138,10 @@ Command makeCommand(const Kernel& kernel, const KbuildJob& job, const fs::path& 
       {"LOCKGAP_PLAIN", job.instrumented ? std::nullopt : std::optional<std::string>("1")},
       {"LOCKGAP_BUILD_ROOT", stage},
       {"LOCKGAP_SOURCE_ROOT", job.sources.root},
-      {"LOCKGAP_MODULE_DIR", job.moduleDirectory.empty() ? entry : job.moduleDirectory},
+      {"LOCKGAP_MODULE_DIR", job.moduleDirectory},
       {"TMPDIR", scratch},
       {"LC_ALL", "C"}};
-  // What an enclosing make or a cross-compiling shell exports is not meant for this build.
-  for (const char* name : {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "KBUILD_OUTPUT", "KBUILD_EXTMOD",
-                           "ARCH", "CROSS_COMPILE", "LLVM"}) {
-    make.environment[name] = std::nullopt;
-  }
+  forgetEnclosingMake(make);
   return make;
 }
 
@@ -195,22 +190,46 @@ void collectModules(const KbuildJob& job, const fs::path& stage, const fs::path&
 
 } // namespace
 
+fs::path clangProgram() {
+  const char* clang = std::getenv("LOCKGAP_CLANG");
+  return requireProgram(clang != nullptr && *clang != '\0' ? clang : "clang-19");
+}
+
+void forgetEnclosingMake(Command& make) {
+  for (const char* name : {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "KBUILD_OUTPUT", "KBUILD_EXTMOD",
+                           "KCONFIG_CONFIG", "ARCH", "CROSS_COMPILE", "LLVM"}) {
+    make.environment[name] = std::nullopt;
+  }
+}
+
+KbuildRun runKbuildIn(const fs::path& scratch, const Kernel& kernel, const KbuildJob& job,
+                      const std::vector<std::string>& arguments) {
+  const fs::path stage = stageSources(job.sources, scratch);
+  Command make = makeCommand(kernel, job, scratch, stage);
+  make.arguments.insert(make.arguments.end(), arguments.begin(), arguments.end());
+  const fs::path tree = *std::next(std::ranges::find(make.arguments, "-C"));
+  ProcessResult result = execute(make);
+  return {stage, tree, result.status, std::move(result.output)};
+}
+
 fs::path runKbuild(const Kernel& kernel, const KbuildJob& job) {
   const fs::path name = fs::path("builds") / fingerprint(kernel, job);
   return cacheEntry(name, [&](const fs::path& result) {
     progress("building " + job.title + " for Linux " + kernel.release);
     pruneOldest(result.parent_path(), buildsKept);
     const TemporaryDirectory scratch;
-    const fs::path stage = stageSources(job.sources, scratch.path());
-    const ProcessResult make =
-        execute(makeCommand(kernel, job, scratch.path(), stage, cacheDirectory() / name));
-    const std::vector<std::string> lines = diagnostics(make.output, stage, job.sources.root);
+    KbuildJob placed = job;
+    if (placed.moduleDirectory.empty()) {
+      placed.moduleDirectory = cacheDirectory() / name;
+    }
+    const KbuildRun make = runKbuildIn(scratch.path(), kernel, placed, {});
+    const std::vector<std::string> lines = diagnostics(make.output, make.stage, job.sources.root);
     if (make.status != 0) {
       throw Error(job.title + " does not compile for Linux " + kernel.release + ":\n" +
                       firstErrors(lines),
                   "Fix the error above, or choose with --kernel the version it was written for.");
     }
-    collectModules(job, stage, result);
+    collectModules(job, make.stage, result);
     writeFile(result / "warnings.txt", join(lines, "\n"));
     if (!lines.empty()) {
       progress("the build printed:\n" + excerpt(join(lines, "\n")));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/support/process.h"
 #include "workloads/vm/source_set.h"
 
 namespace lockgap {
@@ -18,6 +19,25 @@ struct KbuildJob {
 /// Builds with the kernel's own Kbuild and lockgap's compiler, unless the cache has the result:
 /// a folder with the .ko files, their Module.symvers, and warnings.txt.
 std::filesystem::path runKbuild(const Kernel& kernel, const KbuildJob& job);
+
+struct KbuildRun {
+  /// The copy of the sources.
+  std::filesystem::path stage;
+  /// Where the compiler is run.
+  std::filesystem::path workingDirectory;
+  int status = 0;
+  std::string output;
+};
+
+/// Runs Kbuild on a copy of the sources in `scratch`, with more arguments for make.
+KbuildRun runKbuildIn(const std::filesystem::path& scratch, const Kernel& kernel,
+                      const KbuildJob& job, const std::vector<std::string>& arguments);
+
+/// clang 19, unless LOCKGAP_CLANG names another.
+std::filesystem::path clangProgram();
+
+/// What an enclosing make or a cross-compiling shell exports is not meant for our builds.
+void forgetEnclosingMake(Command& make);
 
 /// The .ko files in a result of runKbuild, in the order that their Makefiles list them.
 std::vector<std::filesystem::path> builtModules(const std::filesystem::path& result);

@@ -1,0 +1,138 @@
+// The commands that read source code.
+
+#include "analyzer/cli/commands.h"
+#include "analyzer/report/render.h"
+#include "analyzer/scan/scan.h"
+#include "analyzer/sources/inputs.h"
+#include "analyzer/summary/encoding.h"
+#include "analyzer/support/error.h"
+#include "analyzer/support/files.h"
+#include "analyzer/support/interrupt.h"
+#include "analyzer/support/progress.h"
+#include "analyzer/support/text.h"
+
+#include <fmt/core.h>
+
+#include <iostream>
+#include <thread>
+
+namespace lockgap {
+namespace {
+
+namespace fs = std::filesystem;
+
+sources::Shard gather(const ScanRequest& request) {
+  if (request.merges) {
+    sources::Shard whole = sources::mergeShards(request.paths);
+    if (!request.tree.empty())
+      whole.root = request.tree;
+    return whole;
+  }
+  const InterruptScope scope;
+  sources::Shard shard;
+  const auto use = [&](const sources::Sources& found) {
+    shard = summarise(found, request.shard.value_or(sources::ShardChoice()),
+                      request.jobs != 0 ? request.jobs
+                                        : std::max(1U, std::thread::hardware_concurrency()));
+  };
+  if (!request.checkerArguments.empty()) {
+    sources::withCheckerArguments(request.checkerArguments, use);
+  } else if (!request.tree.empty()) {
+    sources::withKernelTree(request.tree, request.paths, use);
+  } else if (!request.database.empty()) {
+    sources::withDatabase(request.database, request.paths, use);
+  } else if (request.paths.size() == 1) {
+    sources::withModuleDirectory(request.kernel, request.paths.front(), use);
+    shard.root = fs::canonical(request.paths.front());
+  } else {
+    throw Error(request.paths.empty() ? "there is nothing to scan"
+                                      : "several paths need --source or -p",
+                "Give --source TREE PATH..., -p compile_commands.json, or one module's folder.");
+  }
+  return shard;
+}
+
+/// Returns the files that do not compile.
+std::vector<sources::Summarised> load(sources::Shard& shard, scan::Program& program) {
+  std::set<std::string> included;
+  for (const sources::Summarised& file : shard.files)
+    included.insert(file.includedSources.begin(), file.includedSources.end());
+  std::vector<sources::Summarised> skipped;
+  for (sources::Summarised& file : shard.files) {
+    if (included.contains(file.name))
+      continue;
+    if (std::optional<summary::Unit> unit = summary::decode(std::exchange(file.summary, {})))
+      program.add(std::move(*unit));
+    else
+      skipped.push_back(file);
+  }
+  program.link();
+  return skipped;
+}
+
+void quoteSources(Report& report, const fs::path& root) {
+  std::map<std::string, std::vector<std::string>> files;
+  for (Finding& finding : report.findings) {
+    for (Access& access : finding.accesses) {
+      const auto [file, added] = files.try_emplace(access.place().file);
+      if (std::error_code absent; added && fs::is_regular_file(root / file->first, absent))
+        file->second = numberedLines(readFile(root / file->first));
+      access.sourceLine = quotedLine(file->second, access.place().line);
+    }
+  }
+}
+
+template <typename Analyse> Report reportOn(const ScanRequest& request, Analyse analyse) {
+  sources::Shard shard = gather(request);
+  scan::Program program;
+  const std::vector<sources::Summarised> skipped = load(shard, program);
+  Report report = analyse(program, scan::Options{request.threshold, request.all});
+  report.stats["files_skipped"] = skipped.size();
+  for (const sources::Summarised& file : skipped) {
+    if (file.isConfiguredOut)
+      report.notes.push_back(file.name +
+                             " was skipped: its Makefile leaves it out of this configuration");
+    else
+      report.markIncomplete(file.name + " was skipped, as it does not compile: " + file.error);
+  }
+  report.sourceRoot = shard.root;
+  quoteSources(report, shard.root);
+  return report;
+}
+
+int writeSummaries(const ScanRequest& request, Format format) {
+  const sources::Shard shard = gather(request);
+  const fs::path file = !request.output.empty()
+                            ? request.output
+                            : fs::path(fmt::format("lockgap-{}-of-{}.summaries",
+                                                   shard.choice.number, shard.choice.count));
+  writeShard(file, shard);
+  progress("join the shards with `lockgap scan --merge FILE...`");
+  return printWritten("summaries", file, format);
+}
+
+} // namespace
+
+int scanCommand(const ScanRequest& request, Format format) {
+  if (request.shard)
+    return writeSummaries(request, format);
+  const Report report = reportOn(request, scan::findBreaches);
+  if (request.checkerArguments.empty())
+    return printReport(report, format);
+  // As with sparse, a warning does not stop the build.
+  writeWarnings(std::cerr, report);
+  return exitClean;
+}
+
+int rulesCommand(const ScanRequest& request, Format format) {
+  const Report report = reportOn(request, scan::listRules);
+  if (format == Format::Json)
+    writeRulesJson(std::cout, report);
+  else if (request.asAnnotations)
+    writeAnnotations(std::cout, report);
+  else
+    writeRules(std::cout, report);
+  return report.exitStatus();
+}
+
+} // namespace lockgap

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "analyzer/finding/report.h"
+#include "analyzer/scan/contexts.h"
+
+namespace lockgap::scan {
+
+struct Options {
+  /// A lock guards a field if it is held in more than this share of the calling contexts.
+  double threshold = 0.6;
+  bool all = false;
+  Budget budget;
+};
+
+/// The breaches of the rules that the program otherwise follows.
+Report findBreaches(Program& program, const Options& options);
+
+/// Those rules, in place of findings.
+Report listRules(Program& program, const Options& options);
+
+} // namespace lockgap::scan

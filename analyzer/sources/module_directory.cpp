@@ -1,0 +1,39 @@
+#include "analyzer/sources/inputs.h"
+
+#include "analyzer/sources/kbuild_commands.h"
+#include "analyzer/support/error.h"
+#include "analyzer/support/files.h"
+#include "analyzer/support/text.h"
+#include "workloads/vm/kbuild.h"
+#include "workloads/vm/target.h"
+
+namespace lockgap::sources {
+
+namespace fs = std::filesystem;
+
+void withModuleDirectory(const std::string& kernelName, const fs::path& directory,
+                         const UseSources& use) {
+  if (!fs::is_directory(directory) || kbuildFileIn(directory).empty())
+    throw Error(directory.string() + " is not a folder with a Kbuild file or a Makefile",
+                "Name a module's source folder. For part of a kernel tree use --source TREE PATH.");
+  const Kernel kernel = findKernel(kernelName);
+  const TemporaryDirectory scratch;
+  const fs::path listing = scratch.path() / "listing";
+  fs::create_directories(listing);
+  const KbuildJob job{directory.filename(), directorySources(fs::canonical(directory), kernel)};
+  const KbuildRun run = runKbuildIn(scratch.path(), kernel, job, listingArguments(listing));
+
+  Sources sources;
+  sources.root = run.stage;
+  sources.jobs = readListing(listing, run.workingDirectory);
+  nameJobs(sources);
+  // Kbuild's own, from 6.12 on.
+  std::erase_if(sources.jobs,
+                [](const CompileJob& each) { return each.name.ends_with("/module-common.c"); });
+  if (sources.jobs.empty())
+    throw Error(directory.string() + " builds no kernel module:\n" + excerpt(run.output),
+                "Its Kbuild file or Makefile needs a line such as `obj-m += driver.o`.");
+  use(sources);
+}
+
+} // namespace lockgap::sources

@@ -1,0 +1,138 @@
+#include "analyzer/sources/summary_cache.h"
+
+#include "analyzer/summary/archive.h"
+#include "analyzer/summary/encoding.h"
+#include "analyzer/support/cache.h"
+#include "analyzer/support/files.h"
+#include "analyzer/support/fingerprint.h"
+#include "analyzer/support/process.h"
+#include "analyzer/support/resources.h"
+#include "analyzer/support/text.h"
+#include "workloads/vm/kbuild.h"
+
+#include <algorithm>
+#include <set>
+#include <xxhash.h>
+
+namespace lockgap::sources {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Stands for the root in what is stored, so that a copy of the tree finds the same entries.
+constexpr std::string_view rootMark = "\x01";
+
+std::string moduleOf(const CompileJob& job) {
+  constexpr std::string_view flag = "-DKBUILD_MODNAME=";
+  const auto found = std::ranges::find_if(
+      job.flags, [&](const std::string& word) { return word.starts_with(flag); });
+  return found == job.flags.end() ? "" : replaceAll(found->substr(flag.size()), "\"", "");
+}
+
+std::string firstError(const ProcessResult& result) {
+  const std::vector<std::string> lines = splitLines(result.errors);
+  for (const std::string& line : lines) {
+    if (line.find("error: ") != std::string::npos)
+      return line.starts_with("../") ? line.substr(3) : line;
+  }
+  return lines.empty() ? "the compiler ended with status " + std::to_string(result.status)
+                       : lines.front();
+}
+
+} // namespace
+
+struct SummaryCache::Entry {
+  Summarised result;
+  /// As the compiler named them.
+  std::vector<std::string> headers;
+  std::uint64_t digest = 0;
+
+  template <typename Archive> void serialize(Archive& archive) { archive(result, headers, digest); }
+};
+
+SummaryCache::SummaryCache(const Sources& sources)
+    : sources_(sources), folder_(cacheDirectory() / "summaries") {
+  Fingerprint print;
+  for (const char* part : {"lockgap-cc", "lockgap-scan.so", "include"})
+    print.addContents(resource(part));
+  tools_ = print.addIdentity(clangProgram()).hex();
+}
+
+std::string SummaryCache::portable(const std::string& text) const {
+  return sources_.root == "/" ? text : replaceAll(text, sources_.root.native(), rootMark);
+}
+
+std::uint64_t SummaryCache::digestOf(const CompileJob& job, const std::vector<std::string>& files) {
+  std::vector<std::uint64_t> digests;
+  for (const std::string& name : files) {
+    const std::string file = replaceAll(name, rootMark, sources_.root.native());
+    const std::string path = file.starts_with('/') ? file : job.directory.native() + "/" + file;
+    const std::scoped_lock lock(mutex_);
+    const auto [entry, added] = digests_.try_emplace(path);
+    if (std::error_code unusable; added && fs::is_regular_file(path, unusable)) {
+      const std::string contents = readFile(path);
+      entry->second = XXH3_64bits(contents.data(), contents.size());
+    }
+    digests.push_back(entry->second);
+  }
+  return XXH3_64bits(digests.data(), digests.size() * sizeof(std::uint64_t));
+}
+
+SummaryCache::Entry SummaryCache::compile(const CompileJob& job) {
+  const TemporaryDirectory scratch;
+  const fs::path output = scratch.path() / "summary";
+  const fs::path headers = scratch.path() / "headers";
+  Command command{{resource("lockgap-cc")}, job.directory};
+  command.arguments.insert(command.arguments.end(), job.flags.begin(), job.flags.end());
+  command.arguments.insert(command.arguments.end(), {"-Xclang", "-header-include-file", "-Xclang",
+                                                     headers, "-ferror-limit=1", job.source});
+  command.environment = {{"LOCKGAP_SUMMARY", output},
+                         {"LOCKGAP_MODULE", moduleOf(job)},
+                         {"LOCKGAP_BUILD_ROOT", sources_.root},
+                         {"LOCKGAP_KERNEL_ROOT", sources_.kernelRoot},
+                         {"LC_ALL", "C"}};
+  const ProcessResult result = execute(command);
+
+  Entry entry{{job.name}};
+  if (result.status == 0 && fs::exists(output))
+    entry.result.summary = readFile(output);
+  else
+    entry.result.error = replaceAll(firstError(result), sources_.root.native() + "/", "");
+  const std::vector<std::string> lines = splitLines(fs::exists(headers) ? readFile(headers) : "");
+  for (const std::string& header : std::set(lines.begin(), lines.end())) {
+    entry.headers.push_back(portable(header));
+    if (header.ends_with(".c"))
+      entry.result.includedSources.push_back(
+          fs::weakly_canonical(job.directory / header).lexically_relative(sources_.root));
+  }
+  entry.digest = digestOf(job, entry.headers);
+  const std::scoped_lock lock(mutex_);
+  ++compiled_;
+  return entry;
+}
+
+Summarised SummaryCache::summarise(const CompileJob& job) {
+  Fingerprint print;
+  print.add(tools_).add(job.name).add(std::to_string(digestOf(job, {job.source})));
+  for (const std::string& flag : job.flags)
+    print.add(portable(flag));
+  const fs::path file = folder_ / print.add(job.name).hex();
+
+  std::optional<Entry> entry;
+  if (fs::is_regular_file(file)) {
+    const std::string stored = readFile(file);
+    if (const auto bytes = summary::unsealed(stored))
+      entry = summary::recordOf<Entry>(*bytes);
+  }
+  if (!entry || entry->digest != digestOf(job, entry->headers)) {
+    entry = compile(job);
+    // A header that is missing is in no list, and a compiler that was killed may live next time.
+    const std::string& error = entry->result.error;
+    if (error.empty() || error.find(": error: ") != std::string::npos || job.isConfiguredOut)
+      replaceFile(file, summary::sealed(summary::bytesOf(*entry)));
+  }
+  entry->result.isConfiguredOut = job.isConfiguredOut;
+  return std::move(entry->result);
+}
+
+} // namespace lockgap::sources

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "analyzer/sources/compile_job.h"
+
+#include <map>
+#include <mutex>
+
+namespace lockgap::sources {
+
+/// What became of one file.
+struct Summarised {
+  std::string name;
+  /// Encoded. Empty if the file does not compile.
+  std::string summary;
+  /// The compiler's first error.
+  std::string error;
+  /// The .c files that it includes, by their names.
+  std::vector<std::string> includedSources;
+  bool isConfiguredOut = false;
+
+  template <typename Archive> void serialize(Archive& archive) {
+    archive(name, summary, error, includedSources, isConfiguredOut);
+  }
+};
+
+/// Compiles files into summaries, unless the file, its flags and all its headers are as they were
+/// some other time. Several threads may use it at once.
+class SummaryCache {
+public:
+  explicit SummaryCache(const Sources& sources);
+
+  Summarised summarise(const CompileJob& job);
+  [[nodiscard]] unsigned compiled() const { return compiled_; }
+
+private:
+  struct Entry;
+
+  Entry compile(const CompileJob& job);
+  std::uint64_t digestOf(const CompileJob& job, const std::vector<std::string>& files);
+  [[nodiscard]] std::string portable(const std::string& text) const;
+
+  const Sources& sources_;
+  std::string tools_;
+  std::filesystem::path folder_;
+  std::mutex mutex_;
+  std::map<std::string, std::uint64_t> digests_;
+  unsigned compiled_ = 0;
+};
+
+} // namespace lockgap::sources

@@ -1,0 +1,10 @@
+add_executable(scan_tests summary_test.cpp)
+target_link_libraries(scan_tests PRIVATE lockgap_scan lockgap_sources GTest::gtest_main)
+target_compile_options(scan_tests PRIVATE -O0)
+gtest_discover_tests(scan_tests DISCOVERY_MODE PRE_TEST)
+
+lockgap_shell_test(scan.inputs inputs.sh)
+lockgap_shell_test(scan.patterns.6.1 patterns.sh ARGS 6.1)
+lockgap_shell_test(scan.patterns.6.12 patterns.sh ARGS 6.12)
+lockgap_shell_test(scan.tree.6.1 tree.sh ARGS 6.1)
+lockgap_shell_test(scan.tree.6.12 tree.sh ARGS 6.12 LABELS slow)

@@ -1,0 +1,32 @@
+#!/bin/sh
+# tree.sh LOCKGAP KERNEL: scans parts of Debian's source, which must stay as it is.
+# shellcheck source=test/cli/common.sh
+. "$(dirname "$0")/../cli/common.sh"
+
+source=$("$lockgap" fetch --kernel "$2" --format json | jq -r .source)
+offends() {
+	jq -e "any(.findings[]; .variable == \"$1\" and any(.accesses[0].call_path[]; .function == \"$2\"))" \
+		out >/dev/null
+}
+
+# A copy made of links, in which one callback has lost its locking, and which was configured before.
+cp -as "$source" "my linux"
+touch "my linux/.config"
+fan=drivers/hwmon/gpio-fan.c
+rm "my linux/$fan"
+sed '/^static int gpio_fan_set_cur_state/,/^}/{/mutex_/d}' "$source/$fan" >"my linux/$fan"
+touch before
+
+expect 1 scan --source "my linux" $fan drivers/gpu/drm/scheduler --format json
+report_has '.complete'
+offends gpio_fan_data.speed_index gpio_fan_set_cur_state || fail "the lost lock was missed"
+offends drm_sched_entity.priority drm_sched_entity_init && fail "initialisation was reported"
+[ -z "$(find "my linux" "$source" -newer before -print -quit)" ] || fail "the tree was written to"
+
+ln -sf "$source/$fan" "my linux/$fan"
+expect "0 1" scan --source "my linux" "my linux/$fan" drivers/gpu/drm/scheduler --format json
+offends gpio_fan_data.speed_index gpio_fan_set_cur_state && fail "the locked callback was reported"
+
+refuses "there is no 'drivers/absent'" scan --source "my linux" drivers/absent
+refuses "there is no C file under" scan --source "my linux" LICENSES
+refuses "needs the paths" scan --source "my linux"
