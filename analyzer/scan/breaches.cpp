@@ -45,8 +45,10 @@ std::vector<Use> BreachFinder::distinctObeying(const MinedRule& mined) const {
     return std::tuple(use.touch->running != knowledge::activity::all, !use.isWrite(),
                       node.situation->caller, node.depth);
   });
-  std::set<decltype(Use().kind())> seen;
-  std::erase_if(uses, [&](const Use& use) { return !seen.insert(use.kind()).second; });
+  std::set<std::pair<decltype(Use().kind()), Text>> seen;
+  std::erase_if(uses, [&](const Use& use) {
+    return !seen.emplace(use.kind(), program_.moduleOf(use.function)).second;
+  });
   return uses;
 }
 
@@ -167,17 +169,22 @@ std::vector<Breach> BreachFinder::breachesOf(const std::vector<MinedRule>& rules
     if (mined.lacking.empty() || (isWeak && rules.front().rule.weakBecause.empty()))
       continue;
     const std::vector<Use> obeying = distinctObeying(mined);
-    std::map<decltype(Use().kind()), std::vector<Use>> partners;
+    std::map<std::pair<decltype(Use().kind()), Text>, std::vector<Use>> partners;
     for (const Use& offender : mined.lacking) {
       // The better rules came first.
       if (isWeak && byFunction.contains(offender.function))
         continue;
-      const auto [others, added] = partners.try_emplace(offender.kind());
-      for (auto other = obeying.begin();
-           added && other != obeying.end() && others->second.size() < (isWeak ? 1 : partnersTried);
-           ++other) {
-        if (mayRace(offender, *other, mined.lock))
-          others->second.push_back(*other);
+      const Text module = program_.moduleOf(offender.function);
+      const auto [others, added] = partners.try_emplace({offender.kind(), module});
+      // Its own module first: sibling drivers share their types, but not their devices.
+      for (const bool isOwn : {true, false}) {
+        for (auto other = obeying.begin(); added && other != obeying.end() &&
+                                           others->second.size() < (isWeak ? 1 : partnersTried);
+             ++other) {
+          if ((program_.moduleOf(other->function) == module) == isOwn &&
+              mayRace(offender, *other, mined.lock))
+            others->second.push_back(*other);
+        }
       }
       if (!others->second.empty())
         byFunction[offender.function].push_back(judge(mined, offender, others->second));

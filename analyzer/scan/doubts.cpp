@@ -114,8 +114,9 @@ private:
              !contexts_.node(use.node).changes(mined_.lock);
     };
     return isIndexedForCaller(other) &&
-           (isIndexedForCaller(offender_) ? path_.size() > shortPath || obeysElsewhere(offender_.function)
-                                          : offender_.element != anyElement);
+           (isIndexedForCaller(offender_)
+                ? path_.size() > shortPath || obeysElsewhere(offender_.function)
+                : offender_.element != anyElement);
   }
 
   [[nodiscard]] bool statesLock(FunctionId function) const {

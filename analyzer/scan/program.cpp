@@ -132,9 +132,8 @@ const knowledge::TransitionRow* Program::transitionOf(Text function, bool onRemo
 }
 
 bool Program::fillsSlot(Text module, const Slot& slot) const {
-  return std::ranges::any_of(slot.functions, [&](FunctionId function) {
-    return units_[functions_[function].unit].module == module;
-  });
+  return std::ranges::any_of(slot.functions,
+                             [&](FunctionId function) { return moduleOf(function) == module; });
 }
 
 bool Program::isCoresToCall(Text slot) const {
@@ -164,8 +163,7 @@ std::vector<FunctionId> Program::functionsIn(Text slot, Index unit) const {
   const Text module = units_[unit].module;
   const bool isKernels = declarationOf(slot).empty();
   if (isKernels && (fillsSlot(module, found->second) || !found->second.isCalledHere))
-    std::erase_if(functions,
-                  [&](FunctionId id) { return units_[functions_[id].unit].module != module; });
+    std::erase_if(functions, [&](FunctionId id) { return moduleOf(id) != module; });
   return functions;
 }
 

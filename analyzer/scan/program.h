@@ -56,6 +56,9 @@ public:
   [[nodiscard]] bool isCalledHere(Text slot) const;
   /// Whether the files load it at all, if only to keep it or pass it on.
   [[nodiscard]] bool isReadHere(Text slot) const;
+  [[nodiscard]] Text moduleOf(FunctionId function) const {
+    return units_[functions_[function].unit].module;
+  }
   /// Whether another function in the files calls it by name.
   [[nodiscard]] bool isCalled(FunctionId function) const { return called_[function]; }
   [[nodiscard]] bool isPassedOn(FunctionId function) const { return passedOn_[function]; }
