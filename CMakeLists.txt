@@ -56,8 +56,8 @@ enable_testing()
 
 foreach(folder IN ITEMS
     analyzer/support analyzer/knowledge analyzer/finding analyzer/log analyzer/detect
-    analyzer/summary analyzer/scan analyzer/report pass runtime-kmod workloads/vm workloads/guest
+    analyzer/summary analyzer/scan analyzer/explore analyzer/report pass runtime-kmod workloads/vm workloads/guest
     analyzer/sources analyzer/cli
-    test/unit test/analysis test/runtime test/pass test/scan test/formats test/cli test/vm)
+    test/unit test/analysis test/runtime test/pass test/scan test/explore test/formats test/cli test/vm)
   add_subdirectory(${folder})
 endforeach()

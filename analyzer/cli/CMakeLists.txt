@@ -4,7 +4,7 @@ find_package(nlohmann_json REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(lockgap ${sources})
 target_link_libraries(lockgap PRIVATE
-  lockgap_detect lockgap_report lockgap_scan lockgap_sources lockgap_vm CLI11::CLI11
+  lockgap_detect lockgap_explore lockgap_report lockgap_scan lockgap_sources lockgap_vm CLI11::CLI11
   nlohmann_json::nlohmann_json)
 set_target_properties(lockgap PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${LOCKGAP_BIN_DIR}")
 install(TARGETS lockgap)

@@ -1,6 +1,7 @@
 #include "analyzer/cli/command_line.h"
 
 #include "analyzer/cli/commands.h"
+#include "analyzer/explore/schedule.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 
@@ -17,18 +18,20 @@ constexpr const char* overview = R"(Examples:
   lockgap run e100                     a stock driver, with its devices and workload
   lockgap run ./mydriver --workload exercise.sh
   lockgap scan --source linux drivers/net/ethernet/intel
+  lockgap explore --model tso -- ./dekker
   lockgap build ./mydriver             to load by hand on real hardware
   lockgap analyze /var/log/lockgap.log
 
 Exit status: 0 clean, 1 findings, 2 error, 3 no findings but incomplete.)";
 
-CLI::Validator wholeNumber(int highest) {
-  return {[highest](std::string& text) -> std::string {
-            int value = 0;
+CLI::Validator wholeNumber(int highest, int lowest = 1) {
+  return {[highest, lowest](std::string& text) -> std::string {
+            int value = -1;
             const char* end = text.data() + text.size();
-            if (std::from_chars(text.data(), end, value).ptr != end || value < 1 ||
+            if (std::from_chars(text.data(), end, value).ptr != end || value < lowest ||
                 value > highest) {
-              return "'" + text + "' is not a whole number from 1 to " + std::to_string(highest);
+              return "'" + text + "' is not a whole number from " + std::to_string(lowest) +
+                     " to " + std::to_string(highest);
             }
             // CLI11 would read a leading zero as octal.
             text = std::to_string(value);
@@ -105,6 +108,9 @@ public:
                     [this](Format format) { return scanCommand(scan_, format); }));
     declareRules(add("rules", "List the locking rules that source code follows",
                      [this](Format format) { return rulesCommand(scan_, format); }));
+    declareExplore(
+        add("explore", "Run a binary through every interleaving, under SC, TSO or PSO",
+            [this](Format format) { return printReport(explore::explore(explore_), format); }));
     addKernelOption(add("fetch", "Fetch a kernel and its source, and say where they are",
                         [this](Format format) { return fetchCommand(fetchedKernel_, format); }),
                     fetchedKernel_);
@@ -117,12 +123,21 @@ public:
     if (name == "scan") {
       argc = takeCheckerArguments(argc, argv);
     }
+    // The program's own words are none of CLI11's business.
+    char** dashes =
+        name == "explore" ? std::find(argv, argv + argc, std::string_view("--")) : argv + argc;
+    const std::vector<std::string> program(std::min(dashes + 1, argv + argc), argv + argc);
+    argc = static_cast<int>(dashes - argv);
     try {
       app_.parse(argc, argv);
     } catch (const CLI::Success& request) {
       return app_.exit(request);
     } catch (const CLI::ParseError& error) {
       throw usageError(name, error.what());
+    }
+    explore_.command.insert(explore_.command.end(), program.begin(), program.end());
+    if (name == "explore" && explore_.command.empty()) {
+      throw usageError(name, "there is no program to explore");
     }
     if (app_.get_subcommands().empty()) {
       std::cerr << app_.help();
@@ -237,6 +252,43 @@ private:
                      "Print them as __guarded_by() suggestions");
   }
 
+  void declareExplore(CLI::App& command) {
+    constexpr int most = std::numeric_limits<int>::max();
+    command.add_option("PROGRAM", explore_.command, "After --, the binary and its arguments")
+        ->type_name("")
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    command
+        .add_option_function<std::string>(
+            "--model",
+            [this](const std::string& name) { explore_.model = explore::modelNamed(name); },
+            "The memory model (default tso)")
+        ->type_name("sc|tso|pso")
+        ->check(CLI::IsMember({"sc", "tso", "pso"}).description(""));
+    command.add_flag("--keep-going", explore_.keepsGoing, "Go on after the first failure");
+    command
+        .add_option_function<std::string>(
+            "--fail-on", [this](const std::string&) { explore_.racesAreFindings = true; },
+            "Make racing pairs findings too")
+        ->type_name("race")
+        ->check(CLI::IsMember({"race"}).description(""));
+    addRepeatable(command, "--only-library", explore_.libraries, "NAME",
+                  "Of the libraries, explore only those named like this");
+    command.add_option("--time-limit", explore_.seconds, "Stop after this long (default 600)")
+        ->type_name("SECONDS")
+        ->transform(wholeNumber(most));
+    command.add_option("--max-executions", explore_.executions, "Stop after this many")
+        ->type_name("N")
+        ->transform(wholeNumber(most));
+    command
+        .add_option("--max-preemptions", explore_.preemptions, "Leave out interleavings with more")
+        ->type_name("N")
+        ->transform(wholeNumber(most, 0));
+    command
+        .add_option("--save-schedule", explore_.schedule, "Save the first failure's schedule here")
+        ->type_name("FILE");
+    command.add_option("--replay", explore_.replay, "Repeat a saved schedule")->type_name("FILE");
+  }
+
   void declareBuild(CLI::App& command) {
     command.add_option("TARGET", build_.target, "A module's directory, or a profile")
         ->type_name("")
@@ -279,6 +331,7 @@ private:
   std::string format_ = "text";
   RunRequest run_;
   ScanRequest scan_;
+  explore::Options explore_;
   ByHandOptions build_;
   AnalyzeOptions analyze_;
   std::string fetchedKernel_ = RunOptions().kernel;

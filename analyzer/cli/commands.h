@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyzer/detect/analyze.h"
+#include "analyzer/explore/explore.h"
 #include "analyzer/sources/shard.h"
 #include "analyzer/support/exit_status.h"
 #include "workloads/vm/by_hand.h"

@@ -53,8 +53,8 @@ Check checkTool(const Tool& tool) {
 
 Check checkInstallation() {
   std::vector<std::string> missing;
-  for (const char* part : {"lockgap-cc", "lockgap-pass.so", "lockgap-scan.so", "runtime-kmod",
-                           "guest/init", "profiles"}) {
+  for (const char* part : {"lockgap-cc", "lockgap-pass.so", "lockgap-scan.so", "lockgap-explore.so",
+                           "runtime-kmod", "guest/init", "profiles"}) {
     if (!fs::exists(resourceDirectory() / part)) {
       missing.emplace_back(part);
     }

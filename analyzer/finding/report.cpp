@@ -20,7 +20,8 @@ unsigned Report::hiddenCount() const {
 }
 
 int Report::exitStatus() const {
-  if (!findings.empty())
+  if (!findings.empty() || !exploration.failures.empty() ||
+      (exploration.racesAreFindings && !exploration.races.empty()))
     return exitFindings;
   return isComplete() ? exitClean : exitIncomplete;
 }

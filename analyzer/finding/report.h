@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/finding/exploration.h"
 #include "analyzer/finding/finding.h"
 
 #include <filesystem>
@@ -25,7 +26,7 @@ struct Coverage {
   std::vector<EntryPoint> neverEntered;
 };
 
-enum class Engine : std::uint8_t { Run, Scan };
+enum class Engine : std::uint8_t { Run, Scan, Explore };
 
 /// All that a command has to say.
 struct Report {
@@ -33,6 +34,7 @@ struct Report {
   /// Only those to show, the most harmful first.
   std::vector<Finding> findings;
   std::vector<Rule> rules;
+  Exploration exploration;
   std::map<Hidden, unsigned> hidden;
   std::vector<std::string> incompleteBecause;
   /// Worth knowing, but no gap in the result.

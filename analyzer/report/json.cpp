@@ -89,6 +89,68 @@ Json coverageJson(const Coverage& coverage) {
           {"entry_points_never_run", listOf(coverage.neverEntered, entryJson)}};
 }
 
+Json placeJson(const CodePlace& place) {
+  return {{"function", textOrNull(place.function)},
+          {"file", textOrNull(place.file)},
+          {"line", place.line == 0 ? Json() : Json(place.line)},
+          {"module", textOrNull(place.module)},
+          {"offset", place.offset}};
+}
+
+Json stepJson(const InterleavingStep& step) {
+  Json json = {{"thread", step.thread},
+               {"action", step.action},
+               {"variable", textOrNull(step.variable)},
+               {"value", textOrNull(step.value)},
+               {"delayed", step.isDelayed}};
+  json.update(placeJson(step.place));
+  return json;
+}
+
+Json failureJson(const Failure& failure) {
+  return {{"id", failure.id()},
+          {"kind", nameOf(failure.kind)},
+          {"variable", Json()},
+          {"evidence", nameOf(Evidence::Witnessed)},
+          {"harm", Json::array({nameOf(failure.kind)})},
+          {"accesses", Json::array()},
+          {"message", failure.message},
+          {"thread", failure.thread},
+          {"place", placeJson(failure.place)},
+          {"executions", failure.executions},
+          {"schedule", failure.schedule.string()},
+          {"output", failure.output},
+          {"interleaving", listOf(failure.steps, stepJson)}};
+}
+
+Json pairJson(const AccessPair& pair) {
+  const auto sideJson = [](const AccessPair::Side& side) {
+    Json json = {{"kind", side.isWrite ? "write" : "read"},
+                 {"variable", side.variable},
+                 {"thread", side.thread}};
+    json.update(placeJson(side.place));
+    json.update({{"context", "task"},
+                 {"locks", Json::array()},
+                 {"call_path", Json::array({placeJson(side.place)})}});
+    return json;
+  };
+  return {{"id", pair.id()},
+          {"kind", pair.sides[0].thread == pair.sides[1].thread ? "reordering" : "race"},
+          {"variable", pair.sides[0].variable},
+          {"evidence", nameOf(Evidence::Witnessed)},
+          {"harm", Json::array()},
+          {"accesses", listOf(pair.sides, sideJson)}};
+}
+
+void addExploration(Json& json, const Exploration& exploration) {
+  json["model"] = exploration.model;
+  json["findings"] = listOf(exploration.failures, failureJson);
+  json["races"] = listOf(exploration.races, pairJson);
+  json["reorderable"] = listOf(exploration.reorderable, pairJson);
+  if (exploration.racesAreFindings)
+    std::ranges::copy(json["races"], std::back_inserter(json["findings"]));
+}
+
 Json statsJson(const Report& report) {
   Json stats = report.stats;
   stats["hidden"] = report.hiddenCount();
@@ -103,15 +165,18 @@ void write(std::ostream& out, const Json& json) {
 } // namespace
 
 void writeJson(std::ostream& out, const Report& report) {
-  write(out, {{"schema", schema},
-              {"complete", report.isComplete()},
-              {"incomplete_because", report.incompleteBecause},
-              {"notes", report.notes},
-              {"findings", listOf(report.findings, findingJson)},
-              {"coverage", listOf(report.coverage, coverageJson)},
-              {"stats", statsJson(report)},
-              {"logs", listOf(report.logs, [](const auto& log) { return log.string(); })},
-              {"console", textOrNull(report.console.string())}});
+  Json json = {{"schema", schema},
+               {"complete", report.isComplete()},
+               {"incomplete_because", report.incompleteBecause},
+               {"notes", report.notes},
+               {"findings", listOf(report.findings, findingJson)},
+               {"coverage", listOf(report.coverage, coverageJson)},
+               {"stats", statsJson(report)},
+               {"logs", listOf(report.logs, [](const auto& log) { return log.string(); })},
+               {"console", textOrNull(report.console.string())}};
+  if (report.engine == Engine::Explore)
+    addExploration(json, report.exploration);
+  write(out, json);
 }
 
 void writeRulesJson(std::ostream& out, const Report& report) {

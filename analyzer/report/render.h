@@ -8,6 +8,8 @@ namespace lockgap {
 
 void writeText(std::ostream& out, const Report& report, bool colour);
 void writeJson(std::ostream& out, const Report& report);
+/// What writeText() gives for a report of `explore`.
+void writeExploration(std::ostream& out, const Report& report);
 /// One line for each access, as compilers write them.
 void writeWarnings(std::ostream& out, const Report& report);
 

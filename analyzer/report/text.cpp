@@ -216,7 +216,10 @@ private:
 } // namespace
 
 void writeText(std::ostream& out, const Report& report, bool colour) {
-  TextWriter(out, colour).write(report);
+  if (report.engine == Engine::Explore)
+    writeExploration(out, report);
+  else
+    TextWriter(out, colour).write(report);
 }
 
 } // namespace lockgap

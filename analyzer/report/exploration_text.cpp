@@ -1,0 +1,107 @@
+#include "analyzer/report/render.h"
+#include "analyzer/report/wording.h"
+#include "analyzer/support/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+
+namespace lockgap {
+namespace {
+
+constexpr size_t width = 100;
+constexpr size_t stepsShown = 200;
+constexpr size_t pairsShown = 50;
+
+std::string cellOf(const InterleavingStep& step) {
+  std::string cell = step.action + (step.variable.empty() ? "" : " " + step.variable);
+  if (!step.value.empty())
+    cell += (step.action == "atomic" ? ": " : " = ") + step.value;
+  if (step.isDelayed)
+    cell += step.action == "flush" ? " (late)" : " (delayed)";
+  return cell;
+}
+
+/// A column for each thread, as far as there is room to tell them apart.
+void writeInterleaving(std::ostream& out, const Failure& failure) {
+  const size_t first = failure.steps.size() - std::min(failure.steps.size(), stepsShown);
+  const auto steps = std::span(failure.steps).subspan(first);
+  unsigned threads = failure.thread + 1;
+  size_t widest = 0;
+  for (const InterleavingStep& step : steps) {
+    threads = std::max(threads, step.thread + 1);
+    widest = std::max(widest, cellOf(step).size());
+  }
+  const size_t indent = std::clamp<size_t>(48 / threads, 3, 16);
+  const size_t cells = (threads - 1) * indent + widest + 2;
+  std::string heading;
+  for (unsigned thread = 0; thread < threads; ++thread)
+    heading += fmt::format("T{:<{}}", thread, indent - 1);
+  out << fmt::format("\n  step  {:<{}}where\n",
+                     heading.substr(0, heading.find_last_not_of(' ') + 1), cells);
+  if (first != 0)
+    out << fmt::format("        ({} before these are in the JSON)\n", counted(first, "step"));
+  size_t number = first;
+  for (const InterleavingStep& step : steps) {
+    std::string row = fmt::format("  {:>4}  {:<{}}{}", ++number,
+                                  std::string(step.thread * indent, ' ') + cellOf(step), cells,
+                                  step.place.text());
+    out << printable(row.erase(row.find_last_not_of(' ') + 1)) << '\n';
+  }
+}
+
+void writeFailure(std::ostream& out, const Failure& failure) {
+  const std::string title =
+      fmt::format("== {} in T{}  [{}] ", nameOf(failure.kind), failure.thread, failure.id());
+  out << fmt::format("{:=<{}}\n", title, width)
+      << printable(replaceAll(failure.message, "; T", "\nT")) << '\n';
+  if (failure.kind != Failure::Kind::Deadlock && !failure.place.module.empty())
+    out << printable("at " + failure.place.text()) << '\n';
+  if (!failure.steps.empty())
+    writeInterleaving(out, failure);
+  if (!failure.output.empty())
+    out << "\nIt had printed:\n" << printable(excerpt(failure.output)) << '\n';
+  out << printable(fmt::format("\n{} failed so. Repeat this one with --replay {}\n\n",
+                               counted(failure.executions, "execution"),
+                               shellQuote(failure.schedule)));
+}
+
+void writePairs(std::ostream& out, const char* heading, const char* between,
+                const std::vector<AccessPair>& pairs) {
+  const auto describe = [](const AccessPair::Side& side) {
+    return fmt::format("{} of {} at {}", side.isWrite ? "write" : "read", side.variable,
+                       side.place.text());
+  };
+  if (pairs.empty())
+    return;
+  out << heading << '\n';
+  for (const AccessPair& pair : std::span(pairs).first(std::min(pairs.size(), pairsShown)))
+    out << printable(
+        fmt::format("  {}  {}  {}\n", describe(pair.sides[0]), between, describe(pair.sides[1])));
+  if (pairs.size() > pairsShown)
+    out << fmt::format("  and {} more, which the JSON has\n", pairs.size() - pairsShown);
+  out << '\n';
+}
+
+} // namespace
+
+void writeExploration(std::ostream& out, const Report& report) {
+  const Exploration& exploration = report.exploration;
+  for (const Failure& failure : exploration.failures)
+    writeFailure(out, failure);
+  writePairs(out, "Racing pairs:", "against", exploration.races);
+  writePairs(out, "Reorderable pairs:", "may land after", exploration.reorderable);
+  out << fmt::format("Explored under {}: {} of {}.\n", exploration.model,
+                     counted(report.stats.at("executions"), "execution"),
+                     counted(report.stats.at("threads"), "thread"));
+  for (const std::string& reason : report.incompleteBecause)
+    out << printable("Incomplete: " + reason) << '\n';
+  if (!exploration.failures.empty())
+    out << counted(exploration.failures.size(), "failure");
+  else
+    out << (report.isComplete() ? "No execution fails" : "No failure found in what was explored");
+  out << "; " << counted(exploration.races.size(), "racing pair") << ".\n";
+}
+
+} // namespace lockgap

@@ -1,0 +1,7 @@
+add_executable(explore_tests oracle_test.cpp schedule_test.cpp)
+target_link_libraries(explore_tests PRIVATE lockgap_explore GTest::gtest_main)
+gtest_discover_tests(explore_tests DISCOVERY_MODE PRE_TEST)
+
+lockgap_shell_test(explore.litmus litmus.sh)
+lockgap_shell_test(explore.programs programs.sh)
+lockgap_shell_test(explore.usage usage.sh)
