@@ -15,3 +15,10 @@ report_has '[.findings[0].accesses[] | .function, .line, .locks] ==
 
 # The kernel is looked up after the profile has been read.
 refuses "no-such-kernel" run "$tests/profile-1.toml" --kernel no-such-kernel
+
+expect 1 scan --merge "$tests/summaries-1.bin" --format json
+report_has '[.findings[] | .id, .variable, .accesses[0].line] == ["d502f4527d29a7db", "dev.count", 5]'
+
+# A schedule fits only the binary that it came from, but it is read whole before that shows.
+refuses "behaves differently than $tests/schedule-1.txt says, at step 1" \
+	explore --replay "$tests/schedule-1.txt" true
