@@ -172,15 +172,16 @@ void MemoryModel::flush(Event& event) {
 void MemoryModel::load(Event& event) {
   const Operation& operation = event.operation;
   std::uint32_t missing = allBytes(operation.size);
-  for (auto index = pending_.rbegin(); index != pending_.rend(); ++index) {
-    const Store& store = stores_[*index];
+  for (size_t position = pending_.size(); position-- > 0;) {
+    const std::uint32_t index = pending_[position];
+    const Store& store = stores_[index];
     const std::uint32_t bytes =
         store.thread == event.thread ? bytesFrom(store, operation) & missing : 0;
     if (bytes == 0)
       continue;
     missing &= ~bytes;
     forwardings_.push_back(
-        {static_cast<EventId>(events_.size() - 1), *index, {operation.address, bytes}});
+        {static_cast<EventId>(events_.size() - 1), index, {operation.address, bytes}});
     for (unsigned byte = 0; byte < operation.size; ++byte) {
       if ((bytes >> byte & 1U) != 0)
         event.before.bytes[byte] =
