@@ -28,6 +28,15 @@ require_programs ethtool
 quieten_console
 connect_ethernet_pair
 
+# On a debugging kernel a stream takes longer to start than the pauses between disruptions last.
+# There, one stream gets a head start and is kept.
+renew_stream=restart_background_stream
+if [ -e /proc/lockdep_stats ]; then
+	renew_stream=true
+	restart_background_stream
+	wait_for 60 measure_traffic
+fi
+
 use_tools &
 tools_job=$!
 mkfifo /run/exerciser
@@ -36,7 +45,7 @@ exercise-ethernet "$((LOCKGAP_DURATION * 1000))" "$local_interface" "peer/$peer_
 exerciser_job=$!
 while read -r event; do
 	case $event in
-	steady) restart_background_stream ;;
+	steady) $renew_stream ;;
 	disrupting) ;;
 	*) activity=$event ;;
 	esac
