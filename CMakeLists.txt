@@ -15,6 +15,8 @@ add_compile_options(-Wall -Wextra -Werror)
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers>)
 include_directories("${PROJECT_SOURCE_DIR}")
 
+set(LLVM_MAJOR 19 CACHE STRING "The LLVM that the plugins are built for, and the clang that loads them")
+
 # The build tree has the layout of an installation: bin/lockgap finds ../lib/lockgap.
 set(LOCKGAP_BIN_DIR "${PROJECT_BINARY_DIR}/bin")
 set(LOCKGAP_RESOURCE_DIR "${PROJECT_BINARY_DIR}/lib/lockgap")
@@ -48,6 +50,11 @@ function(lockgap_shell_test name script)
   set_tests_properties(${name} PROPERTIES RUN_SERIAL ON TIMEOUT 1200 LABELS "${test_LABELS}")
 endfunction()
 
+install(FILES docs/lockgap.1 DESTINATION share/man/man1)
+install(FILES scripts/completion.bash DESTINATION share/bash-completion/completions RENAME lockgap)
+install(DIRECTORY docs/ DESTINATION share/doc/lockgap/docs FILES_MATCHING PATTERN *.md)
+install(FILES README.md DESTINATION share/doc/lockgap)
+
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 find_package(GTest REQUIRED)
@@ -56,8 +63,10 @@ enable_testing()
 
 foreach(folder IN ITEMS
     analyzer/support analyzer/knowledge analyzer/finding analyzer/log analyzer/detect
-    analyzer/summary analyzer/scan analyzer/explore analyzer/report pass runtime-kmod workloads/vm workloads/guest
+    analyzer/summary analyzer/scan analyzer/explore analyzer/report analyzer/project
+    pass runtime-kmod workloads/vm workloads/guest
     analyzer/sources analyzer/cli
-    test/unit test/analysis test/runtime test/pass test/scan test/explore test/formats test/cli test/vm)
+    test/unit test/analysis test/runtime test/pass test/scan test/explore test/project test/formats
+    test/cli test/install test/vm)
   add_subdirectory(${folder})
 endforeach()

@@ -1,11 +1,12 @@
 # The front door. CMake does the building; see README.md.
 BUILD ?= build
 PREFIX ?= /usr/local
+LLVM_MAJOR ?= 19
 JOBS ?= $(shell nproc)
 
 CTEST = ctest --test-dir "$(BUILD)" --output-on-failure --no-tests=error -j $(JOBS)
 
-.PHONY: all packages configure demo test test-all lint format install clean
+.PHONY: all packages configure demo test test-all lint format install uninstall deb clean
 
 all: configure
 	cmake --build "$(BUILD)" -j $(JOBS)
@@ -14,15 +15,17 @@ packages:
 	@scripts/install-packages
 
 configure: packages
-	@cmake -S . -B "$(BUILD)" -G Ninja --log-level=WARNING >/dev/null
+	@cmake -S . -B "$(BUILD)" -G Ninja --log-level=WARNING -ULLVM_DIR -DLLVM_MAJOR=$(LLVM_MAJOR) >/dev/null
 
 demo: all
 	scripts/demo "$(BUILD)/bin/lockgap"
 
 test: all
+	@scripts/install-packages test
 	$(CTEST) --label-exclude slow
 
 test-all: all
+	@scripts/install-packages test-all
 	$(CTEST)
 
 lint: all
@@ -33,6 +36,14 @@ format:
 
 install: all
 	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+uninstall:
+	cd "$(DESTDIR)$(PREFIX)" && rm -rf bin/lockgap lib/lockgap share/doc/lockgap \
+		share/man/man1/lockgap.1 share/bash-completion/completions/lockgap
+
+deb: all
+	@scripts/install-packages deb
+	scripts/make-deb "$(BUILD)"
 
 clean:
 	rm -rf "$(BUILD)"

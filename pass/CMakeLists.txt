@@ -1,4 +1,4 @@
-find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
+find_package(LLVM ${LLVM_MAJOR}.1 REQUIRED CONFIG HINTS /usr/lib/llvm-${LLVM_MAJOR})
 
 # What both plugins need: the names of fields, and what the table says about each call.
 add_library(lockgap_marking STATIC
@@ -38,6 +38,7 @@ lockgap_plugin(lockgap_scan_pass lockgap-scan
   summary/steps.cpp summary/texts.cpp summary/values.cpp)
 target_link_libraries(lockgap_scan_pass PRIVATE lockgap_summary)
 
+file(CONFIGURE OUTPUT "${LOCKGAP_RESOURCE_DIR}/llvm-version" CONTENT "${LLVM_MAJOR}\n")
 lockgap_resources(. lockgap-cc)
 lockgap_resources(include/asm include/asm/barrier.h)
 lockgap_resources(include/lockgap include/lockgap/clang-config.h include/lockgap/must-hold.h)

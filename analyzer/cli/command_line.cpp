@@ -1,22 +1,20 @@
 #include "analyzer/cli/command_line.h"
 
-#include "analyzer/cli/commands.h"
-#include "analyzer/explore/schedule.h"
+#include "analyzer/cli/options.h"
+#include "analyzer/project/settings.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
-
-#include <CLI/CLI.hpp>
-#include <charconv>
+#include "workloads/vm/stock_kernel.h"
 
 namespace lockgap {
 namespace {
 
-constexpr int mostCpus = 64;
-constexpr int mostJobs = 1024;
+namespace fs = std::filesystem;
 
 constexpr const char* overview = R"(Examples:
   lockgap run e100                     a stock driver, with its devices and workload
   lockgap run ./mydriver --workload exercise.sh
+  lockgap check ./mydriver --baseline known.toml --format sarif
   lockgap scan --source linux drivers/net/ethernet/intel
   lockgap explore --model tso -- ./dekker
   lockgap build ./mydriver             to load by hand on real hardware
@@ -24,69 +22,42 @@ constexpr const char* overview = R"(Examples:
 
 Exit status: 0 clean, 1 findings, 2 error, 3 no findings but incomplete.)";
 
-CLI::Validator wholeNumber(int highest, int lowest = 1) {
-  return {[highest, lowest](std::string& text) -> std::string {
-            int value = -1;
-            const char* end = text.data() + text.size();
-            if (std::from_chars(text.data(), end, value).ptr != end || value < lowest ||
-                value > highest) {
-              return "'" + text + "' is not a whole number from " + std::to_string(lowest) +
-                     " to " + std::to_string(highest);
-            }
-            // CLI11 would read a leading zero as octal.
-            text = std::to_string(value);
-            return "";
-          },
-          ""};
-}
+const std::map<std::string, std::string> examples = {{"run", R"(
+  lockgap run e1000e --kernel 6.12 --confirm
+  lockgap run ./mydriver --workload exercise.sh)"},
+                                                     {"check", R"(
+  lockgap check ./mydriver --write-baseline known.toml
+  lockgap check ./mydriver --baseline known.toml --format sarif >races.sarif)"},
+                                                     {"scan", R"(
+  lockgap scan --source ~/linux drivers/net/ethernet/intel
+  lockgap scan --kernel 6.12 ./mydriver
+  make C=1 CHECK="lockgap scan")"},
+                                                     {"rules", R"(
+  lockgap rules --source ~/linux sound/core --guarded-by)"},
+                                                     {"explore", R"(
+  lockgap explore --model pso --keep-going -- ./queue 2 producers
+  lockgap explore --replay failure.schedule -- ./queue 2 producers)"},
+                                                     {"build", R"(
+  lockgap build ./mydriver -o built)"},
+                                                     {"analyze", R"(
+  lockgap analyze /var/log/lockgap.log --module built)"},
+                                                     {"report", R"(
+  lockgap report run.json scan.json --format html >races.html)"}};
 
-CLI::Validator ratio() {
-  return {[](const std::string& text) -> std::string {
-            double value = -1;
-            const char* end = text.data() + text.size();
-            const bool isRatio =
-                std::from_chars(text.data(), end, value).ptr == end && value >= 0 && value <= 1;
-            return isRatio ? "" : "'" + text + "' is not a number from 0 to 1";
-          },
-          ""};
-}
+/// In the order of Format.
+const std::vector<std::string> formatNames{"text", "json", "sarif", "html", "mail"};
 
-sources::ShardChoice shardOf(const std::string& text) {
-  sources::ShardChoice choice{0, 0};
-  const char* end = text.data() + text.size();
-  const char* slash = std::from_chars(text.data(), end, choice.number).ptr;
-  if (slash == end || *slash != '/' || std::from_chars(slash + 1, end, choice.count).ptr != end ||
-      choice.number - 1 >= choice.count) {
-    throw CLI::ValidationError("--shard", "'" + text + "' is not K/N with K from 1 to N");
-  }
-  return choice;
-}
-
-/// An option that takes one value each time it is given.
-template <typename Value>
-CLI::Option* addRepeatable(CLI::App& command, const char* name, std::vector<Value>& values,
-                           const char* valueName, const std::string& help) {
-  return command.add_option(name, values, help + " (repeatable)")
-      ->type_name(valueName)
-      ->allow_extra_args(false)
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-}
-
-CLI::Option* addKernelOption(CLI::App& command, std::string& kernel) {
-  return command
-      .add_option("--kernel", kernel,
-                  "6.1, 6.12, host or a built kernel tree (default " + kernel + ")")
-      ->type_name("KERNEL");
-}
-
-void addBuildOptions(CLI::App& command, BuildOptions& options) {
-  addRepeatable(command, "--instrument", options.alsoInstrument, "MODULE",
-                "Also instrument this module of the kernel, such as snd-pcm");
-  command.add_flag("--plain", options.plain, "Do not instrument: the baseline of a benchmark");
-}
-
-void addAllFlag(CLI::App& command, bool& all) {
-  command.add_flag("--all", all, "Also show declared, statistics-only and lockless races");
+/// What an option would refuse only much later, when the line that set it is forgotten.
+std::string problemWith(const std::string& option, const std::string& value) {
+  std::error_code absent;
+  if (option == "--kernel" && value != "host" && !isStockSeries(value) &&
+      !fs::is_directory(value, absent))
+    return "'" + value + "' is not 6.1, 6.12, host or a folder";
+  if (option == "--profile" && !findProfile(value))
+    return "there is no profile named '" + value + "'";
+  if ((option == "--workload" || option == "--baseline") && !fs::is_regular_file(value, absent))
+    return "there is no file " + value;
+  return {};
 }
 
 class CommandLine {
@@ -98,24 +69,39 @@ public:
     app_.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
     app_.get_formatter()->column_width(30);
 
-    declareRun(add("run", "Run a driver in a virtual machine and report its races",
-                   [this](Format format) { return runCommand(run_, format); }));
+    declareRun(addReviewed("run", "Run a driver in a virtual machine and report its races",
+                           [this] { return runCommand(run_, output_); }),
+               run_);
+    declareCheck(addReviewed("check", "Scan a driver, run it, and try to witness what both find",
+                             [this] { return checkCommand(run_, scan_.threshold, output_); }),
+                 run_, scan_.threshold);
     declareBuild(add("build", "Build a driver and the runtime, to load by hand",
-                     [this](Format format) { return buildCommand(build_, format); }));
-    declareAnalyze(add("analyze", "Report the races in recorded logs",
-                       [this](Format format) { return analyzeCommand(analyze_, format); }));
-    declareScan(add("scan", "Find races in source code, by mining its locking rules",
-                    [this](Format format) { return scanCommand(scan_, format); }));
-    declareRules(add("rules", "List the locking rules that source code follows",
-                     [this](Format format) { return rulesCommand(scan_, format); }));
-    declareExplore(
-        add("explore", "Run a binary through every interleaving, under SC, TSO or PSO",
-            [this](Format format) { return printReport(explore::explore(explore_), format); }));
-    addKernelOption(add("fetch", "Fetch a kernel and its source, and say where they are",
-                        [this](Format format) { return fetchCommand(fetchedKernel_, format); }),
-                    fetchedKernel_);
-    add("profiles", "List the drivers that come with devices and a workload", profilesCommand);
-    add("doctor", "Say what is missing on this machine, and how to fix it", doctorCommand);
+                     [this] { return buildCommand(build_, output_.format); }),
+                 build_);
+    declareAnalyze(addReviewed("analyze", "Report the races in recorded logs",
+                               [this] { return analyzeCommand(analyze_, output_); }),
+                   analyze_);
+    declareScan(addReviewed("scan", "Find races in source code, by mining its locking rules",
+                            [this] { return scanCommand(scan_, output_); }),
+                scan_);
+    declareRules(addConfig(add("rules", "List the locking rules that source code follows",
+                               [this] { return rulesCommand(scan_, output_.format); })),
+                 scan_);
+    declareExplore(add(
+                       "explore", "Run a binary through every interleaving, under SC, TSO or PSO",
+                       [this] { return printReport(explore::explore(explore_), output_); },
+                       formatNames),
+                   explore_);
+    declareReport(addReviewed("report", "Merge saved JSON reports, and print them in any format",
+                              [this] { return reportCommand(reports_, output_); }),
+                  reports_);
+    declareFetch(add("fetch", "Fetch a kernel and its source, and say where they are",
+                     [this] { return fetchCommand(fetchedKernel_, output_.format); }),
+                 fetchedKernel_);
+    add("profiles", "List the drivers that come with devices and a workload",
+        [this] { return profilesCommand(output_.format); });
+    add("doctor", "Say what is missing on this machine, and how to fix it",
+        [this] { return doctorCommand(output_.format); });
   }
 
   int dispatch(int argc, char** argv) {
@@ -143,55 +129,94 @@ public:
       std::cerr << app_.help();
       return exitError;
     }
-    return actions_.at(app_.get_subcommands().front()->get_name())(
-        format_ == "json" ? Format::Json : Format::Text);
+    CLI::App& command = *app_.get_subcommands().front();
+    if (command.get_option_no_throw("--config") != nullptr) {
+      applySettings(command);
+    }
+    if (!baseline_.empty() && !isFirstBaseline(baseline_)) {
+      output_.review.baseline = Baseline::read(baseline_);
+    }
+    // Rather now than after a long run.
+    if (const fs::path& file = output_.review.newBaseline;
+        !file.empty() && (is_directory(file) || !is_directory(absolute(file).parent_path()))) {
+      throw usageError(name, "cannot write a baseline to " + file.string());
+    }
+    output_.format =
+        static_cast<Format>(std::ranges::find(formatNames, format_) - formatNames.begin());
+    return actions_.at(command.get_name())();
   }
 
 private:
-  using Action = std::function<int(Format)>;
+  using Action = std::function<int()>;
 
-  CLI::App& add(const std::string& name, const std::string& help, Action action) {
+  CLI::App& add(const std::string& name, const std::string& help, Action action,
+                const std::vector<std::string>& formats = {"text", "json"}) {
     actions_[name] = std::move(action);
     CLI::App& command = *app_.add_subcommand(name, help);
-    command.footer("");
+    command.footer(examples.contains(name) ? "Examples:" + examples.at(name) : "");
     command.add_option("--format", format_, "How to print the result (default text)")
-        ->type_name("text|json")
-        ->check(CLI::IsMember({"text", "json"}).description(""));
+        ->type_name(join(formats, "|"))
+        ->check(CLI::IsMember(formats).description(""));
     return command;
   }
 
-  void declareRun(CLI::App& command) {
-    RunOptions& run = run_.run;
+  CLI::App& addConfig(CLI::App& command) {
     command
-        .add_option("TARGET", run.target, "A profile's name or .toml file, or a module's directory")
-        ->type_name("")
-        ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
-        ->required();
-    addKernelOption(command, run.kernel);
-    command.add_option("--duration", run.duration, "How long the workload runs")
-        ->type_name("SECONDS")
-        ->transform(wholeNumber(longestDuration));
-    command
-        .add_option("--workload", run.workload, "A shell script to run once the driver is loaded")
+        .add_option("--config", config_,
+                    "Defaults and suppressions (default: the driver's lockgap.toml)")
+        ->type_name("FILE");
+    return command;
+  }
+
+  /// A command whose findings a project can accept.
+  CLI::App& addReviewed(const std::string& name, const std::string& help, Action action) {
+    CLI::App& command = addConfig(add(name, help, std::move(action), formatNames));
+    command.add_option("--baseline", baseline_, "Leave out the races that it lists")
         ->type_name("FILE");
     command
-        .add_option("--profile", run.profile,
-                    "Give a directory this profile's devices and workload")
-        ->type_name("PROFILE");
-    addAllFlag(command, run_.all);
-    command.add_flag("--confirm", run_.confirm, "Run again, to catch each finding in the act");
-    addBuildOptions(command, run.build);
-    command.add_option("--cpus", run.cpus, "Virtual CPUs (default 2)")
-        ->type_name("N")
-        ->transform(wholeNumber(mostCpus));
-    addRepeatable(command, "--module-param", run.moduleParameters, "NAME=VALUE",
-                  "A parameter of the driver");
-    addRepeatable(command, "--runtime-param", run.runtimeParameters, "NAME=VALUE",
-                  "A parameter of lockgap.ko");
-    addRepeatable(command, "--qemu-arg", run.qemuArguments, "WORD",
-                  "One more word for QEMU's command line");
-    command.add_option("-o,--output", run.output, "Keep the log, console and modules here")
-        ->type_name("DIR");
+        .add_option("--write-baseline", output_.review.newBaseline,
+                    "Accept the findings, and list them here")
+        ->type_name("FILE");
+    return command;
+  }
+
+  /// The settings may name the baseline that this command is about to make.
+  [[nodiscard]] bool isFirstBaseline(const fs::path& file) const {
+    return !output_.review.newBaseline.empty() && !exists(file);
+  }
+
+  /// Empty unless the command is about one folder.
+  [[nodiscard]] fs::path driverFolder() const {
+    if (scan_.paths.size() == 1)
+      return scan_.tree / scan_.paths.front();
+    return run_.run.target.empty() || findProfile(run_.run.target) ? "" : run_.run.target;
+  }
+
+  void applySettings(CLI::App& command) {
+    const fs::path folder = driverFolder();
+    if (std::error_code absent;
+        config_.empty() && !folder.empty() && exists(folder / settingsName, absent))
+      config_ = folder / settingsName;
+    if (config_.empty())
+      return;
+    Settings settings = readSettings(config_);
+    output_.review.suppressions = std::move(settings.suppressions);
+    for (const Settings::Default& setting : settings.defaults) {
+      CLI::Option* option = command.get_option_no_throw(setting.option);
+      if (option == nullptr || !option->empty() || setting.values.empty())
+        continue;
+      const std::string& value = setting.values.front();
+      if (setting.option == "--baseline" && isFirstBaseline(value))
+        continue;
+      std::string problem = problemWith(setting.option, value);
+      try {
+        option->add_result(setting.values)->run_callback();
+      } catch (const CLI::Error& error) {
+        problem = error.what();
+      }
+      if (!problem.empty())
+        throw usageError(command.get_name(), setting.origin + ": " + problem);
+    }
   }
 
   /// Kbuild puts its flags after the words of CHECK. Returns how many words are lockgap's own.
@@ -201,112 +226,6 @@ private:
     });
     scan_.checkerArguments.assign(first, argv + argc);
     return static_cast<int>(first - argv);
-  }
-
-  void declareSources(CLI::App& command) {
-    command.add_option("PATH", scan_.paths, "Folders or files of the tree, or a module's folder")
-        ->type_name("")
-        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-    CLI::Option* tree =
-        command.add_option("--source", scan_.tree, "A kernel tree, configured or not")
-            ->type_name("TREE");
-    CLI::Option* database =
-        command.add_option("-p", scan_.database, "A compile_commands.json, or its folder")
-            ->type_name("FILE")
-            ->excludes(tree);
-    addKernelOption(command, scan_.kernel)->excludes(tree, database);
-    command.add_flag("--merge", scan_.merges, "The paths are what --shard wrote")
-        ->excludes(database);
-    command
-        .add_option(
-            "--threshold", scan_.threshold,
-            "The share of locked calling contexts above which there is a rule (default 0.6)")
-        ->type_name("RATIO")
-        ->check(ratio());
-    command
-        .add_option("-j,--jobs", scan_.jobs, "Files compiled at once (default: one on each core)")
-        ->type_name("N")
-        ->transform(wholeNumber(mostJobs));
-  }
-
-  void declareScan(CLI::App& command) {
-    declareSources(command);
-    command.add_flag("--all", scan_.all,
-                     "Also show declared and statistics-only races, and breaches of weak rules");
-    CLI::Option* shard =
-        command
-            .add_option_function<std::string>(
-                "--shard", [this](const std::string& text) { scan_.shard = shardOf(text); },
-                "Only compile part K of N, and write its summaries")
-            ->type_name("K/N")
-            ->excludes("--merge");
-    command.add_option("-o,--output", scan_.output, "Where --shard writes")
-        ->type_name("FILE")
-        ->needs(shard);
-  }
-
-  void declareRules(CLI::App& command) {
-    declareSources(command);
-    command.add_flag("--all", scan_.all, "Also list weakly supported rules");
-    command.add_flag("--guarded-by", scan_.asAnnotations,
-                     "Print them as __guarded_by() suggestions");
-  }
-
-  void declareExplore(CLI::App& command) {
-    constexpr int most = std::numeric_limits<int>::max();
-    command.add_option("PROGRAM", explore_.command, "After --, the binary and its arguments")
-        ->type_name("")
-        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-    command
-        .add_option_function<std::string>(
-            "--model",
-            [this](const std::string& name) { explore_.model = explore::modelNamed(name); },
-            "The memory model (default tso)")
-        ->type_name("sc|tso|pso")
-        ->check(CLI::IsMember({"sc", "tso", "pso"}).description(""));
-    command.add_flag("--keep-going", explore_.keepsGoing, "Go on after the first failure");
-    command
-        .add_option_function<std::string>(
-            "--fail-on", [this](const std::string&) { explore_.racesAreFindings = true; },
-            "Make racing pairs findings too")
-        ->type_name("race")
-        ->check(CLI::IsMember({"race"}).description(""));
-    addRepeatable(command, "--only-library", explore_.libraries, "NAME",
-                  "Of the libraries, explore only those named like this");
-    command.add_option("--time-limit", explore_.seconds, "Stop after this long (default 600)")
-        ->type_name("SECONDS")
-        ->transform(wholeNumber(most));
-    command.add_option("--max-executions", explore_.executions, "Stop after this many")
-        ->type_name("N")
-        ->transform(wholeNumber(most));
-    command
-        .add_option("--max-preemptions", explore_.preemptions, "Leave out interleavings with more")
-        ->type_name("N")
-        ->transform(wholeNumber(most, 0));
-    command
-        .add_option("--save-schedule", explore_.schedule, "Save the first failure's schedule here")
-        ->type_name("FILE");
-    command.add_option("--replay", explore_.replay, "Repeat a saved schedule")->type_name("FILE");
-  }
-
-  void declareBuild(CLI::App& command) {
-    command.add_option("TARGET", build_.target, "A module's directory, or a profile")
-        ->type_name("")
-        ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
-        ->required();
-    addKernelOption(command, build_.kernel);
-    addBuildOptions(command, build_.build);
-    command.add_option("-o,--output", build_.output, "Put the modules here")->type_name("DIR");
-  }
-
-  void declareAnalyze(CLI::App& command) {
-    command.add_option("LOG", analyze_.logs, "Logs that the runtime wrote")
-        ->type_name("")
-        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
-        ->required();
-    addRepeatable(command, "--module", analyze_.modules, "FILE.ko|DIR",
-                  "Where a log's modules are, if they moved");
-    addAllFlag(command, analyze_.all);
   }
 
   [[nodiscard]] Error usageError(const std::string& name, const std::string& problem) const {
@@ -329,6 +248,10 @@ private:
   CLI::App app_{"Finds data races caused by inconsistent locking in Linux drivers.", "lockgap"};
   std::map<std::string, Action> actions_;
   std::string format_ = "text";
+  fs::path config_;
+  fs::path baseline_;
+  Output output_;
+  std::vector<fs::path> reports_;
   RunRequest run_;
   ScanRequest scan_;
   explore::Options explore_;

@@ -2,6 +2,8 @@
 
 #include "analyzer/detect/analyze.h"
 #include "analyzer/explore/explore.h"
+#include "analyzer/project/review.h"
+#include "analyzer/scan/scan.h"
 #include "analyzer/sources/shard.h"
 #include "analyzer/support/exit_status.h"
 #include "workloads/vm/by_hand.h"
@@ -9,7 +11,13 @@
 
 namespace lockgap {
 
-enum class Format : uint8_t { Text, Json };
+enum class Format : uint8_t { Text, Json, Sarif, Html, Mail };
+
+/// What to do with a report of races.
+struct Output {
+  Format format = Format::Text;
+  Review review;
+};
 
 struct RunRequest {
   RunOptions run;
@@ -33,19 +41,24 @@ struct ScanRequest {
   double threshold = 0.6;
   bool all = false;
   bool asAnnotations = false;
+  decltype(scan::Options::seeds) seeds;
 };
 
 // Each command prints its result on standard output and returns the exit status.
-int runCommand(const RunRequest& request, Format format);
-int analyzeCommand(const AnalyzeOptions& options, Format format);
-int scanCommand(const ScanRequest& request, Format format);
+int runCommand(const RunRequest& request, const Output& output);
+int checkCommand(const RunRequest& request, double threshold, const Output& output);
+int reportCommand(const std::vector<std::filesystem::path>& files, const Output& output);
+int analyzeCommand(const AnalyzeOptions& options, const Output& output);
+int scanCommand(const ScanRequest& request, const Output& output);
 int rulesCommand(const ScanRequest& request, Format format);
 int buildCommand(const ByHandOptions& options, Format format);
 int fetchCommand(const std::string& kernelName, Format format);
 int profilesCommand(Format format);
 int doctorCommand(Format format);
 
-int printReport(const Report& report, Format format);
+Report scanReport(const ScanRequest& request);
+
+int printReport(Report report, const Output& output);
 /// For a command whose result is a file.
 int printWritten(const std::string& what, const std::filesystem::path& file, Format format);
 

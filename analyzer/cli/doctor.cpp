@@ -5,6 +5,7 @@
 #include "analyzer/support/process.h"
 #include "analyzer/support/resources.h"
 #include "analyzer/support/text.h"
+#include "workloads/vm/kbuild.h"
 #include "workloads/vm/kernel.h"
 #include "workloads/vm/qemu.h"
 
@@ -24,7 +25,6 @@ struct Tool {
 };
 
 constexpr std::array tools = {
-    Tool{"clang-19", "clang-19", "compiles drivers", true},
     Tool{"make", "make", "runs Kbuild", true},
     Tool{"ld", "binutils", "links modules", true},
     Tool{"gcc", "gcc", "configures a tree for scan --source", false},
@@ -53,8 +53,9 @@ Check checkTool(const Tool& tool) {
 
 Check checkInstallation() {
   std::vector<std::string> missing;
-  for (const char* part : {"lockgap-cc", "lockgap-pass.so", "lockgap-scan.so", "lockgap-explore.so",
-                           "runtime-kmod", "guest/init", "profiles"}) {
+  for (const char* part :
+       {"lockgap-cc", "lockgap-pass.so", "lockgap-scan.so", "lockgap-explore.so", "llvm-version",
+        "own-build", "page.html", "runtime-kmod", "guest/init", "profiles"}) {
     if (!fs::exists(resourceDirectory() / part)) {
       missing.emplace_back(part);
     }
@@ -89,6 +90,10 @@ Check checkHostKernel() {
 
 std::vector<Check> examineMachine() {
   std::vector<Check> checks = {checkInstallation(), checkCache()};
+  if (checks.front().passed) {
+    const std::string clang = "clang-" + llvmVersion();
+    checks.push_back(checkTool({clang.c_str(), clang.c_str(), "compiles drivers", true}));
+  }
   for (const Tool& tool : tools) {
     checks.push_back(checkTool(tool));
   }

@@ -17,13 +17,40 @@ bool wantsColour() {
 
 } // namespace
 
-int printReport(const Report& report, Format format) {
-  if (format == Format::Json) {
-    writeJson(std::cout, report);
-  } else {
+int printReport(Report report, const Output& output) {
+  for (std::string& warning : output.review.applyTo(report)) {
+    // Nobody reads the other formats as they are printed.
+    if (output.format != Format::Text)
+      std::cerr << warning << '\n';
+    report.notes.push_back(std::move(warning));
+  }
+  if (!output.review.newBaseline.empty())
+    report.notes.push_back("the baseline is in " + output.review.newBaseline.string());
+  switch (output.format) {
+  case Format::Text:
     writeText(std::cout, report, wantsColour());
+    break;
+  case Format::Json:
+    writeJson(std::cout, report);
+    break;
+  case Format::Sarif:
+    writeSarif(std::cout, report);
+    break;
+  case Format::Html:
+    writeHtml(std::cout, report);
+    break;
+  case Format::Mail:
+    writeMail(std::cout, report);
+    break;
   }
   return report.exitStatus();
+}
+
+int reportCommand(const std::vector<std::filesystem::path>& files, const Output& output) {
+  Report report = readJsonReport(files.front());
+  for (size_t index = 1; index < files.size(); ++index)
+    report.merge(readJsonReport(files[index]));
+  return printReport(std::move(report), output);
 }
 
 int printWritten(const std::string& what, const std::filesystem::path& file, Format format) {

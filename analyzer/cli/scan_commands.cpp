@@ -77,7 +77,7 @@ void quoteSources(Report& report, const fs::path& root) {
       const auto [file, added] = files.try_emplace(access.place().file);
       if (std::error_code absent; added && fs::is_regular_file(root / file->first, absent))
         file->second = numberedLines(readFile(root / file->first));
-      access.sourceLine = quotedLine(file->second, access.place().line);
+      access.quote(file->second);
     }
   }
 }
@@ -86,7 +86,8 @@ template <typename Analyse> Report reportOn(const ScanRequest& request, Analyse 
   sources::Shard shard = gather(request);
   scan::Program program;
   const std::vector<sources::Summarised> skipped = load(shard, program);
-  Report report = analyse(program, scan::Options{request.threshold, request.all});
+  Report report =
+      analyse(program, scan::Options{request.threshold, request.all, {}, request.seeds});
   report.stats["files_skipped"] = skipped.size();
   for (const sources::Summarised& file : skipped) {
     if (file.isConfiguredOut)
@@ -113,12 +114,18 @@ int writeSummaries(const ScanRequest& request, Format format) {
 
 } // namespace
 
-int scanCommand(const ScanRequest& request, Format format) {
+Report scanReport(const ScanRequest& request) {
+  return reportOn(request, scan::findBreaches);
+}
+
+int scanCommand(const ScanRequest& request, const Output& output) {
   if (request.shard)
-    return writeSummaries(request, format);
-  const Report report = reportOn(request, scan::findBreaches);
+    return writeSummaries(request, output.format);
+  Report report = scanReport(request);
   if (request.checkerArguments.empty())
-    return printReport(report, format);
+    return printReport(std::move(report), output);
+  // Most suppressions are for other files than this one, so they get no warning.
+  output.review.applyTo(report);
   // As with sparse, a warning does not stop the build.
   writeWarnings(std::cerr, report);
   return exitClean;

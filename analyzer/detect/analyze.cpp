@@ -18,11 +18,12 @@ class Sources {
 public:
   explicit Sources(const Trace& trace) : trace_(trace) {}
 
-  std::string lineAt(const Frame& place) {
+  void quote(Access& access) {
+    const Frame& place = access.place();
     const auto [entry, added] = files_.try_emplace(place.file);
     if (added)
       entry->second = read(place.file);
-    return quotedLine(entry->second, place.line);
+    access.quote(entry->second);
   }
 
 private:
@@ -83,15 +84,13 @@ void addHealth(const Log& log, const Trace& trace, Report& report) {
                           "workload");
 }
 
-/// Of several runs of one module, the report describes the one that reached the most.
-void addCoverage(const Trace& trace, Report& report) {
-  for (Coverage& coverage : coverageOf(trace)) {
-    const auto known = std::ranges::find(report.coverage, coverage.module, &Coverage::module);
-    if (known == report.coverage.end())
-      report.coverage.push_back(std::move(coverage));
-    else if (coverage.accessSitesRun > known->accessSitesRun)
-      *known = std::move(coverage);
+std::set<std::uint32_t> sitesThatRanAt(const Trace& trace, const Frame& place) {
+  std::set<std::uint32_t> sites;
+  for (const AccessClass& access : trace.classes()) {
+    if (access.place().line == place.line && access.place().function == place.function)
+      sites.insert(access.siteId);
   }
+  return sites;
 }
 
 bool isStronger(const Finding& a, const Finding& b) {
@@ -111,11 +110,12 @@ Report analyze(const AnalyzeOptions& options) {
     const Log log = readLog(path);
     const Trace trace = traceOf(log, path, options.modules);
     addHealth(log, trace, report);
-    addCoverage(trace, report);
+    for (Coverage& coverage : coverageOf(trace))
+      report.addCoverage(std::move(coverage));
     Sources sources(trace);
     for (auto& [finding, sitePairs] : detectRaces(trace)) {
       for (Access& access : finding.accesses)
-        access.sourceLine = sources.lineAt(access.place());
+        sources.quote(access);
       const auto [known, added] = findings.try_emplace(finding.id(), finding);
       if (!added && isStronger(finding, known->second))
         known->second = std::move(finding);
@@ -132,7 +132,23 @@ Report analyze(const AnalyzeOptions& options) {
   return report;
 }
 
-std::string confirmationPlan(const AnalyzeOptions& options) {
+std::set<std::string> functionsThatRan(const AnalyzeOptions& options) {
+  std::set<std::string> functions;
+  for (const std::filesystem::path& path : options.logs) {
+    const Log log = readLog(path);
+    const Trace trace = traceOf(log, path, options.modules);
+    for (const CallPath& call : trace.paths())
+      functions.insert(call.function->frames.front().function);
+    // Those that were inlined.
+    for (const AccessClass& access : trace.classes()) {
+      for (const Frame& frame : access.frames())
+        functions.insert(frame.function);
+    }
+  }
+  return functions;
+}
+
+std::string confirmationPlan(const AnalyzeOptions& options, const std::vector<Finding>& suspects) {
   const Log log = readLog(options.logs.front());
   const Trace trace = traceOf(log, options.logs.front(), options.modules);
   std::vector<Detection> detections = detectRaces(trace);
@@ -143,6 +159,16 @@ std::string confirmationPlan(const AnalyzeOptions& options) {
   std::ranges::stable_partition(detections, [](const Detection& detection) {
     return detection.finding.hidden == Hidden::No;
   });
+  for (const Finding& suspect : suspects) {
+    Detection detection{suspect};
+    const std::set<std::uint32_t> others = sitesThatRanAt(trace, suspect.accesses[1].place());
+    for (const std::uint32_t site : sitesThatRanAt(trace, suspect.accesses[0].place())) {
+      for (const std::uint32_t other : others)
+        detection.sitePairs.emplace(site, other);
+    }
+    if (!detection.sitePairs.empty())
+      detections.push_back(std::move(detection));
+  }
 
   std::string plan;
   size_t pairs = 0;

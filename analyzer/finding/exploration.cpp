@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 namespace lockgap {
 namespace {
 
@@ -18,6 +20,16 @@ std::string idOf(const std::string& text) {
   return Fingerprint().add(text).add(text).hex().substr(0, idDigits);
 }
 
+template <typename Item> void addNew(std::vector<Item>& items, std::vector<Item> more) {
+  std::set<std::string> known;
+  for (const Item& item : items)
+    known.insert(item.id());
+  for (Item& item : more) {
+    if (!known.contains(item.id()))
+      items.push_back(std::move(item));
+  }
+}
+
 } // namespace
 
 std::string CodePlace::text() const {
@@ -27,6 +39,19 @@ std::string CodePlace::text() const {
       line == 0 ? offsetOf(*this)
                 : fmt::format("{}:{}", std::filesystem::path(file).filename().string(), line);
   return function.empty() ? where : function + " " + where;
+}
+
+std::string InterleavingStep::text() const {
+  std::string cell = action + (variable.empty() ? "" : " " + variable);
+  if (!value.empty())
+    cell += (action == "atomic" ? ": " : " = ") + value;
+  if (isDelayed)
+    cell += action == "flush" ? " (late)" : " (delayed)";
+  return cell;
+}
+
+std::string AccessPair::Side::text() const {
+  return fmt::format("{} of {} at {}", isWrite ? "write" : "read", variable, place.text());
 }
 
 std::string Failure::id() const {
@@ -39,6 +64,15 @@ std::string Failure::id() const {
 
 std::string AccessPair::id() const {
   return idOf(offsetOf(sides[0].place) + " " + offsetOf(sides[1].place));
+}
+
+void Exploration::merge(Exploration other) {
+  if (model.find(other.model) == std::string::npos)
+    model += (model.empty() ? "" : ", ") + other.model;
+  addNew(failures, std::move(other.failures));
+  addNew(races, std::move(other.races));
+  addNew(reorderable, std::move(other.reorderable));
+  racesAreFindings |= other.racesAreFindings;
 }
 
 std::string_view nameOf(Failure::Kind kind) {

@@ -30,6 +30,9 @@ struct InterleavingStep {
   CodePlace place;
   /// A store that others could not see yet while its thread went on, or its late arrival.
   bool isDelayed = false;
+
+  /// Such as `store x = 1 (delayed)`.
+  [[nodiscard]] std::string text() const;
 };
 
 /// An execution that went wrong.
@@ -57,6 +60,9 @@ struct AccessPair {
     unsigned thread = 0;
     std::string variable;
     CodePlace place;
+
+    /// Such as `write of x at worker dekker.c:14`.
+    [[nodiscard]] std::string text() const;
   };
   std::array<Side, 2> sides;
 
@@ -70,6 +76,9 @@ struct Exploration {
   std::vector<AccessPair> races;
   std::vector<AccessPair> reorderable;
   bool racesAreFindings = false;
+
+  [[nodiscard]] bool tookPlace() const { return !model.empty(); }
+  void merge(Exploration other);
 };
 
 std::string_view nameOf(Failure::Kind kind);

@@ -1,8 +1,10 @@
 #include "analyzer/finding/finding.h"
 
 #include "analyzer/support/fingerprint.h"
+#include "analyzer/support/text.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <tuple>
 
 namespace lockgap {
@@ -20,6 +22,48 @@ auto severity(const Finding& finding) {
 }
 
 } // namespace
+
+void Access::quote(const std::vector<std::string>& lines) {
+  constexpr unsigned around = 6;
+  constexpr unsigned furthestLock = 40;
+  const unsigned line = place().line;
+  sourceLine = quotedLine(lines, line);
+  if (line == 0 || line > lines.size())
+    return;
+  unsigned above = around;
+  for (const HeldLock& lock : locks) {
+    if (lock.takenAt && lock.takenAt->file == place().file &&
+        lock.takenAt->function == place().function && line - lock.takenAt->line < furthestLock)
+      above = std::max(above, line - lock.takenAt->line + 1);
+  }
+  unsigned first = line;
+  unsigned last = line;
+  while (first > 1 && line - first < above && !lines[first - 1].starts_with('{'))
+    --first;
+  while (last < lines.size() && last - line < around && !lines[last - 1].starts_with('}'))
+    ++last;
+  excerpt = {first, {lines.begin() + first - 1, lines.begin() + last}};
+}
+
+bool Access::holds(const std::string& lock) const {
+  return std::ranges::find(locks, lock, &HeldLock::name) != locks.end();
+}
+
+bool Finding::includes(const Finding& weaker) const {
+  if (weaker.evidence != Evidence::Static)
+    return id() == weaker.id();
+  // Only the offender counts. Static functions of two files can have one name.
+  const auto isOffender = [&](const Access& side) {
+    const Frame& place = weaker.accesses[0].place();
+    return side.place().function == place.function &&
+           std::filesystem::path(side.place().file).filename() ==
+               std::filesystem::path(place.file).filename() &&
+           (evidence != Evidence::Static || side.place().file == place.file);
+  };
+  return variable == weaker.variable &&
+         (isOffender(accesses[0]) || (evidence != Evidence::Static && isOffender(accesses[1]) &&
+                                      !accesses[1].holds(weaker.missingLock)));
+}
 
 std::string Finding::id() const {
   constexpr size_t digits = 16;

@@ -26,6 +26,12 @@ struct HeldLock {
   std::optional<Frame> takenAt;
 };
 
+/// Some lines around an access, within its function.
+struct Excerpt {
+  unsigned firstLine = 0;
+  std::vector<std::string> lines;
+};
+
 struct Access {
   bool isWrite = false;
   /// task, softirq, hardirq or nmi.
@@ -41,8 +47,12 @@ struct Access {
   std::string sourceLine;
   /// From 1, or 0 if the engine does not know it.
   unsigned column = 0;
+  Excerpt excerpt;
 
   [[nodiscard]] const Frame& place() const { return callPath.front(); }
+  [[nodiscard]] bool holds(const std::string& lock) const;
+  /// Takes the source line and the excerpt from the lines of its file.
+  void quote(const std::vector<std::string>& lines);
 };
 
 /// Weakest first.
@@ -77,10 +87,14 @@ struct Finding {
   /// The rule that it breaks, if one was mined from the source.
   std::optional<Rule> rule;
   Hidden hidden = Hidden::No;
+  /// For a static finding of `check`: whether the offending function ran.
+  std::optional<bool> codeRan;
 
   /// Made of the field and the two functions, so it outlasts line shifts and kernel versions.
   /// For a breach of a rule only the offender counts: the other side is just an example.
   [[nodiscard]] std::string id() const;
+  /// Whether this finding shows what `weaker` does, whichever engines made them.
+  [[nodiscard]] bool includes(const Finding& weaker) const;
 };
 
 std::string_view nameOf(Evidence evidence);

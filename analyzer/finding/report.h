@@ -26,6 +26,7 @@ struct Coverage {
   std::vector<EntryPoint> neverEntered;
 };
 
+/// A merged report counts as the first of these that had a part in it.
 enum class Engine : std::uint8_t { Run, Scan, Explore };
 
 /// All that a command has to say.
@@ -47,7 +48,13 @@ struct Report {
   std::filesystem::path sourceRoot;
 
   void markIncomplete(std::string reason);
+  /// A race that both have becomes one finding, with the stronger evidence.
+  void merge(Report other);
+  /// Of several runs of one module, the report describes the one that reached the most.
+  void addCoverage(Coverage module);
   [[nodiscard]] bool isComplete() const { return incompleteBecause.empty(); }
+  /// 0 if it was not counted.
+  [[nodiscard]] std::uint64_t stat(const std::string& name) const;
   [[nodiscard]] unsigned hiddenCount() const;
   [[nodiscard]] int exitStatus() const;
 };

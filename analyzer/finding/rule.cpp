@@ -7,9 +7,10 @@
 namespace lockgap {
 
 std::string Rule::evidence() const {
-  return fmt::format("locked in {} of {} calling context{}{}", lockedContexts, contexts,
+  return fmt::format("locked in {} of {} calling context{}{}{}", lockedContexts, contexts,
                      contexts == 1 ? "" : "s",
-                     statedBy.empty() ? "" : ", and stated by " + statedBy);
+                     statedBy.empty() ? "" : ", and stated by " + statedBy,
+                     isSeeded ? ", and seen to race without it" : "");
 }
 
 std::string_view nameOf(LockPlace place) {

@@ -21,6 +21,8 @@ struct Rule {
   std::string statedBy;
   /// Why only --all shows its breaches. Empty for a rule that is well supported.
   std::string weakBecause;
+  /// A run has shown a race for want of this lock.
+  bool isSeeded = false;
 
   /// Such as "locked in 14 of 15 calling contexts".
   [[nodiscard]] std::string evidence() const;

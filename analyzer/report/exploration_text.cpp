@@ -14,15 +14,6 @@ constexpr size_t width = 100;
 constexpr size_t stepsShown = 200;
 constexpr size_t pairsShown = 50;
 
-std::string cellOf(const InterleavingStep& step) {
-  std::string cell = step.action + (step.variable.empty() ? "" : " " + step.variable);
-  if (!step.value.empty())
-    cell += (step.action == "atomic" ? ": " : " = ") + step.value;
-  if (step.isDelayed)
-    cell += step.action == "flush" ? " (late)" : " (delayed)";
-  return cell;
-}
-
 /// A column for each thread, as far as there is room to tell them apart.
 void writeInterleaving(std::ostream& out, const Failure& failure) {
   const size_t first = failure.steps.size() - std::min(failure.steps.size(), stepsShown);
@@ -31,7 +22,7 @@ void writeInterleaving(std::ostream& out, const Failure& failure) {
   size_t widest = 0;
   for (const InterleavingStep& step : steps) {
     threads = std::max(threads, step.thread + 1);
-    widest = std::max(widest, cellOf(step).size());
+    widest = std::max(widest, step.text().size());
   }
   const size_t indent = std::clamp<size_t>(48 / threads, 3, 16);
   const size_t cells = (threads - 1) * indent + widest + 2;
@@ -44,9 +35,9 @@ void writeInterleaving(std::ostream& out, const Failure& failure) {
     out << fmt::format("        ({} before these are in the JSON)\n", counted(first, "step"));
   size_t number = first;
   for (const InterleavingStep& step : steps) {
-    std::string row = fmt::format("  {:>4}  {:<{}}{}", ++number,
-                                  std::string(step.thread * indent, ' ') + cellOf(step), cells,
-                                  step.place.text());
+    std::string row =
+        fmt::format("  {:>4}  {:<{}}{}", ++number,
+                    std::string(step.thread * indent, ' ') + step.text(), cells, step.place.text());
     out << printable(row.erase(row.find_last_not_of(' ') + 1)) << '\n';
   }
 }
@@ -69,16 +60,12 @@ void writeFailure(std::ostream& out, const Failure& failure) {
 
 void writePairs(std::ostream& out, const char* heading, const char* between,
                 const std::vector<AccessPair>& pairs) {
-  const auto describe = [](const AccessPair::Side& side) {
-    return fmt::format("{} of {} at {}", side.isWrite ? "write" : "read", side.variable,
-                       side.place.text());
-  };
   if (pairs.empty())
     return;
   out << heading << '\n';
   for (const AccessPair& pair : std::span(pairs).first(std::min(pairs.size(), pairsShown)))
     out << printable(
-        fmt::format("  {}  {}  {}\n", describe(pair.sides[0]), between, describe(pair.sides[1])));
+        fmt::format("  {}  {}  {}\n", pair.sides[0].text(), between, pair.sides[1].text()));
   if (pairs.size() > pairsShown)
     out << fmt::format("  and {} more, which the JSON has\n", pairs.size() - pairsShown);
   out << '\n';
@@ -93,8 +80,8 @@ void writeExploration(std::ostream& out, const Report& report) {
   writePairs(out, "Racing pairs:", "against", exploration.races);
   writePairs(out, "Reorderable pairs:", "may land after", exploration.reorderable);
   out << fmt::format("Explored under {}: {} of {}.\n", exploration.model,
-                     counted(report.stats.at("executions"), "execution"),
-                     counted(report.stats.at("threads"), "thread"));
+                     counted(report.stat("executions"), "execution"),
+                     counted(report.stat("threads"), "thread"));
   for (const std::string& reason : report.incompleteBecause)
     out << printable("Incomplete: " + reason) << '\n';
   if (!exploration.failures.empty())

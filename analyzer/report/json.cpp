@@ -41,7 +41,10 @@ Json accessJson(const Access& access) {
           {"locks", listOf(access.locks, [](const HeldLock& lock) { return lock.name; })},
           {"lock_details", listOf(access.locks, lockJson)},
           {"entry_point", textOrNull(access.entryPoint)},
-          {"call_path", listOf(access.callPath, frameJson)}};
+          {"call_path", listOf(access.callPath, frameJson)},
+          {"excerpt", access.excerpt.lines.empty() ? Json()
+                                                   : Json{{"first_line", access.excerpt.firstLine},
+                                                          {"lines", access.excerpt.lines}}}};
 }
 
 Json guardJson(const Guard& guard) {
@@ -57,6 +60,7 @@ Json ruleJson(const Rule& rule) {
           {"contexts", rule.contexts},
           {"stated_by", textOrNull(rule.statedBy)},
           {"weak_because", textOrNull(rule.weakBecause)},
+          {"seen_at_run_time", rule.isSeeded},
           {"evidence", rule.evidence()}};
 }
 
@@ -71,6 +75,7 @@ Json findingJson(const Finding& finding) {
           {"explanation", textOrNull(finding.explanation)},
           {"usual_lock", finding.guard ? guardJson(*finding.guard) : Json()},
           {"rule", finding.rule ? ruleJson(*finding.rule) : Json()},
+          {"code_ran", finding.codeRan ? Json(*finding.codeRan) : Json()},
           {"accesses", listOf(finding.accesses, accessJson)}};
 }
 
@@ -144,7 +149,8 @@ Json pairJson(const AccessPair& pair) {
 
 void addExploration(Json& json, const Exploration& exploration) {
   json["model"] = exploration.model;
-  json["findings"] = listOf(exploration.failures, failureJson);
+  for (const Failure& failure : exploration.failures)
+    json["findings"].push_back(failureJson(failure));
   json["races"] = listOf(exploration.races, pairJson);
   json["reorderable"] = listOf(exploration.reorderable, pairJson);
   if (exploration.racesAreFindings)
@@ -174,7 +180,10 @@ void writeJson(std::ostream& out, const Report& report) {
                {"stats", statsJson(report)},
                {"logs", listOf(report.logs, [](const auto& log) { return log.string(); })},
                {"console", textOrNull(report.console.string())}};
-  if (report.engine == Engine::Explore)
+  json["hidden"] = Json::object();
+  for (const auto& [reason, count] : report.hidden)
+    json["hidden"][std::string(nameOf(reason))] = count;
+  if (report.exploration.tookPlace())
     addExploration(json, report.exploration);
   write(out, json);
 }

@@ -8,6 +8,14 @@ namespace lockgap {
 
 void writeText(std::ostream& out, const Report& report, bool colour);
 void writeJson(std::ostream& out, const Report& report);
+/// SARIF 2.1.0.
+void writeSarif(std::ostream& out, const Report& report);
+/// One page that needs no other file.
+void writeHtml(std::ostream& out, const Report& report);
+/// Plain text in 72 columns, for a mailing list.
+void writeMail(std::ostream& out, const Report& report);
+/// What writeJson() wrote.
+Report readJsonReport(const std::filesystem::path& file);
 /// What writeText() gives for a report of `explore`.
 void writeExploration(std::ostream& out, const Report& report);
 /// One line for each access, as compilers write them.

@@ -14,23 +14,6 @@ constexpr size_t width = 100;
 
 enum class Style : std::uint8_t { Bold = 1, Faint = 2, Red = 31, Green = 32, Yellow = 33 };
 
-std::string position(const Frame& frame) {
-  return fmt::format("{}:{}", frame.file, frame.line);
-}
-
-std::string shortPosition(const Frame& frame) {
-  return fmt::format("{}:{}", std::filesystem::path(frame.file).filename().string(), frame.line);
-}
-
-std::string_view meaningOf(Evidence evidence) {
-  constexpr std::array<std::string_view, 4> meanings{
-      "it breaks a rule that the source otherwise follows",
-      "both ran on one object, and nothing ordered them",
-      "both ran on one object, and their call paths ran at the same time",
-      "one touched the bytes while the other was held still"};
-  return meanings.at(static_cast<size_t>(evidence));
-}
-
 std::string_view meaningOf(Hidden hidden) {
   constexpr std::array<std::string_view, 5> meanings{
       "", "declared by the author", "in the kernel's statistics", "with no lock on either side",
@@ -103,15 +86,9 @@ private:
       out_ << "  " << styled(Style::Green, "likely benign: " + finding.benignReason) << '\n';
     if (finding.hidden != Hidden::No)
       out_ << fmt::format("  hidden by default: a race {}\n", meaningOf(finding.hidden));
-    if (finding.rule && !finding.rule->weakBecause.empty())
-      out_ << "  " << printable(finding.rule->weakBecause) << '\n';
-    if (!finding.explanation.empty())
-      out_ << "  " << printable(finding.explanation) << '\n';
-
-    const bool lacksIt = !finding.missingLock.empty() &&
-                         std::ranges::find(offender.locks, finding.missingLock, &HeldLock::name) ==
-                             offender.locks.end();
-    writeAccess(offender, lacksIt ? finding.missingLock : "");
+    for (const std::string& remark : remarksOn(finding))
+      out_ << "  " << printable(remark) << '\n';
+    writeAccess(offender, lockLackedBy(finding));
     writeAccess(other, "");
   }
 
@@ -128,11 +105,7 @@ private:
     if (access.locks.empty())
       out_ << "    holds no lock\n";
     for (const HeldLock& lock : access.locks)
-      out_ << printable(fmt::format(
-          "    holds {}{}, taken {}\n", lock.name, lock.isShared ? " for reading" : "",
-          lock.takenAt
-              ? fmt::format("in {} at {}", lock.takenAt->function, shortPosition(*lock.takenAt))
-              : "by the core"));
+      out_ << "    holds " << printable(describe(lock)) << '\n';
 
     const char* label = "    in ";
     for (const Frame& frame : access.callPath) {
@@ -165,22 +138,21 @@ private:
   }
 
   void writeSummary(const Report& report, size_t fields) {
-    const auto stat = [&](const char* name) {
-      return report.stats.contains(name) ? report.stats.at(name) : 0;
-    };
-    if (report.engine == Engine::Scan)
-      out_ << fmt::format("Scanned: {}, {}; {} mined.\n", counted(stat("files"), "file"),
-                          counted(stat("functions"), "function"), counted(stat("rules"), "rule"));
-    else
-      out_ << fmt::format("Recorded: {} accesses, {} checked, {} distinct; {}.\n", stat("accesses"),
-                          stat("accesses_checked"), stat("distinct_accesses"),
-                          counted(stat("call_path_pairs"), "call-path pair"));
-    if (stat("recursive_functions") != 0)
+    if (report.engine == Engine::Scan || report.stats.contains("files"))
+      out_ << fmt::format("Scanned: {}, {}; {} mined.\n", counted(report.stat("files"), "file"),
+                          counted(report.stat("functions"), "function"),
+                          counted(report.stat("rules"), "rule"));
+    if (report.engine != Engine::Scan)
+      out_ << fmt::format("Recorded: {} accesses, {} checked, {} distinct; {}.\n",
+                          report.stat("accesses"), report.stat("accesses_checked"),
+                          report.stat("distinct_accesses"),
+                          counted(report.stat("call_path_pairs"), "call-path pair"));
+    if (report.stat("recursive_functions") != 0)
       out_ << fmt::format("Recursion: {}, not followed into themselves again.\n",
-                          counted(stat("recursive_functions"), "function"));
-    if (stat("solver_gave_up") != 0)
+                          counted(report.stat("recursive_functions"), "function"));
+    if (report.stat("solver_gave_up") != 0)
       out_ << fmt::format("The solver reached its limit on {}, taken as feasible.\n",
-                          counted(stat("solver_gave_up"), "path"));
+                          counted(report.stat("solver_gave_up"), "path"));
     for (const std::filesystem::path& log : report.logs)
       out_ << "Log: " << printable(log.string()) << '\n';
     if (!report.console.empty())
@@ -197,7 +169,13 @@ private:
         kinds.push_back(fmt::format("{} {}", count, meaningOf(reason)));
       out_ << fmt::format("Hidden without --all: {}.\n", join(kinds, ", "));
     }
-    if (report.findings.empty())
+    const bool hasAccepted = report.stat("baselined") + report.stat("suppressed") != 0;
+    if (hasAccepted)
+      out_ << fmt::format("Left out: {} in the baseline, {} suppressed.\n",
+                          report.stat("baselined"), report.stat("suppressed"));
+    if (report.findings.empty() && hasAccepted)
+      out_ << styled(Style::Bold, "No new races.");
+    else if (report.findings.empty())
       out_ << styled(Style::Bold,
                      report.isComplete()
                          ? "No races found."
@@ -216,9 +194,9 @@ private:
 } // namespace
 
 void writeText(std::ostream& out, const Report& report, bool colour) {
-  if (report.engine == Engine::Explore)
+  if (report.exploration.tookPlace())
     writeExploration(out, report);
-  else
+  if (report.engine != Engine::Explore)
     TextWriter(out, colour).write(report);
 }
 

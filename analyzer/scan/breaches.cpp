@@ -75,7 +75,7 @@ bool BreachFinder::mayRace(const Use& offender, const Use& other, Text lock) con
     // A pointer to a lock may well point to this one.
     return program_.isPointee(hold.lock) || program_.isPointee(lock) ||
            (theirs != nullptr &&
-            !(hold.mode == Hold::Mode::Shared && theirs->mode == Hold::Mode::Shared));
+            (hold.mode != Hold::Mode::Shared || theirs->mode != Hold::Mode::Shared));
   });
 }
 

@@ -81,7 +81,7 @@ LocksetId Locksets::changedLike(LocksetId id, LocksetId before, LocksetId after)
 bool Locksets::exclude(LocksetId a, LocksetId b) const {
   return std::ranges::any_of(*sets_[a], [&](const Hold& hold) {
     const Hold* other = hold.lock == 0 ? nullptr : find(b, hold.lock);
-    return other != nullptr && !(hold.mode == Mode::Shared && other->mode == Mode::Shared);
+    return other != nullptr && (hold.mode != Mode::Shared || other->mode != Mode::Shared);
   });
 }
 

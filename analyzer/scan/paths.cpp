@@ -21,14 +21,15 @@ Frame frameAt(const Contexts& contexts, NodeId node, Index step) {
 
 /// The last place before the access that takes it, in the innermost function that has one.
 std::optional<Frame> takenAt(const Contexts& contexts, const Path& path, Text lock) {
-  for (auto hop = path.rbegin(); hop != path.rend(); ++hop) {
-    const auto& changes = contexts.node(hop->first).lockChanges;
+  for (size_t depth = path.size(); depth-- > 0;) {
+    const auto& hop = path[depth];
+    const auto& changes = contexts.node(hop.first).lockChanges;
     const auto change = std::find_if(changes.rbegin(), changes.rend(), [&](const auto& candidate) {
-      return candidate.second == lock && candidate.first < hop->second &&
-             contexts.functionOf(hop->first).steps[candidate.first].kind != Step::Kind::Unlock;
+      return candidate.second == lock && candidate.first < hop.second &&
+             contexts.functionOf(hop.first).steps[candidate.first].kind != Step::Kind::Unlock;
     });
     if (change != changes.rend())
-      return frameAt(contexts, hop->first, change->first);
+      return frameAt(contexts, hop.first, change->first);
   }
   return std::nullopt;
 }
@@ -55,8 +56,9 @@ Access describe(const Contexts& contexts, const Use& use, const Path& path) {
   access.helper = program.text(use.step->helper);
   access.entryPoint = program.spelled(entry.slot);
   access.column = use.step->position.column;
-  for (auto hop = path.rbegin(); hop != path.rend(); ++hop)
-    access.callPath.push_back(frameAt(contexts, hop->first, hop->second));
+  for (const auto& [node, step] : path)
+    access.callPath.push_back(frameAt(contexts, node, step));
+  std::ranges::reverse(access.callPath);
   for (const Hold& hold : contexts.locksets()[use.touch->locks]) {
     if (hold.mode <= Hold::Mode::Shared && hold.lock != 0 &&
         !program.text(hold.lock).starts_with(turnPrefix))

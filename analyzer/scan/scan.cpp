@@ -68,6 +68,17 @@ bool isStrong(const MinedRule& mined) {
   return mined.rule.weakBecause.empty();
 }
 
+void applySeeds(std::vector<MinedRule>& rules, const Options& options) {
+  for (MinedRule& mined : rules) {
+    if (!options.seeds.contains({mined.rule.variable, mined.rule.lock}))
+      continue;
+    mined.rule.isSeeded = true;
+    mined.rule.weakBecause.clear();
+    mined.holdsAtMostSites = true;
+  }
+  std::ranges::stable_partition(rules, isStrong);
+}
+
 } // namespace
 
 Report findBreaches(Program& program, const Options& options) {
@@ -77,7 +88,8 @@ Report findBreaches(Program& program, const Options& options) {
   BreachFinder finder(contexts, options.all);
   std::vector<Breach> shown;
   for (const auto& [field, uses] : usesOfKeyFields(contexts)) {
-    const std::vector<MinedRule> rules = miner.rulesFor(field, uses);
+    std::vector<MinedRule> rules = miner.rulesFor(field, uses);
+    applySeeds(rules, options);
     report.stats["rules"] += std::ranges::count_if(rules, isStrong);
     for (Breach& breach : finder.breachesOf(rules, uses)) {
       if (breach.finding.hidden == Hidden::No || options.all)

@@ -10,6 +10,9 @@ struct Options {
   double threshold = 0.6;
   bool all = false;
   Budget budget;
+  /// Fields, each with a lock that a run has shown it to need. Those rules hold however few obey
+  /// them.
+  std::set<std::pair<std::string, std::string>> seeds;
 };
 
 /// The breaches of the rules that the program otherwise follows.

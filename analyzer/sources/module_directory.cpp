@@ -13,7 +13,8 @@ namespace fs = std::filesystem;
 
 void withModuleDirectory(const std::string& kernelName, const fs::path& directory,
                          const UseSources& use) {
-  if (!fs::is_directory(directory) || kbuildFileIn(directory).empty())
+  if (!fs::is_directory(directory) ||
+      (kbuildFileIn(directory).empty() && !needsOwnBuild(directory)))
     throw Error(directory.string() + " is not a folder with a Kbuild file or a Makefile",
                 "Name a module's source folder. For part of a kernel tree use --source TREE PATH.");
   const Kernel kernel = findKernel(kernelName);

@@ -69,7 +69,7 @@ template <typename Size> void serialize(Reader& archive, cereal::SizeTag<Size>& 
 }
 
 template <typename Data> void save(Writer& archive, const cereal::BinaryData<Data>& text) {
-  archive.bytes.append(static_cast<const char*>(static_cast<const void*>(text.data)), text.size);
+  archive.bytes.append(reinterpret_cast<const char*>(text.data), text.size);
 }
 template <typename Data> void load(Reader& archive, cereal::BinaryData<Data>& text) {
   std::memcpy(text.data, archive.take(text.size).data(), text.size);

@@ -1,9 +1,11 @@
 #!/bin/sh
+# by_hand.sh LOCKGAP [RUNTIME.ko]
 # The steps that 'lockgap build' prints, run word for word on a machine: here, a guest.
 # shellcheck source=test/cli/common.sh
 . "$(dirname "$0")/common.sh"
 
 expect 0 build "$(module counter)" --kernel 6.1 -o built
+[ $# -eq 1 ] || cp "$2" built/lockgap.ko
 {
 	echo 'set -e'
 	sed -n -e 's/# use the device/sleep 3/' -e 's/^  lockgap .*/& || echo "exit status $?"/p;t' -e 's/^  //p' out

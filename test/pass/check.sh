@@ -12,7 +12,7 @@ trap 'rm -rf "$scratch"' EXIT
 LOCKGAP_BUILD_ROOT=$here "$wrapper" -O2 -nostdinc -fno-pic -fno-strict-aliasing \
 	-fno-discard-value-names -I"$here/kernel/include" \
 	-include "$here/kernel/include/linux/kconfig.h" -S -emit-llvm "$source" -o "$scratch/unit.ll"
-clang-19 -fverify-intermediate-code -c "$scratch/unit.ll" -o "$scratch/unit.o"
+"clang-$(cat "${wrapper%/*}/llvm-version")" -fverify-intermediate-code -c "$scratch/unit.ll" -o "$scratch/unit.o"
 objcopy --dump-section .comment.lockgap="$scratch/sites.json" "$scratch/unit.o"
 
 jq -rf "$here/sites.jq" "$scratch/sites.json" |

@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 
 constexpr size_t buildsKept = 300;
 constexpr size_t diagnosticLinesShown = 40;
-constexpr std::array compilerParts = {"lockgap-cc", "lockgap-pass.so", "include"};
+constexpr std::array compilerParts = {"lockgap-cc", "llvm-version", "lockgap-pass.so", "include"};
 
 std::string fingerprint(const Kernel& kernel, const KbuildJob& job) {
   Fingerprint print;
@@ -30,6 +30,9 @@ std::string fingerprint(const Kernel& kernel, const KbuildJob& job) {
   print.addIdentity(kernel.image);
   for (const char* part : compilerParts) {
     print.addContents(resourceDirectory() / part);
+  }
+  if (job.sources.hasOwnBuild) {
+    print.addContents(resource("own-build"));
   }
   print.add(job.instrumented ? "instrumented" : "plain").add(job.moduleDirectory.native());
   print.add(job.sources.root.native()).add(join(job.sources.makeVariables, " "));
@@ -130,7 +133,8 @@ Command makeCommand(const Kernel& kernel, const KbuildJob& job, const fs::path& 
                     "CONFIG_DEBUG_INFO_BTF_MODULES=",
                     "modules"};
   if (kernel.has("CONFIG_LD_IS_LLD")) {
-    make.arguments.emplace_back(findProgram("ld.lld-19") ? "LLVM=-19" : "LLVM=1");
+    make.arguments.emplace_back(findProgram("ld.lld-" + llvmVersion()) ? "LLVM=-" + llvmVersion()
+                                                                       : "LLVM=1");
   }
   std::ranges::copy(job.sources.makeVariables, std::back_inserter(make.arguments));
   make.mergeErrors = true;
@@ -171,11 +175,30 @@ std::string firstErrors(std::vector<std::string> lines) {
   return excerpt(join(lines, "\n"), diagnosticLinesShown);
 }
 
+std::vector<fs::path> filesNamed(const fs::path& stage, const std::string& ending) {
+  std::vector<fs::path> files = filesUnder(stage);
+  std::erase_if(files, [&](const fs::path& file) { return !file.native().ends_with(ending); });
+  return files;
+}
+
 void collectModules(const KbuildJob& job, const fs::path& stage, const fs::path& result) {
-  std::vector<std::string> names;
-  if (fs::exists(stage / "modules.order")) {
+  std::vector<fs::path> modules;
+  std::string symbols;
+  if (job.sources.hasOwnBuild) {
+    // It may have called Kbuild several times, in any folder.
+    modules = filesNamed(stage, ".ko");
+    for (const fs::path& file : filesNamed(stage, "/Module.symvers")) {
+      symbols += readFile(file);
+    }
+  } else if (fs::exists(stage / "modules.order")) {
     for (const std::string& line : splitLines(readFile(stage / "modules.order"))) {
-      const fs::path module = (stage / line).replace_extension(".ko");
+      modules.push_back((stage / line).replace_extension(".ko"));
+    }
+    symbols = modules.empty() ? "" : readFile(stage / "Module.symvers");
+  }
+  std::vector<std::string> names;
+  for (const fs::path& module : modules) {
+    if (std::ranges::find(names, module.filename().native()) == names.end()) {
       copyFile(module, result / module.filename());
       names.push_back(module.filename());
     }
@@ -185,14 +208,18 @@ void collectModules(const KbuildJob& job, const fs::path& stage, const fs::path&
                 "Its Kbuild file or Makefile needs a line such as `obj-m += driver.o`.");
   }
   writeFile(result / "modules.order", join(names, "\n"));
-  copyFile(stage / "Module.symvers", result / "Module.symvers");
+  writeFile(result / "Module.symvers", symbols);
 }
 
 } // namespace
 
+std::string llvmVersion() {
+  return split(readFile(resource("llvm-version")), "\n").at(0);
+}
+
 fs::path clangProgram() {
   const char* clang = std::getenv("LOCKGAP_CLANG");
-  return requireProgram(clang != nullptr && *clang != '\0' ? clang : "clang-19");
+  return requireProgram(clang != nullptr && *clang != '\0' ? clang : "clang-" + llvmVersion());
 }
 
 void forgetEnclosingMake(Command& make) {
@@ -208,6 +235,9 @@ KbuildRun runKbuildIn(const fs::path& scratch, const Kernel& kernel, const Kbuil
   Command make = makeCommand(kernel, job, scratch, stage);
   make.arguments.insert(make.arguments.end(), arguments.begin(), arguments.end());
   const fs::path tree = *std::next(std::ranges::find(make.arguments, "-C"));
+  if (job.sources.hasOwnBuild) {
+    make.arguments.insert(make.arguments.begin(), {resource("own-build"), stage, kernel.release});
+  }
   ProcessResult result = execute(make);
   return {stage, tree, result.status, std::move(result.output)};
 }

@@ -33,7 +33,10 @@ struct KbuildRun {
 KbuildRun runKbuildIn(const std::filesystem::path& scratch, const Kernel& kernel,
                       const KbuildJob& job, const std::vector<std::string>& arguments);
 
-/// clang 19, unless LOCKGAP_CLANG names another.
+/// The major version that the plugins were built for.
+std::string llvmVersion();
+
+/// The clang of that version, unless LOCKGAP_CLANG names another.
 std::filesystem::path clangProgram();
 
 /// What an enclosing make or a cross-compiling shell exports is not meant for our builds.

@@ -4,18 +4,17 @@
 #include "analyzer/support/files.h"
 #include "analyzer/support/resources.h"
 #include "analyzer/support/text.h"
+#include "analyzer/support/toml_file.h"
 #include "workloads/vm/module_file.h"
 
 #include <algorithm>
 #include <strings.h>
-#include <toml++/toml.h>
 
 namespace lockgap {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int profileFormat = 1;
 constexpr const char* seeDocs = "See docs/profiles.md for the format.";
 
 const std::vector<std::string> knownKeys = {"format",  "description", "sources",       "modules",
@@ -54,17 +53,11 @@ constexpr EntryRule setting{"a setting such as CONFIG_X=m", isSetting};
 
 class ProfileReader {
 public:
-  ProfileReader(const std::string& text, fs::path file) : file_(std::move(file)) {
-    try {
-      table_ = toml::parse(withUnixLineEnds(text));
-    } catch (const toml::parse_error& error) {
-      throw errorAt(error.source(), std::string(error.description()));
-    }
-  }
+  ProfileReader(const std::string& text, const fs::path& file)
+      : file_(file), toml_(text, file, "profile", seeDocs) {}
 
   [[nodiscard]] Profile read() const {
-    checkFormat();
-    checkKeys();
+    toml_.checkKeys(toml_.table(), knownKeys);
     Profile profile;
     profile.name = file_.stem();
     profile.description = text("description");
@@ -88,51 +81,23 @@ public:
   }
 
 private:
-  [[nodiscard]] Error errorAt(const toml::source_region& where, const std::string& problem,
-                              const std::string& nextStep = seeDocs) const {
-    return {file_.string() + ":" + std::to_string(where.begin.line) + ": " + problem, nextStep};
-  }
-
-  void checkFormat() const {
-    const toml::node* format = table_.get("format");
-    if (format == nullptr) {
-      throw Error(file_.string() + " is not a profile: it lacks `format = 1`", seeDocs);
-    }
-    if (format->value_exact<int64_t>() != profileFormat) {
-      throw errorAt(format->source(), "this lockgap reads only profiles with `format = 1`");
-    }
-  }
-
-  void checkKeys() const {
-    for (const auto& [key, value] : table_) {
-      if (std::ranges::find(knownKeys, key.str()) == knownKeys.end()) {
-        const auto meant = nearest(key.str(), knownKeys);
-        throw errorAt(key.source(), "unknown key '" + std::string(key.str()) + "'",
-                      meant ? "Did you mean '" + *meant + "'?" : seeDocs);
-      }
-    }
-  }
-
   [[nodiscard]] std::string text(const std::string& key) const {
-    const toml::node* node = table_.get(key);
-    if (node != nullptr && !node->is_string()) {
-      throw errorAt(node->source(), "'" + key + "' must be a string");
-    }
-    return node == nullptr ? "" : node->as_string()->get();
+    return toml_.text(toml_.table(), key);
   }
 
   [[nodiscard]] std::vector<std::string> list(const std::string& key, const EntryRule& rule) const {
-    const toml::node* node = table_.get(key);
+    const toml::node* node = toml_.table().get(key);
     if (node == nullptr) {
       return {};
     }
     if (!node->is_array()) {
-      throw errorAt(node->source(), "'" + key + "' must be a list of strings");
+      throw toml_.errorAt(node->source(), "'" + key + "' must be a list of strings");
     }
     std::vector<std::string> entries;
     for (const toml::node& entry : *node->as_array()) {
       if (!entry.is_string() || !rule.accepts(entry.as_string()->get())) {
-        throw errorAt(entry.source(), "each entry of '" + key + "' must be " + rule.description);
+        throw toml_.errorAt(entry.source(),
+                            "each entry of '" + key + "' must be " + rule.description);
       }
       entries.push_back(entry.as_string()->get());
     }
@@ -149,25 +114,26 @@ private:
         return folder / name;
       }
     }
-    throw errorAt(table_.get("workload")->source(),
-                  "the workload '" + name + "' is neither beside the profile nor one of lockgap's");
+    throw toml_.errorAt(toml_.table().get("workload")->source(),
+                        "the workload '" + name +
+                            "' is neither beside the profile nor one of lockgap's");
   }
 
   [[nodiscard]] std::optional<int> duration() const {
-    const toml::node* node = table_.get("duration");
+    const toml::node* node = toml_.table().get("duration");
     if (node == nullptr) {
       return std::nullopt;
     }
     const int64_t seconds = node->value_exact<int64_t>().value_or(0);
     if (seconds < 1 || seconds > longestDuration) {
-      throw errorAt(node->source(), "'duration' must be whole seconds, from 1 to " +
-                                        std::to_string(longestDuration));
+      throw toml_.errorAt(node->source(), "'duration' must be whole seconds, from 1 to " +
+                                              std::to_string(longestDuration));
     }
     return static_cast<int>(seconds);
   }
 
   fs::path file_;
-  toml::table table_;
+  TomlFile toml_;
 };
 
 bool hasProfileExtension(const fs::path& file) {

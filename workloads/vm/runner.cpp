@@ -174,9 +174,19 @@ std::string Runner::addModules(GuestImage& image, bool kvm) const {
   std::vector<ModuleFile> drivers = order.take(wanted);
   const bool named = !target_.profile.modules.empty();
   const ModuleFile main = named ? ModuleFile(build_.modules.back()) : drivers.back();
-  checkParameters(main, options_.moduleParameters);
-  addList("driver-modules", drivers,
-          {{main.name(), target_.profile.parameters + " " + join(options_.moduleParameters, " ")}});
+  std::map<std::string, std::string> parameters{{main.name(), target_.profile.parameters}};
+  for (const std::string& setting : options_.moduleParameters) {
+    // As on the kernel's command line, `module.name=value` says whose it is.
+    const size_t dot = setting.substr(0, setting.find('=')).find('.');
+    const auto owner =
+        std::ranges::find(drivers, canonicalModuleName(setting.substr(0, dot)), &ModuleFile::name);
+    const bool namesOwner = dot != std::string::npos && owner != drivers.end();
+    const ModuleFile& module = namesOwner ? *owner : main;
+    const std::string own = namesOwner ? setting.substr(dot + 1) : setting;
+    checkParameters(module, {own});
+    parameters[module.name()] += " " + own;
+  }
+  addList("driver-modules", drivers, parameters);
   return main.name();
 }
 

@@ -214,11 +214,17 @@ std::string kconfigHeader(const std::vector<std::string>& settings) {
 SourceSet directorySources(const fs::path& directory, const Kernel& kernel) {
   SourceSet set{directory, {}, {}};
   addTree(set, ".");
+  set.hasOwnBuild = needsOwnBuild(directory);
   const fs::path kbuildFile = kbuildFileIn(directory);
+  if (kbuildFile.empty()) {
+    return set;
+  }
   const std::string makefile = withUnixLineEnds(readFile(kbuildFile));
   set.files[kbuildFile.filename()] = makefile;
   addNeighbours(set, makefile);
-  set.makeVariables = settingsToBuild(makefile, kernel);
+  if (!set.hasOwnBuild) {
+    set.makeVariables = settingsToBuild(makefile, kernel);
+  }
   return set;
 }
 

@@ -14,6 +14,8 @@ struct SourceSet {
   /// Contents by name relative to the root. A name may begin with "../".
   std::map<std::filesystem::path, std::string> files;
   std::vector<std::string> makeVariables;
+  /// Kbuild cannot be pointed at the root: a dkms.conf or a Makefile has to call it.
+  bool hasOwnBuild = false;
 };
 
 /// An out-of-tree module's directory, without what earlier builds left there.

@@ -16,11 +16,37 @@ Error unknownProfile(const std::string& cause, const std::string& name) {
                      "The profiles are: " + join(names, ", ") + "."};
 }
 
+bool namesObjects(const fs::path& makefile) {
+  const std::string text = makefile.empty() ? "" : readFile(makefile);
+  return text.find("obj-") != std::string::npos;
+}
+
+bool includesAnother(const fs::path& makefile) {
+  return !makefile.empty() && ("\n" + readFile(makefile)).find("\ninclude ") != std::string::npos;
+}
+
+bool namesObjectsBelow(const fs::path& directory) {
+  constexpr int deepest = 3;
+  std::error_code unusable;
+  for (auto entry = fs::recursive_directory_iterator(
+           directory, fs::directory_options::skip_permission_denied, unusable);
+       entry != fs::end(entry); entry.increment(unusable)) {
+    if (entry.depth() >= deepest) {
+      entry.disable_recursion_pending();
+    }
+    if ((entry->path().filename() == "Kbuild" || entry->path().filename() == "Makefile") &&
+        entry->is_regular_file(unusable) && namesObjects(entry->path())) {
+      return true;
+    }
+  }
+  return false;
+}
+
 void checkModuleDirectory(const fs::path& directory) {
   constexpr const char* advice =
       "Give a directory whose Kbuild file or Makefile has a line such as `obj-m += driver.o`.";
   const fs::path file = kbuildFileIn(directory);
-  if (file.empty()) {
+  if (file.empty() && !needsOwnBuild(directory)) {
     throw Error(directory.string() + " is not a kernel module: it has no Kbuild file or Makefile",
                 advice);
   }
@@ -28,8 +54,7 @@ void checkModuleDirectory(const fs::path& directory) {
     throw Error(directory.string() + " is a whole kernel tree, not a module",
                 "Give one driver's directory as the target, and a built tree to --kernel.");
   }
-  const std::string text = "\n" + readFile(file);
-  if (text.find("obj-") == std::string::npos && text.find("\ninclude ") == std::string::npos) {
+  if (!namesObjects(file) && !needsOwnBuild(directory) && !includesAnother(file)) {
     throw Error(directory.string() + " is not a kernel module: its " + file.filename().string() +
                     " has no obj-m line",
                 advice);
@@ -45,6 +70,15 @@ fs::path kbuildFileIn(const fs::path& folder) {
     }
   }
   return {};
+}
+
+bool needsOwnBuild(const fs::path& directory) {
+  const fs::path file = kbuildFileIn(directory);
+  if (const fs::path dkms = directory / "dkms.conf"; fs::is_regular_file(dkms)) {
+    return !namesObjects(file) || ("\n" + readFile(dkms)).find("\nPRE_BUILD") != std::string::npos;
+  }
+  return file.filename() == "Makefile" && !namesObjects(file) && !includesAnother(file) &&
+         namesObjectsBelow(directory);
 }
 
 Target findTarget(const std::string& name, const std::string& borrowedProfile) {

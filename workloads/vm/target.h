@@ -19,4 +19,7 @@ Target findTarget(const std::string& name, const std::string& borrowedProfile = 
 /// The file that Kbuild reads in this folder, or an empty path.
 std::filesystem::path kbuildFileIn(const std::filesystem::path& folder);
 
+/// Whether its modules are built by its dkms.conf or its Makefile, and not by Kbuild alone.
+bool needsOwnBuild(const std::filesystem::path& directory);
+
 } // namespace lockgap

@@ -308,7 +308,7 @@ bool InstructionWriter::isSupported() const {
   const bool isOddPop = instruction_.mnemonic == ZYDIS_MNEMONIC_POP &&
                         (isMemory(operands_[0]) || operands_[0].reg.value == ZYDIS_REGISTER_RSP);
   return std::ranges::all_of(operands(), isSupportedOperand) && !isOddPop &&
-         !(isStack && instruction_.operand_width != 64) &&
+         (!isStack || instruction_.operand_width == 64) &&
          instruction_.meta.branch_type != ZYDIS_BRANCH_TYPE_FAR &&
          instruction_.encoding != ZYDIS_INSTRUCTION_ENCODING_EVEX &&
          !isOneOf(category, {ZYDIS_CATEGORY_RDRAND, ZYDIS_CATEGORY_RDSEED, ZYDIS_CATEGORY_RDWRFSGS,

@@ -1,0 +1,234 @@
+#include "analyzer/cli/options.h"
+
+#include "analyzer/explore/schedule.h"
+
+#include <charconv>
+
+namespace lockgap {
+namespace {
+
+constexpr int mostCpus = 64;
+constexpr int mostJobs = 1024;
+
+CLI::Validator wholeNumber(int highest, int lowest = 1) {
+  return {[highest, lowest](std::string& text) -> std::string {
+            int value = -1;
+            const char* end = text.data() + text.size();
+            if (std::from_chars(text.data(), end, value).ptr != end || value < lowest ||
+                value > highest) {
+              return "'" + text + "' is not a whole number from " + std::to_string(lowest) +
+                     " to " + std::to_string(highest);
+            }
+            // CLI11 would read a leading zero as octal.
+            text = std::to_string(value);
+            return "";
+          },
+          ""};
+}
+
+CLI::Validator ratio() {
+  return {[](const std::string& text) -> std::string {
+            double value = -1;
+            const char* end = text.data() + text.size();
+            const bool isRatio =
+                std::from_chars(text.data(), end, value).ptr == end && value >= 0 && value <= 1;
+            return isRatio ? "" : "'" + text + "' is not a number from 0 to 1";
+          },
+          ""};
+}
+
+sources::ShardChoice shardOf(const std::string& text) {
+  sources::ShardChoice choice{0, 0};
+  const char* end = text.data() + text.size();
+  const char* slash = std::from_chars(text.data(), end, choice.number).ptr;
+  if (slash == end || *slash != '/' || std::from_chars(slash + 1, end, choice.count).ptr != end ||
+      choice.number - 1 >= choice.count) {
+    throw CLI::ValidationError("--shard", "'" + text + "' is not K/N with K from 1 to N");
+  }
+  return choice;
+}
+
+/// An option that takes one value each time it is given.
+template <typename Value>
+CLI::Option* addRepeatable(CLI::App& command, const char* name, std::vector<Value>& values,
+                           const char* valueName, const std::string& help) {
+  return command.add_option(name, values, help + " (repeatable)")
+      ->type_name(valueName)
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+CLI::Option* addKernelOption(CLI::App& command, std::string& kernel) {
+  return command
+      .add_option("--kernel", kernel,
+                  "6.1, 6.12, host or a built kernel tree (default " + kernel + ")")
+      ->type_name("KERNEL");
+}
+
+void addBuildOptions(CLI::App& command, BuildOptions& options) {
+  addRepeatable(command, "--instrument", options.alsoInstrument, "MODULE",
+                "Also instrument this module of the kernel, such as snd-pcm");
+  command.add_flag("--plain", options.plain, "Do not instrument: the baseline of a benchmark");
+}
+
+void addAllFlag(CLI::App& command, bool& all) {
+  command.add_flag("--all", all, "Also show declared, statistics-only and lockless races");
+}
+
+void addThreshold(CLI::App& command, double& threshold) {
+  command
+      .add_option("--threshold", threshold,
+                  "The share of locked calling contexts above which there is a rule (default 0.6)")
+      ->type_name("RATIO")
+      ->check(ratio());
+}
+
+void addRunOptions(CLI::App& command, RunRequest& request) {
+  RunOptions& run = request.run;
+  command
+      .add_option("TARGET", run.target, "A profile's name or .toml file, or a module's directory")
+      ->type_name("")
+      ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
+      ->required();
+  addKernelOption(command, run.kernel);
+  command.add_option("--duration", run.duration, "How long the workload runs")
+      ->type_name("SECONDS")
+      ->transform(wholeNumber(longestDuration));
+  command.add_option("--workload", run.workload, "A shell script to run once the driver is loaded")
+      ->type_name("FILE");
+  command
+      .add_option("--profile", run.profile, "Give a directory this profile's devices and workload")
+      ->type_name("PROFILE");
+  addAllFlag(command, request.all);
+  command.add_option("--cpus", run.cpus, "Virtual CPUs (default 2)")
+      ->type_name("N")
+      ->transform(wholeNumber(mostCpus));
+  addRepeatable(command, "--module-param", run.moduleParameters, "NAME=VALUE",
+                "A parameter of the driver");
+  addRepeatable(command, "--runtime-param", run.runtimeParameters, "NAME=VALUE",
+                "A parameter of lockgap.ko");
+  addRepeatable(command, "--qemu-arg", run.qemuArguments, "WORD",
+                "One more word for QEMU's command line");
+  command.add_option("-o,--output", run.output, "Keep the log, console and modules here")
+      ->type_name("DIR");
+}
+
+void declareSources(CLI::App& command, ScanRequest& scan) {
+  command.add_option("PATH", scan.paths, "Folders or files of the tree, or a module's folder")
+      ->type_name("")
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  CLI::Option* tree = command.add_option("--source", scan.tree, "A kernel tree, configured or not")
+                          ->type_name("TREE");
+  CLI::Option* database =
+      command.add_option("-p", scan.database, "A compile_commands.json, or its folder")
+          ->type_name("FILE")
+          ->excludes(tree);
+  addKernelOption(command, scan.kernel)->excludes(tree, database);
+  command.add_flag("--merge", scan.merges, "The paths are what --shard wrote")->excludes(database);
+  addThreshold(command, scan.threshold);
+  command.add_option("-j,--jobs", scan.jobs, "Files compiled at once (default: one on each core)")
+      ->type_name("N")
+      ->transform(wholeNumber(mostJobs));
+}
+
+} // namespace
+
+void declareRun(CLI::App& command, RunRequest& request) {
+  addRunOptions(command, request);
+  command.add_flag("--confirm", request.confirm, "Run again, to catch each finding in the act");
+  addBuildOptions(command, request.run.build);
+}
+
+void declareCheck(CLI::App& command, RunRequest& request, double& threshold) {
+  addRunOptions(command, request);
+  addThreshold(command, threshold);
+}
+
+void declareScan(CLI::App& command, ScanRequest& scan) {
+  declareSources(command, scan);
+  command.add_flag("--all", scan.all,
+                   "Also show declared and statistics-only races, and breaches of weak rules");
+  CLI::Option* shard =
+      command
+          .add_option_function<std::string>(
+              "--shard", [&](const std::string& text) { scan.shard = shardOf(text); },
+              "Only compile part K of N, and write its summaries")
+          ->type_name("K/N")
+          ->excludes("--merge");
+  command.add_option("-o,--output", scan.output, "Where --shard writes")
+      ->type_name("FILE")
+      ->needs(shard);
+}
+
+void declareRules(CLI::App& command, ScanRequest& scan) {
+  declareSources(command, scan);
+  command.add_flag("--all", scan.all, "Also list weakly supported rules");
+  command.add_flag("--guarded-by", scan.asAnnotations, "Print them as __guarded_by() suggestions");
+}
+
+void declareExplore(CLI::App& command, explore::Options& options) {
+  constexpr int most = std::numeric_limits<int>::max();
+  command.add_option("PROGRAM", options.command, "After --, the binary and its arguments")
+      ->type_name("")
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  command
+      .add_option_function<std::string>(
+          "--model", [&](const std::string& name) { options.model = explore::modelNamed(name); },
+          "The memory model (default tso)")
+      ->type_name("sc|tso|pso")
+      ->check(CLI::IsMember({"sc", "tso", "pso"}).description(""));
+  command.add_flag("--keep-going", options.keepsGoing, "Go on after the first failure");
+  command
+      .add_option_function<std::string>(
+          "--fail-on", [&](const std::string&) { options.racesAreFindings = true; },
+          "Make racing pairs findings too")
+      ->type_name("race")
+      ->check(CLI::IsMember({"race"}).description(""));
+  addRepeatable(command, "--only-library", options.libraries, "NAME",
+                "Of the libraries, explore only those named like this");
+  command.add_option("--time-limit", options.seconds, "Stop after this long (default 600)")
+      ->type_name("SECONDS")
+      ->transform(wholeNumber(most));
+  command.add_option("--max-executions", options.executions, "Stop after this many")
+      ->type_name("N")
+      ->transform(wholeNumber(most));
+  command.add_option("--max-preemptions", options.preemptions, "Leave out interleavings with more")
+      ->type_name("N")
+      ->transform(wholeNumber(most, 0));
+  command.add_option("--save-schedule", options.schedule, "Save the first failure's schedule here")
+      ->type_name("FILE");
+  command.add_option("--replay", options.replay, "Repeat a saved schedule")->type_name("FILE");
+}
+
+void declareBuild(CLI::App& command, ByHandOptions& options) {
+  command.add_option("TARGET", options.target, "A module's directory, or a profile")
+      ->type_name("")
+      ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
+      ->required();
+  addKernelOption(command, options.kernel);
+  addBuildOptions(command, options.build);
+  command.add_option("-o,--output", options.output, "Put the modules here")->type_name("DIR");
+}
+
+void declareAnalyze(CLI::App& command, AnalyzeOptions& options) {
+  command.add_option("LOG", options.logs, "Logs that the runtime wrote")
+      ->type_name("")
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->required();
+  addRepeatable(command, "--module", options.modules, "FILE.ko|DIR",
+                "Where a log's modules are, if they moved");
+  addAllFlag(command, options.all);
+}
+
+void declareReport(CLI::App& command, std::vector<std::filesystem::path>& files) {
+  command.add_option("FILE", files, "What --format json printed")
+      ->type_name("")
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->required();
+}
+
+void declareFetch(CLI::App& command, std::string& kernel) {
+  addKernelOption(command, kernel);
+}
+
+} // namespace lockgap

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "analyzer/cli/commands.h"
+
+#include <CLI/CLI.hpp>
+
+namespace lockgap {
+
+// Each binds the options of one command to its request.
+void declareRun(CLI::App& command, RunRequest& request);
+void declareCheck(CLI::App& command, RunRequest& request, double& threshold);
+void declareScan(CLI::App& command, ScanRequest& scan);
+void declareRules(CLI::App& command, ScanRequest& scan);
+void declareExplore(CLI::App& command, explore::Options& options);
+void declareBuild(CLI::App& command, ByHandOptions& options);
+void declareAnalyze(CLI::App& command, AnalyzeOptions& options);
+void declareReport(CLI::App& command, std::vector<std::filesystem::path>& files);
+void declareFetch(CLI::App& command, std::string& kernel);
+
+} // namespace lockgap

@@ -1,0 +1,34 @@
+#include "analyzer/project/review.h"
+
+#include <algorithm>
+
+namespace lockgap {
+
+std::vector<std::string> Review::applyTo(Report& report) const {
+  std::vector<std::string> warnings;
+  for (const Suppression& suppression : suppressions) {
+    if (std::ranges::none_of(report.findings,
+                             [&](const Finding& finding) { return suppression.covers(finding); }))
+      warnings.push_back(suppression.origin + ": warning: this suppression matches nothing");
+  }
+  if (!suppressions.empty()) {
+    report.stats["suppressed"] += std::erase_if(report.findings, [&](const Finding& finding) {
+      return std::ranges::any_of(suppressions,
+                                 [&](const Suppression& each) { return each.covers(finding); });
+    });
+  }
+  if (!baseline && newBaseline.empty())
+    return warnings;
+
+  Baseline known = baseline.value_or(Baseline());
+  if (!newBaseline.empty()) {
+    for (const Finding& finding : report.findings)
+      known.add(finding);
+    known.write(newBaseline);
+  }
+  report.stats["baselined"] +=
+      std::erase_if(report.findings, [&](const Finding& finding) { return known.knows(finding); });
+  return warnings;
+}
+
+} // namespace lockgap

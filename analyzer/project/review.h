@@ -1,0 +1,20 @@
+#pragma once
+
+#include "analyzer/project/baseline.h"
+#include "analyzer/project/suppression.h"
+
+namespace lockgap {
+
+/// What a project has decided about its findings.
+struct Review {
+  std::vector<Suppression> suppressions;
+  std::optional<Baseline> baseline;
+  /// Where to write a baseline that has the report's findings too.
+  std::filesystem::path newBaseline;
+
+  /// Takes out and counts what is suppressed or in the baseline. Returns a warning for each
+  /// suppression that covers nothing.
+  std::vector<std::string> applyTo(Report& report) const;
+};
+
+} // namespace lockgap

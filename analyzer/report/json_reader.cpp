@@ -1,0 +1,196 @@
+#include "analyzer/report/render.h"
+#include "analyzer/support/error.h"
+#include "analyzer/support/files.h"
+
+#include <nlohmann/json.hpp>
+
+namespace lockgap {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr std::uintmax_t largestReport = std::uintmax_t{256} << 20U;
+constexpr const char* saveItAgain =
+    "Give what `run`, `check`, `analyze`, `scan` or `explore` printed with --format json.";
+
+/// Earlier releases lack some fields.
+const Json& optional(const Json& object, const char* key) {
+  static const Json absent;
+  return object.contains(key) ? object.at(key) : absent;
+}
+
+std::string textOf(const Json& object, const char* key) {
+  const Json& value = optional(object, key);
+  return value.is_null() ? "" : value.get<std::string>();
+}
+
+template <typename Enum> Enum named(const std::string& name, Enum last) {
+  for (unsigned value = 0; value <= static_cast<unsigned>(last); ++value) {
+    if (nameOf(static_cast<Enum>(value)) == name)
+      return static_cast<Enum>(value);
+  }
+  throw std::invalid_argument("'" + name + "' means nothing to this lockgap");
+}
+
+Frame frameOf(const Json& json) {
+  return {json.at("function"), json.at("file"), json.at("line")};
+}
+
+Access accessOf(const Json& json) {
+  Access access{.isWrite = json.at("kind") == "write",
+                .context = json.at("context"),
+                .helper = textOf(json, "helper"),
+                .entryPoint = textOf(json, "entry_point"),
+                .sourceLine = textOf(json, "source")};
+  for (const Json& frame : json.at("call_path"))
+    access.callPath.push_back(frameOf(frame));
+  if (access.callPath.empty())
+    throw std::invalid_argument("an access has no call path");
+  for (const Json& lock : json.at("lock_details")) {
+    access.locks.push_back({lock.at("name"), lock.at("mode") == "shared"});
+    if (!lock.at("taken_at").is_null())
+      access.locks.back().takenAt = frameOf(lock.at("taken_at"));
+  }
+  if (const Json& excerpt = optional(json, "excerpt"); !excerpt.is_null())
+    access.excerpt = {excerpt.at("first_line"), excerpt.at("lines")};
+  return access;
+}
+
+Rule ruleOf(const Json& json) {
+  return {json.at("variable"),
+          json.at("lock"),
+          named(json.at("lock_place"), LockPlace::Global),
+          textOf(json, "declared_in"),
+          json.at("locked_contexts"),
+          json.at("contexts"),
+          textOf(json, "stated_by"),
+          textOf(json, "weak_because"),
+          json.value("seen_at_run_time", false)};
+}
+
+Finding findingOf(const Json& json) {
+  Finding finding{
+      .variable = json.at("variable"),
+      .evidence = named(json.at("evidence"), Evidence::Witnessed),
+      .accesses = {accessOf(json.at("accesses").at(0)), accessOf(json.at("accesses").at(1))},
+      .missingLock = textOf(json, "missing_lock"),
+      .explanation = textOf(json, "explanation"),
+      .benignReason = textOf(json, "likely_benign"),
+      .hidden = named(textOf(json, "hidden_by_default"), Hidden::WeakRule)};
+  for (const Json& harm : json.at("harm"))
+    finding.harm.push_back(named(harm, Harm::Inconsistency));
+  if (const Json& guard = optional(json, "usual_lock"); !guard.is_null())
+    finding.guard = Guard{guard.at("lock"), guard.at("locked_sites"), guard.at("sites")};
+  if (const Json& rule = optional(json, "rule"); !rule.is_null())
+    finding.rule = ruleOf(rule);
+  if (const Json& ran = optional(json, "code_ran"); !ran.is_null())
+    finding.codeRan = ran.get<bool>();
+  return finding;
+}
+
+Coverage coverageOf(const Json& json) {
+  Coverage coverage{json.at("module"),       json.at("functions"),        json.at("functions_run"),
+                    json.at("access_sites"), json.at("access_sites_run"), json.at("entry_points")};
+  for (const Json& entry : json.at("entry_points_never_run"))
+    coverage.neverEntered.push_back({frameOf(entry), entry.at("slot")});
+  return coverage;
+}
+
+CodePlace placeOf(const Json& json) {
+  return {textOf(json, "module"), json.at("offset"), textOf(json, "function"), textOf(json, "file"),
+          json.at("line").is_null() ? 0 : json.at("line").get<unsigned>()};
+}
+
+unsigned threadOf(const Json& json) {
+  constexpr unsigned mostThreads = 4096;
+  const auto thread = json.at("thread").get<unsigned>();
+  if (thread >= mostThreads)
+    throw std::invalid_argument("it names thread " + std::to_string(thread));
+  return thread;
+}
+
+Failure failureOf(const Json& json) {
+  Failure failure{.kind = named(json.at("kind"), Failure::Kind::Deadlock),
+                  .message = json.at("message"),
+                  .thread = threadOf(json),
+                  .place = placeOf(json.at("place")),
+                  .output = json.at("output"),
+                  .schedule = textOf(json, "schedule"),
+                  .executions = json.at("executions")};
+  for (const Json& step : json.at("interleaving"))
+    failure.steps.push_back({threadOf(step), step.at("action"), textOf(step, "variable"),
+                             textOf(step, "value"), placeOf(step), step.at("delayed")});
+  return failure;
+}
+
+std::vector<AccessPair> pairsOf(const Json& list) {
+  const auto sideOf = [](const Json& side) {
+    return AccessPair::Side{side.at("kind") == "write", threadOf(side), side.at("variable"),
+                            placeOf(side)};
+  };
+  std::vector<AccessPair> pairs;
+  for (const Json& pair : list)
+    pairs.push_back({{sideOf(pair.at("accesses").at(0)), sideOf(pair.at("accesses").at(1))}});
+  return pairs;
+}
+
+Report reportOf(const Json& json) {
+  if (json.at("schema") != 1)
+    throw std::invalid_argument("its schema is not 1");
+  Report report;
+  report.exploration = {.model = textOf(json, "model"),
+                        .races = pairsOf(optional(json, "races")),
+                        .reorderable = pairsOf(optional(json, "reorderable"))};
+  for (const Json& finding : json.at("findings")) {
+    if (finding.contains("interleaving"))
+      report.exploration.failures.push_back(failureOf(finding));
+    else if (finding.contains("kind"))
+      report.exploration.racesAreFindings = true;
+    else
+      report.findings.push_back(findingOf(finding));
+  }
+  for (const Json& coverage : json.at("coverage"))
+    report.coverage.push_back(coverageOf(coverage));
+  for (const Json& log : json.at("logs"))
+    report.logs.emplace_back(log.get<std::string>());
+  for (const Json& note : optional(json, "notes"))
+    report.notes.push_back(note.get<std::string>());
+  for (const auto& [reason, count] : optional(json, "hidden").items())
+    report.hidden[named(reason, Hidden::WeakRule)] = count;
+  json.at("incomplete_because").get_to(report.incompleteBecause);
+  json.at("stats").get_to(report.stats);
+  if (const std::uint64_t hidden = report.stats["hidden"]; hidden != report.hiddenCount())
+    report.notes.push_back(std::to_string(hidden) + " findings were hidden without --all");
+  report.stats.erase("hidden");
+  report.console = textOf(json, "console");
+  if (report.logs.empty())
+    report.engine = report.exploration.tookPlace() && !report.stats.contains("files")
+                        ? Engine::Explore
+                        : Engine::Scan;
+  return report;
+}
+
+} // namespace
+
+Report readJsonReport(const std::filesystem::path& file) {
+  if (std::error_code absent; is_regular_file(file, absent) && file_size(file) > largestReport)
+    throw Error(file.string() + " is too large: the limit for a report is 256 MB",
+                "Scan fewer folders at once, or leave out --all.");
+  const std::string text = readFile(file);
+  const auto refusal = [&](std::string_view problem) {
+    // The library starts with its own name for the error.
+    if (problem.starts_with('['))
+      problem.remove_prefix(problem.find(' ') + 1);
+    return Error(file.string() + " is not a report that can be read: " + std::string(problem),
+                 saveItAgain);
+  };
+  try {
+    return reportOf(Json::parse(text));
+  } catch (const Json::exception& error) {
+    throw refusal(error.what());
+  } catch (const std::invalid_argument& error) {
+    throw refusal(error.what());
+  }
+}
+
+} // namespace lockgap

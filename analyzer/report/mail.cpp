@@ -1,0 +1,80 @@
+#include "analyzer/report/render.h"
+#include "analyzer/report/wording.h"
+#include "analyzer/support/text.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+namespace lockgap {
+namespace {
+
+constexpr size_t width = 72;
+constexpr const char* signature = "Found with lockgap.\n";
+
+void writeParagraph(std::ostream& out, const std::string& text) {
+  std::string line;
+  for (const std::string& word : split(printable(text), " ")) {
+    if (!line.empty() && line.size() + 1 + word.size() > width) {
+      out << line << '\n';
+      line.clear();
+    }
+    line += (line.empty() ? "" : " ") + word;
+  }
+  out << line << "\n\n";
+}
+
+/// Indented, and never wrapped, like any quoted trace.
+void writeAccess(std::ostream& out, const Access& access) {
+  std::string text =
+      fmt::format("  {} in {} context:\n", access.isWrite ? "write" : "read", access.context);
+  if (!access.sourceLine.empty())
+    text += "      " + access.sourceLine + '\n';
+  for (const Frame& frame : access.callPath)
+    text += fmt::format("    {} {}\n", frame.function, position(frame));
+  for (const HeldLock& lock : access.locks)
+    text += "    holds " + describe(lock) + '\n';
+  out << printable(text) << '\n';
+}
+
+} // namespace
+
+void writeMail(std::ostream& out, const Report& report) {
+  if (report.engine == Engine::Explore) {
+    out << "Subject: [BUG] "
+        << printable(counted(report.exploration.failures.size(), "failure") + " under " +
+                     report.exploration.model)
+        << "\n\n";
+    writeExploration(out, report);
+    out << '\n' << signature;
+    return;
+  }
+  std::set<std::string> fields;
+  for (const Finding& finding : report.findings)
+    fields.insert(finding.variable);
+  out << printable(
+      fmt::format("Subject: [BUG] {} on {}\n\n", counted(report.findings.size(), "data race"),
+                  fields.size() == 1 ? *fields.begin() : counted(fields.size(), "field")));
+  unsigned number = 0;
+  for (const Finding& finding : report.findings) {
+    writeParagraph(out, (report.findings.size() > 1 ? fmt::format("{}. ", ++number) : "") +
+                            headlineOf(finding));
+    for (const Access& access : finding.accesses)
+      writeAccess(out, access);
+    std::vector<std::string> evidence = remarksOn(finding);
+    evidence.emplace(evidence.begin(), meaningOf(finding.evidence));
+    if (finding.rule)
+      evidence.push_back("the field is " + finding.rule->evidence());
+    if (!finding.benignReason.empty())
+      evidence.push_back("it is likely benign: " + finding.benignReason);
+    const std::string sentence = "Evidence: " + join(evidence, "; ");
+    writeParagraph(out, sentence + (sentence.ends_with('.') ? "" : "."));
+  }
+  for (const std::string& reason : report.incompleteBecause)
+    writeParagraph(out, "The result is incomplete: " + reason + ".");
+  if (report.exploration.tookPlace())
+    writeExploration(out, report);
+  out << signature;
+}
+
+} // namespace lockgap

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "analyzer/support/error.h"
+
+#include <filesystem>
+#include <toml++/toml.h>
+#include <vector>
+
+namespace lockgap {
+
+/// A file that users write. Each mistake in it is named with its line.
+class TomlFile {
+public:
+  /// It must say `format = 1`. `noun` is what it should be, and `help` the next step after a
+  /// mistake.
+  TomlFile(const std::string& text, std::filesystem::path file, const std::string& noun,
+           std::string help);
+
+  [[nodiscard]] const toml::table& table() const { return table_; }
+  [[nodiscard]] Error errorAt(const toml::source_region& where, const std::string& problem) const;
+  void checkKeys(const toml::table& table, const std::vector<std::string>& known) const;
+  /// Empty if it is absent.
+  [[nodiscard]] std::string text(const toml::table& table, const std::string& key) const;
+  [[nodiscard]] std::vector<std::string> texts(const toml::table& table,
+                                               const std::string& key) const;
+  /// Each `[[key]]`.
+  [[nodiscard]] std::vector<const toml::table*> tables(const std::string& key) const;
+
+private:
+  std::filesystem::path file_;
+  std::string help_;
+  toml::table table_;
+};
+
+} // namespace lockgap

@@ -1,0 +1,53 @@
+#!/bin/sh
+# SARIF, HTML and mail, from a scan and from an exploration. The page is read by a real browser.
+# shellcheck source=test/cli/common.sh
+. "$(dirname "$0")/../cli/common.sh"
+
+cp -r "$tests/meter" meter
+expect 1 scan meter --threshold 0.4 --format json
+mv out scan.json
+gcc -O1 -g -pthread "$tests/../explore/programs/dekker.c" -o dekker
+expect 1 explore --format json -- ./dekker
+mv out explore.json
+
+for saved in scan.json explore.json; do
+	expect 1 report $saved --format json
+	cmp out $saved || fail "reading $saved and writing it again changed it"
+done
+expect 1 report scan.json explore.json scan.json --format json
+report_has '[.findings[] | .variable // .kind] == ["meter.level", "meter.level", "assertion"]'
+mv out both.json
+
+expect 1 report both.json --format sarif
+report_has '.version == "2.1.0" and [.runs[0].results[].ruleId] == ["data-race", "data-race", "assertion"]'
+report_has '[.runs[0].results[].ruleId] - [.runs[0].tool.driver.rules[].id] == []'
+report_has "[.runs[0].results[].partialFingerprints[]] == $(jq -c '[.findings[].id]' both.json)"
+report_has '.runs[0].results[0] | .locations[0].physicalLocation ==
+	{artifactLocation: {uri: "meter.c"}, region: {startLine: 57}} and
+	[.codeFlows[0].threadFlows[].locations[-1].location.logicalLocations[0].name] == ["meter_calibrate", "meter_sample"]'
+
+expect 1 report scan.json --format mail
+contains out "Subject: [BUG] 2 data races on meter.level"
+contains out "meter_clear() writes meter.level without meter.lock"
+awk 'length > 72 && !/^ / { exit 1 }' out || fail "a line of prose is too long for a list"
+
+expect 1 report both.json --format html
+mv out page.html
+# browse QUERY: what the browser has made of the page, in the file out.
+browse() {
+	sandbox=
+	[ "$(id -u)" -ne 0 ] || sandbox=--no-sandbox
+	HOME=$scratch chromium --headless $sandbox --disable-gpu --disable-quic --no-first-run \
+		--disable-background-networking --disable-component-update --disable-sync \
+		--user-data-dir="$scratch/browser" --dump-dom "file://$scratch/page.html$1" >out 2>err
+}
+browse ''
+contains out '<span id="shown">3 shown</span>'
+contains out '&lt;/pre&gt;&lt;img src=x&gt; &amp;'
+! grep -qE '<img|<link|<script [^>]*src' out || fail "the page loads something"
+grep -E 'class="locked *">[^<]*spin_lock' out | grep -qE 'class="locked access">[^<]*level = ' ||
+	fail "the locked region is not shaded"
+contains out 'title="meter_calibrate, meter_clear">missing in 2<'
+browse '?filter=CALIBRATE+static'
+contains out '<span id="shown">1 shown</span>'
+grep -v 'hidden=""' out | grep -q '<article.*meter_calibrate' || fail "the filter hid the wrong finding"
