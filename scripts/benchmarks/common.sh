@@ -27,8 +27,11 @@ measure() {
 	}
 }
 
-# require_same_packets FILE: a ratio means nothing unless its first two runs did the same work.
-require_same_packets() {
-	jq -se '(.[0].packets - .[1].packets | fabs) <= .[0].packets * 0.02' "$1" >/dev/null ||
-		fail "the runs moved different numbers of packets: $(jq -sc 'map(.packets)' "$1")"
+# same_packets FILE: a ratio means nothing unless its runs did the same work.
+same_packets() {
+	jq -se 'map(.packets) | max - min <= .[0] * 0.02' "$1" >/dev/null
+}
+
+packets_differ() {
+	echo "the runs moved different numbers of packets: $(jq -sc 'map(.packets)' "$1")"
 }

@@ -34,16 +34,17 @@ measure_on() {
 	for module in "$scratch"/run/*.ko; do
 		require_checks "$3" "$module"
 	done
-	cat "$scratch/plain" "$scratch/$1" >"$scratch/pair"
-	require_same_packets "$scratch/pair"
 }
 
 for profile; do
 	measure_on plain no no "$profile"
 	measure_on kcsan yes yes "$profile"
 	measure_on kcsan-driver no yes "$profile"
-	jq -sr --arg driver "$profile" '[$driver] + map(.busy / .units) | @tsv' \
-		"$scratch/plain" "$scratch/kcsan" "$scratch/kcsan-driver" >>"$scratch/all"
+	cat "$scratch/plain" "$scratch/kcsan" "$scratch/kcsan-driver" >"$scratch/figures"
+	remark=
+	same_packets "$scratch/figures" || remark="left out: $(packets_differ "$scratch/figures")"
+	jq -sr --arg driver "$profile" --arg remark "$remark" '[$driver] + map(.busy / .units) + [$remark] | @tsv' \
+		"$scratch/figures" >>"$scratch/all"
 done
 
 LC_ALL=C awk -F '\t' '
@@ -51,10 +52,7 @@ LC_ALL=C awk -F '\t' '
 		print "Guest instructions for each 128-byte TCP write, and their ratio to the plain kernel."
 		printf "%12s %8s %24s %24s\n", "driver", "plain", "KCSAN on everything", "KCSAN on the driver"
 	}
-	{
-		printf "%12s %8.0f %16.0f %7.2f %16.0f %7.2f\n", $1, $2, $3, $3 / $2, $4, $4 / $2
-		whole += log($3 / $2)
-		alone += log($4 / $2)
-	}
-	END { printf "%-21s %24.2f %24.2f\n", "Geometric mean", exp(whole / NR), exp(alone / NR) }
+	{ printf "%12s %8.0f %16.0f %7.2f %16.0f %7.2f  %s\n", $1, $2, $3, $3 / $2, $4, $4 / $2, $5 }
+	$5 == "" { whole += log($3 / $2); alone += log($4 / $2); count++ }
+	END { if (count) printf "%-21s %24.2f %24.2f\n", "Geometric mean", exp(whole / count), exp(alone / count) }
 ' "$scratch/all"

@@ -43,7 +43,7 @@ measure_both() {
 
 for profile; do
 	measure_both counted "$profile" >"$scratch/figures"
-	require_same_packets "$scratch/figures"
+	same_packets "$scratch/figures" || fail "$(packets_differ "$scratch/figures")"
 	[ -n "$json" ] || measure_both timed "$profile" >>"$scratch/figures"
 	jq -s --arg driver "$profile" '{driver: $driver, runs: .}' "$scratch/figures" >>"$scratch/all"
 done

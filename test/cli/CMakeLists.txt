@@ -1,4 +1,4 @@
-foreach(name IN ITEMS usage load_errors guest_faults workloads signals awkward_paths by_hand)
+foreach(name IN ITEMS usage load_errors guest_faults workloads signals awkward_paths by_hand own_build)
   lockgap_shell_test(cli.${name} ${name}.sh)
 endforeach()
 foreach(name IN ITEMS guest_hang instrument_core)
