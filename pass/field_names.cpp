@@ -1,7 +1,7 @@
 #include "pass/field_names.h"
 
-#include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/DebugProgramInstruction.h>
+#include "pass/llvm_versions.h"
+
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
@@ -57,15 +57,6 @@ Ancestry ancestryOf(const DebugTypes& types, const Value* pointer, const DataLay
     ancestry.base = address->getPointerOperand();
   }
   return ancestry;
-}
-
-const DILocalVariable* variableHolding(const Value* value) {
-  SmallVector<DbgValueInst*> intrinsics;
-  SmallVector<DbgVariableRecord*> records;
-  findDbgValues(intrinsics, const_cast<Value*>(value), &records); // NOLINT: only reads it
-  if (!records.empty())
-    return records.front()->getVariable();
-  return intrinsics.empty() ? nullptr : intrinsics.front()->getVariable();
 }
 
 /// For an address that no struct encloses: an element of `dev->table`, or just `*p`.

@@ -1,5 +1,7 @@
 #include "pass/notes.h"
 
+#include "pass/llvm_versions.h"
+
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/ModRef.h>
@@ -20,7 +22,7 @@ Function* markerFunction(Module& module) {
   for (const auto attribute : {Attribute::NoUnwind, Attribute::WillReturn, Attribute::NoMerge,
                                Attribute::NoCallback, Attribute::NoFree, Attribute::NoSync})
     marker->addFnAttr(attribute);
-  marker->addParamAttr(0, Attribute::NoCapture);
+  marker->addParamAttr(0, capturesNothing(module.getContext()));
   marker->addParamAttr(0, Attribute::ReadNone);
   return marker;
 }

@@ -1,11 +1,11 @@
 #include "pass/callback_slots.h"
+#include "pass/llvm_versions.h"
 #include "pass/lowering.h"
 #include "pass/marking.h"
 #include "pass/selection.h"
 #include "pass/state_flags.h"
 
 #include <llvm/Passes/PassBuilder.h>
-#include <llvm/Passes/PassPlugin.h>
 
 #include <memory>
 #include <optional>
@@ -71,7 +71,7 @@ void addPasses(PassBuilder& builder) {
       [=](FunctionPassManager& passes, OptimizationLevel) {
         passes.addPass(DropLocalsPass{{}, notebook});
       });
-  builder.registerOptimizerLastEPCallback([=](ModulePassManager& passes, OptimizationLevel) {
+  builder.registerOptimizerLastEPCallback([=](ModulePassManager& passes, auto... /*level, phase*/) {
     passes.addPass(LowerPass{{}, notebook});
   });
 }

@@ -1,5 +1,6 @@
 #include "pass/summary/alias_graph.h"
 
+#include "pass/llvm_versions.h"
 #include "pass/summary/inlining.h"
 
 #include <llvm/IR/Module.h>
@@ -56,7 +57,7 @@ Index AliasGraph::objectOf(const Value* pointer) {
 AliasGraph::Slot AliasGraph::slotOf(const Value* pointer) {
   const DataLayout& layout = dominators_.getRoot()->getDataLayout();
   APInt offset(64, 0);
-  MapVector<Value*, APInt> indices;
+  ScaledIndices indices;
   for (const auto* step = dyn_cast<GEPOperator>(pointer); step != nullptr;
        step = dyn_cast<GEPOperator>(step->getPointerOperand()))
     step->collectOffset(layout, 64, indices, offset);

@@ -2,13 +2,13 @@
 
 #include "analyzer/summary/encoding.h"
 #include "pass/callback_slots.h"
+#include "pass/llvm_versions.h"
 #include "pass/marking.h"
 #include "pass/summary/inlining.h"
 #include "pass/summary/lock_names.h"
 #include "pass/summary/steps.h"
 
 #include <llvm/Passes/PassBuilder.h>
-#include <llvm/Passes/PassPlugin.h>
 
 namespace lockgap::pass {
 using namespace llvm;
