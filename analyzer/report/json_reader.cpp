@@ -24,12 +24,23 @@ std::string textOf(const Json& object, const char* key) {
   return value.is_null() ? "" : value.get<std::string>();
 }
 
+std::invalid_argument unknownWord(const std::string& word) {
+  return std::invalid_argument("'" + word + "' means nothing to this lockgap");
+}
+
+/// Whether the word is the first of the two that it may be.
+bool isFirstOf(const std::string& word, std::string_view first, std::string_view second) {
+  if (word != first && word != second)
+    throw unknownWord(word);
+  return word == first;
+}
+
 template <typename Enum> Enum named(const std::string& name, Enum last) {
   for (unsigned value = 0; value <= static_cast<unsigned>(last); ++value) {
     if (nameOf(static_cast<Enum>(value)) == name)
       return static_cast<Enum>(value);
   }
-  throw std::invalid_argument("'" + name + "' means nothing to this lockgap");
+  throw unknownWord(name);
 }
 
 Frame frameOf(const Json& json) {
@@ -37,7 +48,7 @@ Frame frameOf(const Json& json) {
 }
 
 Access accessOf(const Json& json) {
-  Access access{.isWrite = json.at("kind") == "write",
+  Access access{.isWrite = isFirstOf(json.at("kind"), "write", "read"),
                 .context = json.at("context"),
                 .helper = textOf(json, "helper"),
                 .entryPoint = textOf(json, "entry_point"),
@@ -47,7 +58,7 @@ Access accessOf(const Json& json) {
   if (access.callPath.empty())
     throw std::invalid_argument("an access has no call path");
   for (const Json& lock : json.at("lock_details")) {
-    access.locks.push_back({lock.at("name"), lock.at("mode") == "shared"});
+    access.locks.push_back({lock.at("name"), isFirstOf(lock.at("mode"), "shared", "exclusive")});
     if (!lock.at("taken_at").is_null())
       access.locks.back().takenAt = frameOf(lock.at("taken_at"));
   }
@@ -125,8 +136,8 @@ Failure failureOf(const Json& json) {
 
 std::vector<AccessPair> pairsOf(const Json& list) {
   const auto sideOf = [](const Json& side) {
-    return AccessPair::Side{side.at("kind") == "write", threadOf(side), side.at("variable"),
-                            placeOf(side)};
+    return AccessPair::Side{isFirstOf(side.at("kind"), "write", "read"), threadOf(side),
+                            side.at("variable"), placeOf(side)};
   };
   std::vector<AccessPair> pairs;
   for (const Json& pair : list)

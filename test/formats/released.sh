@@ -22,3 +22,20 @@ report_has '[.findings[] | .id, .variable, .accesses[0].line] == ["d502f4527d29a
 # A schedule fits only the binary that it came from, but it is read whole before that shows.
 refuses "behaves differently than $tests/schedule-1.txt says, at step 1" \
 	explore --replay "$tests/schedule-1.txt" true
+
+# The report is a check of test/project/meter.
+expect 1 report "$tests/report-1.json" --format json
+report_has '[.findings[] | .id, .evidence] == ["0c9ff75298a4059c", "witnessed", "0004d4e26c3366bd", "static"]'
+expect 0 report "$tests/report-1.json" --baseline "$tests/baseline-1.toml"
+contains out "2 in the baseline"
+expect 1 report "$tests/report-1.json" --config "$tests/settings-1.toml" --format json
+report_has '[.findings[].accesses[0].function] == ["meter_clear"] and .stats.suppressed == 1'
+
+# The first release wrote none of these fields.
+jq 'del(.notes, .hidden, .findings[1], .findings[0].rule, .findings[0].code_ran, .findings[0].accesses[].excerpt)' \
+	"$tests/report-1.json" >first.json
+expect 1 report first.json --format html
+contains out "m-&gt;level = 0;"
+
+sed 's/"write"/"Write"/' first.json >edited.json
+refuses "'Write' means nothing" report edited.json
