@@ -50,7 +50,7 @@ rm -r "$XDG_CACHE_HOME"/lockgap/trees/*/listings
 timed "cold scan" "$LOCKGAP" scan --source "$scratch/linux" "$path"
 
 cd "$XDG_CACHE_HOME"/lockgap/trees/*/view/.lockgap
-find ../../listings -type f ! -name '*.stamp' | xargs grep -lzF "../$path" >"$scratch/commands"
+find ../../listings -type f ! -name '*.stamp' -exec grep -lzF "../$path" {} + >"$scratch/commands"
 timed "clang -O2 on the same $(wc -l <"$scratch/commands") files" \
 	xargs -a "$scratch/commands" -P "$(nproc)" -I '{}' xargs -0 -a '{}' clang-19 -w -c -o /dev/null
 

@@ -52,8 +52,8 @@ expect 0 scan -p database.json --shard 2/2 -o two
 expect 1 scan --merge two one --format json
 cmp out whole || fail "the shards give another result"
 refuses "shard 2/2 is missing" scan --merge one
-head -c 100 one >cut
-refuses "cut is damaged" scan --merge cut two
+head -c 100 one >short
+refuses "short is damaged" scan --merge short two
 refuses "is not a file of summaries" scan --merge database.json
 expect 0 scan -p database.json first.c second.c --shard 2/2 -o other
 refuses "different scans" scan --merge one other
