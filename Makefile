@@ -29,9 +29,11 @@ test-all: all
 	$(CTEST)
 
 lint: all
+	@scripts/install-packages lint
 	scripts/lint "$(BUILD)"
 
 format:
+	@scripts/install-packages lint
 	scripts/lint --fix-format
 
 install: all

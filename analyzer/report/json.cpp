@@ -174,12 +174,12 @@ void writeJson(std::ostream& out, const Report& report) {
   Json json = {{"schema", schema},
                {"complete", report.isComplete()},
                {"incomplete_because", report.incompleteBecause},
-               {"notes", report.notes},
                {"findings", listOf(report.findings, findingJson)},
                {"coverage", listOf(report.coverage, coverageJson)},
                {"stats", statsJson(report)},
                {"logs", listOf(report.logs, [](const auto& log) { return log.string(); })},
-               {"console", textOrNull(report.console.string())}};
+               {"console", textOrNull(report.console.string())},
+               {"notes", report.notes}};
   json["hidden"] = Json::object();
   for (const auto& [reason, count] : report.hidden)
     json["hidden"][std::string(nameOf(reason))] = count;

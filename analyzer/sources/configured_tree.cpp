@@ -131,7 +131,8 @@ void ConfiguredTree::configure() {
   copyFile(resource("scan.config"), place.scratch() / "scan.config");
   const std::vector<std::vector<std::string>> steps = {
       {"KCONFIG_ALLCONFIG=" + (place.scratch() / "scan.config").string(), "allmodconfig"},
-      {"CONFIG_OBJTOOL=", "prepare"}};
+      // Without objtool and sign-file, it needs neither libelf nor OpenSSL.
+      {"CONFIG_OBJTOOL=", "CONFIG_MODULE_SIG_FORMAT=", "prepare"}};
   for (const std::vector<std::string>& step : steps) {
     if (const ProcessResult make = place.make(step); make.status != 0)
       throw Error("cannot configure " + tree_.string() + ":\n" + excerpt(make.output),
