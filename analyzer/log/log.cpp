@@ -26,7 +26,7 @@ constexpr std::string_view chunkBegin = "CNK<";
 
 template <typename Record> Record recordAt(std::string_view bytes, size_t offset) {
   Record record{};
-  bytes.copy(std::bit_cast<char*>(&record), sizeof(record), offset);
+  bytes.copy(reinterpret_cast<char*>(&record), sizeof(record), offset);
   return record;
 }
 
@@ -108,7 +108,7 @@ void checkHeader(std::string_view bytes, const std::string& name) {
 } // namespace
 
 std::uint32_t crc32Of(std::string_view bytes, std::uint32_t start) {
-  return crc32_z(start, std::bit_cast<const Bytef*>(bytes.data()), bytes.size());
+  return crc32_z(start, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
 }
 
 bool Log::hasGaps() const {

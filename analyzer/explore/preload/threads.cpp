@@ -153,7 +153,9 @@ LOCKGAP_EXPORT int pthread_join(pthread_t thread, void** result) {
 }
 
 LOCKGAP_EXPORT int thrd_create(thrd_t* thread, thrd_start_t routine, void* argument) {
-  const Start start{std::bit_cast<void* (*)(void*)>(routine), argument};
+  // Either result comes back in rax.
+  const Start start{reinterpret_cast<void* (*)(void*)>(reinterpret_cast<void (*)()>(routine)),
+                    argument};
   return create(thread, nullptr, start, LOCKGAP_CALLER) == 0 ? thrd_success : thrd_error;
 }
 
