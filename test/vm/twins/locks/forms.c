@@ -95,7 +95,11 @@ static void spin_each_form(struct spin_forms *s)
 	scoped_guard(spinlock_irq, lock)
 		s->safe_scoped++;
 	s->racy_scoped++;
+#ifdef scoped_cond_guard /* older 6.1 kernels have no conditional guards */
 	scoped_guard(spinlock_try, lock)
+#else
+	scoped_guard(spinlock, lock)
+#endif
 		s->safe_scoped_try++;
 	s->racy_scoped_try++;
 }
@@ -251,7 +255,11 @@ static void mutex_each_form(struct mutex_forms *s)
 	scoped_guard(mutex, lock)
 		s->safe_scoped++;
 	s->racy_scoped++;
+#ifdef scoped_cond_guard
 	scoped_cond_guard(mutex_intr, return, lock)
+#else
+	scoped_guard(mutex, lock)
+#endif
 		s->safe_scoped_intr++;
 	s->racy_scoped_intr++;
 }
