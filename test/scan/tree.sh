@@ -14,7 +14,11 @@ cp -as "$source" "my linux"
 touch "my linux/.config"
 fan=drivers/hwmon/gpio-fan.c
 rm "my linux/$fan"
-sed '/^static int gpio_fan_set_cur_state/,/^}/{/mutex_/d}' "$source/$fan" >"my linux/$fan"
+# Only some stable releases lock the shutdown callback, so it is given its lock in all.
+sed -e '/^static int gpio_fan_set_cur_state/,/^}/{/mutex_/d}' -e '/^static void gpio_fan_shutdown/,/^}/{
+	/mutex_/d
+	s/set_fan_speed.*/{ mutex_lock(\&fan_data->lock); & mutex_unlock(\&fan_data->lock); }/
+}' "$source/$fan" >"my linux/$fan"
 touch before
 
 expect 1 scan --source "my linux" $fan drivers/gpu/drm/scheduler --format json
