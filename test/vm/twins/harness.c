@@ -22,29 +22,34 @@ struct pair {
 
 static LIST_HEAD(pairs);
 
-void twin_init_spinlock(void *lock)
+void twin_init_spinlock(void *lock, struct lock_class_key *class)
 {
 	spin_lock_init((spinlock_t *)lock);
+	lockdep_set_class((spinlock_t *)lock, class);
 }
 
-void twin_init_raw_spinlock(void *lock)
+void twin_init_raw_spinlock(void *lock, struct lock_class_key *class)
 {
 	raw_spin_lock_init((raw_spinlock_t *)lock);
+	lockdep_set_class((raw_spinlock_t *)lock, class);
 }
 
-void twin_init_rwlock(void *lock)
+void twin_init_rwlock(void *lock, struct lock_class_key *class)
 {
 	rwlock_init((rwlock_t *)lock);
+	lockdep_set_class((rwlock_t *)lock, class);
 }
 
-void twin_init_mutex(void *lock)
+void twin_init_mutex(void *lock, struct lock_class_key *class)
 {
 	mutex_init((struct mutex *)lock);
+	lockdep_set_class((struct mutex *)lock, class);
 }
 
-void twin_init_rwsem(void *lock)
+void twin_init_rwsem(void *lock, struct lock_class_key *class)
 {
 	init_rwsem((struct rw_semaphore *)lock);
+	lockdep_set_class((struct rw_semaphore *)lock, class);
 }
 
 /* The jitter keeps the threads out of step, and the sleep leaves emulated CPUs mostly idle. */
@@ -87,7 +92,7 @@ static int start_pair(const struct twin *twin)
 	int error = -ENOMEM;
 
 	if (pair && state) {
-		twin->init_lock(state + twin->lock_offset);
+		twin->init_lock(state + twin->lock_offset, twin->lock_class);
 		error = twin->setup ? twin->setup(state) : 0;
 	}
 	if (error) {

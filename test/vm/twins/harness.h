@@ -27,7 +27,8 @@ struct twin {
 	const char *name;
 	size_t size;
 	size_t lock_offset;
-	void (*init_lock)(void *lock);
+	struct lock_class_key *lock_class;	/* or lockdep would take all twins' locks for one */
+	void (*init_lock)(void *lock, struct lock_class_key *class);
 	int (*setup)(void *state);
 	void (*first)(void *state);
 	void (*second)(void *state);
@@ -55,6 +56,7 @@ extern const struct twin *const twin_topics[];
 	.name = #type,							\
 	.size = sizeof(struct type),					\
 	.lock_offset = offsetof(struct type, lock),			\
+	.lock_class = &(struct lock_class_key){},			\
 	.init_lock = _Generic(((struct type *)NULL)->lock,		\
 			      spinlock_t : twin_init_spinlock,		\
 			      raw_spinlock_t : twin_init_raw_spinlock,	\
@@ -68,11 +70,11 @@ extern const struct twin *const twin_topics[];
 	.second_period_ms = period_ms,					\
 }
 
-void twin_init_spinlock(void *lock);
-void twin_init_raw_spinlock(void *lock);
-void twin_init_rwlock(void *lock);
-void twin_init_mutex(void *lock);
-void twin_init_rwsem(void *lock);
+void twin_init_spinlock(void *lock, struct lock_class_key *class);
+void twin_init_raw_spinlock(void *lock, struct lock_class_key *class);
+void twin_init_rwlock(void *lock, struct lock_class_key *class);
+void twin_init_mutex(void *lock, struct lock_class_key *class);
+void twin_init_rwsem(void *lock, struct lock_class_key *class);
 
 /* Keeps a read whose value nothing needs. */
 #define consume(value) asm volatile("" : : "r"(value))
