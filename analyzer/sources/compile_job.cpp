@@ -48,17 +48,19 @@ CompileJob jobFrom(const fs::path& directory, const std::vector<std::string>& wo
   return job;
 }
 
+std::string nameOfSource(const fs::path& path, const fs::path& root) {
+  // Only the folder is resolved, as in the pass: a source file may be a link to somewhere else.
+  const fs::path file = fs::weakly_canonical(path.parent_path()) / path.filename();
+  const std::string relative = file.lexically_relative(root);
+  return relative.starts_with("..") ? file.string() : relative;
+}
+
 void nameJobs(Sources& sources) {
   std::erase_if(sources.jobs, [](const CompileJob& job) {
     return job.source.empty() || job.source.ends_with(".mod.c");
   });
-  for (CompileJob& job : sources.jobs) {
-    // Only the folder is resolved, as in the pass: a source file may be a link to somewhere else.
-    const fs::path path = job.directory / job.source;
-    const fs::path file = fs::weakly_canonical(path.parent_path()) / path.filename();
-    const std::string relative = file.lexically_relative(sources.root);
-    job.name = relative.starts_with("..") ? file.string() : relative;
-  }
+  for (CompileJob& job : sources.jobs)
+    job.name = nameOfSource(job.directory / job.source, sources.root);
   std::ranges::stable_sort(sources.jobs, {}, &CompileJob::name);
   const auto repeated = std::ranges::unique(sources.jobs, {}, &CompileJob::name);
   sources.jobs.erase(repeated.begin(), repeated.end());

@@ -31,6 +31,9 @@ struct Sources {
 /// From a command line without its compiler. The source is empty if it compiles no C file.
 CompileJob jobFrom(const std::filesystem::path& directory, const std::vector<std::string>& words);
 
+/// Relative to `root`, if it lies there.
+std::string nameOfSource(const std::filesystem::path& path, const std::filesystem::path& root);
+
 /// Names the jobs, and keeps one for each file, sorted.
 void nameJobs(Sources& sources);
 

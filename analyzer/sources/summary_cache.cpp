@@ -102,8 +102,7 @@ SummaryCache::Entry SummaryCache::compile(const CompileJob& job) {
   for (const std::string& header : std::set(lines.begin(), lines.end())) {
     entry.headers.push_back(portable(header));
     if (header.ends_with(".c"))
-      entry.result.includedSources.push_back(
-          fs::weakly_canonical(job.directory / header).lexically_relative(sources_.root));
+      entry.result.includedSources.push_back(nameOfSource(job.directory / header, sources_.root));
   }
   entry.digest = digestOf(job, entry.headers);
   const std::scoped_lock lock(mutex_);

@@ -31,6 +31,10 @@ ln -sf "$source/$fan" "my linux/$fan"
 expect "0 1" scan --source "my linux" "my linux/$fan" drivers/gpu/drm/scheduler --format json
 offends gpio_fan_data.speed_index gpio_fan_set_cur_state && fail "the locked callback was reported"
 
+# The second is only a part of the first.
+expect "0 1" scan --source "my linux" sound/core/hwdep.c sound/core/hwdep_compat.c --format json
+report_has '.complete and .stats.files == 1'
+
 refuses "there is no 'drivers/absent'" scan --source "my linux" drivers/absent
 refuses "there is no C file under" scan --source "my linux" LICENSES
 refuses "needs the paths" scan --source "my linux"
