@@ -84,9 +84,9 @@ use_tools() {
 require_programs rdma ibv_rc_pingpong exercise-rdma
 quieten_console
 create_devices
-wait_for 5 find_gid local || fail "the RDMA device on $local_interface has no IPv4 address"
+wait_for "$patience" find_gid local || fail "the RDMA device on $local_interface has no IPv4 address"
 local_gid=$gid
-wait_for 5 find_gid peer || fail "the RDMA device on $peer_interface has no IPv4 address"
+wait_for "$patience" find_gid peer || fail "the RDMA device on $peer_interface has no IPv4 address"
 peer_gid=$gid
 
 : >$reports

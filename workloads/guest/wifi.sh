@@ -92,10 +92,10 @@ read -r peer_radio <"/sys/class/net/$peer_interface/phy80211/name"
 iw phy "$peer_radio" set netns name peer || fail "cannot move $peer_radio to a namespace"
 address_interfaces
 start_access_point
-wait_for 15 join_access_point ||
+wait_for "$patience" join_access_point ||
 	fail "$local_interface cannot join the access point: $(tail -n 3 /run/hostapd.log)"
 
-restart_background_stream
+start_background_stream
 keep_rejoining >/dev/null 2>&1 &
 jobs=$!
 use_tools &
@@ -112,5 +112,5 @@ stop_background_stream
 stop_jobs $jobs "$access_point_job"
 [ "$status" -eq 0 ] || fail "the exerciser failed"
 
-measure_traffic || fail "no TCP stream got from $local_interface to $peer_interface"
+measure_traffic
 echo "wifi: moved $traffic; $activity"

@@ -12,6 +12,11 @@ read_clock() {
 	now=$((${now%.*} * 1000 + (1${now#*.} - 100) * 10))
 }
 
+# How many seconds to wait for what is sure to happen, such as a link coming up. The guest's clock
+# runs on while a busy host keeps it from working, so this is far more than anything should take.
+# shellcheck disable=SC2034 # for the workloads
+patience=150
+
 # wait_for SECONDS COMMAND...: polls until the command succeeds.
 wait_for() {
 	read_clock

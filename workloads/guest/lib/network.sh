@@ -65,7 +65,7 @@ connect_ethernet_pair() {
 	create_peer_namespace
 	ip link set "$peer_interface" netns peer || fail "cannot move $peer_interface to a namespace"
 	address_interfaces
-	wait_for 15 links_are_up || fail "$local_interface and $peer_interface have no link"
+	wait_for "${patience:?}" links_are_up || fail "$local_interface and $peer_interface have no link"
 }
 
 # is_listening PID PORT: whether the namespace of that process has a TCP listener on the port.
@@ -90,7 +90,7 @@ tcp_stream() {
 			--length "$write_size" "$limit" "$2"
 	fi
 	stream_server=$!
-	wait_for 10 is_listening "$stream_server" "$stream_port" && "$@"
+	wait_for "$patience" is_listening "$stream_server" "$stream_port" && "$@"
 	stream_status=$?
 	stop_jobs "$stream_server"
 	return "$stream_status"
@@ -101,8 +101,15 @@ tcp_stream() {
 restart_background_stream() {
 	stop_background_stream
 	stream_port=$((stream_port + 1))
-	tcp_stream seconds "$((LOCKGAP_DURATION + 60))" >/dev/null 2>&1 &
+	tcp_stream seconds "$((LOCKGAP_DURATION + patience))" >/dev/null 2>&1 &
 	stream_job=$!
+}
+
+# Starts the first stream, and returns once it flows.
+start_background_stream() {
+	restart_background_stream
+	wait_for "$patience" stream_got_through ||
+		fail "no TCP stream got from $local_interface to $peer_interface"
 }
 
 stop_background_stream() {
@@ -117,12 +124,17 @@ netstat_counter() {
 		{ for (i = 2; i <= NF; i++) if ($1 names[i] == wanted) print $i }'
 }
 
-# Sets $traffic to words for what has reached the peer, and fails unless a stream got through.
-# The protocols' counters, unlike a driver's, survive a reset and count only what arrived intact.
-measure_traffic() {
-	bytes=$(in_peer cat /proc/net/netstat | netstat_counter IpExt:InOctets)
+# Sets $segments. The protocols' counters, unlike a driver's, survive a reset and count only what
+# arrived intact.
+stream_got_through() {
 	segments=$(netstat_counter TcpExt:TCPDelivered </proc/net/netstat)
+	[ "$segments" -gt "$handshake_segments" ]
+}
+
+# Sets $traffic to words for what has reached the peer, and fails unless a stream got through.
+measure_traffic() {
+	stream_got_through || return
+	bytes=$(in_peer cat /proc/net/netstat | netstat_counter IpExt:InOctets)
 	# shellcheck disable=SC2034 # for the caller
 	traffic="$bytes bytes, with $segments TCP segments acknowledged"
-	[ "$segments" -gt "$handshake_segments" ]
 }
