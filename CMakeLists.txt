@@ -15,6 +15,23 @@ add_compile_options(-Wall -Wextra -Werror)
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers>)
 include_directories("${PROJECT_SOURCE_DIR}")
 
+set(SANITIZE "" CACHE STRING "Sanitizers for what runs on the host, such as address,undefined")
+if(SANITIZE)
+  # gcc warns of its own instrumentation.
+  add_compile_options(-fsanitize=${SANITIZE} -fno-sanitize-recover=all -g1 -Wno-error)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${SANITIZE})
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1")
+endif()
+
+# For code that is loaded into another program or runs in the guest.
+function(lockgap_without_sanitizer sanitizer)
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE -fno-sanitize=${sanitizer})
+    target_link_options(${target} PRIVATE -fno-sanitize=${sanitizer})
+  endforeach()
+endfunction()
+
 set(LLVM_MAJOR 19 CACHE STRING "The LLVM that the plugins are built for, and the clang that loads them")
 
 # The build tree has the layout of an installation: bin/lockgap finds ../lib/lockgap.
@@ -42,12 +59,13 @@ function(lockgap_resources subdir)
 endfunction()
 
 # A shell test that is given the program's path. Tests that boot a guest or run Kbuild need the
-# whole machine, so they run one at a time. Further arguments: ARGS for the script, and LABELS.
+# whole machine, so they run one at a time. Further arguments: ARGS for the script, and LABELS:
+# `slow` for make test-all only, `guest` if it boots one, `explore` if it uses that command.
 function(lockgap_shell_test name script)
   cmake_parse_arguments(PARSE_ARGV 2 test "" "" "ARGS;LABELS")
   add_test(NAME ${name}
     COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/${script}" "${LOCKGAP_BIN_DIR}/lockgap" ${test_ARGS})
-  set_tests_properties(${name} PROPERTIES RUN_SERIAL ON TIMEOUT 1200 LABELS "${test_LABELS}")
+  set_tests_properties(${name} PROPERTIES RUN_SERIAL ON TIMEOUT 1200 LABELS "${test_LABELS};${folder_labels}")
 endfunction()
 
 install(FILES docs/lockgap.1 DESTINATION share/man/man1)
@@ -61,12 +79,20 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 enable_testing()
 
+# All but the tests.
+add_custom_target(product)
+
 foreach(folder IN ITEMS
     analyzer/support analyzer/knowledge analyzer/finding analyzer/log analyzer/detect
     analyzer/summary analyzer/scan analyzer/explore analyzer/report analyzer/project
     pass runtime-kmod workloads/vm workloads/guest
-    analyzer/sources analyzer/cli
-    test/unit test/analysis test/runtime test/pass test/scan test/explore test/project test/formats
-    test/cli test/install test/vm)
+    analyzer/sources analyzer/cli)
   add_subdirectory(${folder})
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  add_dependencies(product ${targets})
+endforeach()
+
+foreach(folder IN ITEMS
+    unit analysis runtime pass scan explore project formats cli install vm)
+  add_subdirectory(test/${folder})
 endforeach()

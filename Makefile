@@ -26,7 +26,8 @@ test: all
 
 test-all: all
 	@scripts/install-packages test-all
-	$(CTEST)
+	$(CTEST) --label-exclude check
+	scripts/test-sanitized "$(BUILD)"
 
 lint: all
 	@scripts/install-packages lint

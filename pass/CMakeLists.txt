@@ -37,6 +37,8 @@ lockgap_plugin(lockgap_scan_pass lockgap-scan
   summary/alias_graph.cpp summary/inlining.cpp summary/lock_names.cpp summary/plugin.cpp
   summary/steps.cpp summary/texts.cpp summary/values.cpp)
 target_link_libraries(lockgap_scan_pass PRIVATE lockgap_summary)
+lockgap_without_sanitizer(address
+  lockgap_marking lockgap_pass lockgap_scan_pass lockgap_knowledge lockgap_summary)
 
 file(CONFIGURE OUTPUT "${LOCKGAP_RESOURCE_DIR}/llvm-version" CONTENT "${LLVM_MAJOR}\n")
 lockgap_resources(. lockgap-cc)

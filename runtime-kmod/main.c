@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
 /* Loading and unloading. Instrumented drivers use its symbols, so it outlives them all. */
 #include <linux/module.h>
+#include <linux/version.h>
 
 #include "access.h"
 #include "arena.h"
@@ -13,6 +14,15 @@
 #include "recorder.h"
 #include "sampling.h"
 #include "stall.h"
+
+/* For builds that lockgap does not start, such as those of DKMS. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
+#error "lockgap needs Linux 6.1 or later"
+#elif defined(CONFIG_PREEMPT_RT)
+#error "lockgap does not see the sleeping spinlocks of CONFIG_PREEMPT_RT"
+#elif !defined(CONFIG_SMP)
+#error "lockgap sees no spinlocks without CONFIG_SMP"
+#endif
 
 static int __init reserve_memory(void)
 {

@@ -9,7 +9,8 @@ target_link_libraries(lockgap PRIVATE
 set_target_properties(lockgap PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${LOCKGAP_BIN_DIR}")
 install(TARGETS lockgap)
 
-# Optimising CLI11 takes most of a minute and gains nothing.
+# Optimising CLI11 fully is slow and gains nothing. With -O0, though, the linker would hand these
+# files' copies of std::string's members to the whole program.
 set_source_files_properties(command_line.cpp options.cpp PROPERTIES
-  COMPILE_OPTIONS -O0
+  COMPILE_OPTIONS -O1
   COMPILE_DEFINITIONS "LOCKGAP_VERSION=\"${PROJECT_VERSION}\"")

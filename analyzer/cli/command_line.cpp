@@ -3,6 +3,7 @@
 #include "analyzer/cli/options.h"
 #include "analyzer/project/settings.h"
 #include "analyzer/support/error.h"
+#include "analyzer/support/files.h"
 #include "analyzer/support/text.h"
 #include "workloads/vm/stock_kernel.h"
 
@@ -136,11 +137,7 @@ public:
     if (!baseline_.empty() && !isFirstBaseline(baseline_)) {
       output_.review.baseline = Baseline::read(baseline_);
     }
-    // Rather now than after a long run.
-    if (const fs::path& file = output_.review.newBaseline;
-        !file.empty() && (is_directory(file) || !is_directory(absolute(file).parent_path()))) {
-      throw usageError(name, "cannot write a baseline to " + file.string());
-    }
+    checkNewBaseline(name);
     output_.format =
         static_cast<Format>(std::ranges::find(formatNames, format_) - formatNames.begin());
     return actions_.at(command.get_name())();
@@ -175,14 +172,27 @@ private:
         ->type_name("FILE");
     command
         .add_option("--write-baseline", output_.review.newBaseline,
-                    "Accept the findings, and list them here")
+                    "Accept the findings, and add them to this baseline")
         ->type_name("FILE");
     return command;
   }
 
   /// The settings may name the baseline that this command is about to make.
   [[nodiscard]] bool isFirstBaseline(const fs::path& file) const {
-    return !output_.review.newBaseline.empty() && !exists(file);
+    const fs::path& written = output_.review.newBaseline;
+    return !written.empty() && !holdsData(file) &&
+           weakly_canonical(absolute(file)) == weakly_canonical(absolute(written));
+  }
+
+  /// Rather now than after a long run.
+  void checkNewBaseline(const std::string& command) const {
+    const fs::path& file = output_.review.newBaseline;
+    if (file.empty())
+      return;
+    if (is_directory(file) || !is_directory(absolute(file).parent_path()))
+      throw usageError(command, "cannot write a baseline to " + file.string());
+    if (holdsData(file))
+      Baseline::read(file);
   }
 
   /// Empty unless the command is about one folder.

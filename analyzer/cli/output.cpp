@@ -1,5 +1,6 @@
 #include "analyzer/cli/commands.h"
 #include "analyzer/report/render.h"
+#include "analyzer/support/text.h"
 
 #include <iostream>
 #include <nlohmann/json.hpp>
@@ -21,11 +22,9 @@ int printReport(Report report, const Output& output) {
   for (std::string& warning : output.review.applyTo(report)) {
     // Nobody reads the other formats as they are printed.
     if (output.format != Format::Text)
-      std::cerr << warning << '\n';
+      std::cerr << printable(warning) << '\n';
     report.notes.push_back(std::move(warning));
   }
-  if (!output.review.newBaseline.empty())
-    report.notes.push_back("the baseline is in " + output.review.newBaseline.string());
   switch (output.format) {
   case Format::Text:
     writeText(std::cout, report, wantsColour());
@@ -57,7 +56,7 @@ int printWritten(const std::string& what, const std::filesystem::path& file, For
   const nlohmann::json json = {{what, file.string()}};
   std::cout << (format == Format::Json
                     ? json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace)
-                    : file.string())
+                    : printable(file.string()))
             << '\n';
   return exitClean;
 }

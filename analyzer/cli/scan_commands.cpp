@@ -21,9 +21,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-sources::Shard gather(const ScanRequest& request) {
+sources::Shard gather(const ScanRequest& request, std::vector<std::string>& notes) {
   if (request.merges) {
-    sources::Shard whole = sources::mergeShards(request.paths);
+    sources::Shard whole = sources::mergeShards(request.paths, notes);
     if (!request.tree.empty())
       whole.root = request.tree;
     return whole;
@@ -31,7 +31,7 @@ sources::Shard gather(const ScanRequest& request) {
   const InterruptScope scope;
   sources::Shard shard;
   const auto use = [&](const sources::Sources& found) {
-    shard = summarise(found, request.shard.value_or(sources::ShardChoice()),
+    shard = summarise(found, request.shard,
                       request.jobs != 0 ? request.jobs
                                         : std::max(1U, std::thread::hardware_concurrency()));
   };
@@ -54,12 +54,16 @@ sources::Shard gather(const ScanRequest& request) {
 
 /// Returns the files that do not compile.
 std::vector<sources::Summarised> load(sources::Shard& shard, scan::Program& program) {
-  std::set<std::string> included;
-  for (const sources::Summarised& file : shard.files)
-    included.insert(file.includedSources.begin(), file.includedSources.end());
+  // A file that another includes is no unit of its own, unless only it compiles.
+  std::map<std::string, bool> includerCompiles;
+  for (const sources::Summarised& file : shard.files) {
+    for (const std::string& name : file.includedSources)
+      includerCompiles[name] |= !file.summary.empty();
+  }
   std::vector<sources::Summarised> skipped;
   for (sources::Summarised& file : shard.files) {
-    if (included.contains(file.name))
+    const auto includer = includerCompiles.find(file.name);
+    if (includer != includerCompiles.end() && (includer->second || file.summary.empty()))
       continue;
     if (std::optional<summary::Unit> unit = summary::decode(std::exchange(file.summary, {})))
       program.add(std::move(*unit));
@@ -76,18 +80,25 @@ void quoteSources(Report& report, const fs::path& root) {
     for (Access& access : finding.accesses) {
       const auto [file, added] = files.try_emplace(access.place().file);
       if (std::error_code absent; added && fs::is_regular_file(root / file->first, absent))
-        file->second = numberedLines(readFile(root / file->first));
+        file->second = numberedLines(readFile(root / file->first, limits::source));
       access.quote(file->second);
     }
   }
 }
 
 template <typename Analyse> Report reportOn(const ScanRequest& request, Analyse analyse) {
-  sources::Shard shard = gather(request);
+  std::vector<std::string> notes;
+  sources::Shard shard = gather(request, notes);
   scan::Program program;
   const std::vector<sources::Summarised> skipped = load(shard, program);
   Report report =
       analyse(program, scan::Options{request.threshold, request.all, {}, request.seeds});
+  report.notes = std::move(notes);
+  // Kbuild's checker sees the files that hold only tables, too.
+  if (report.stat("functions") == 0 && request.checkerArguments.empty())
+    report.markIncomplete(report.stat("files") == 0
+                              ? "no file was scanned"
+                              : "the files that were scanned have no function");
   report.stats["files_skipped"] = skipped.size();
   for (const sources::Summarised& file : skipped) {
     if (file.isConfiguredOut)
@@ -102,12 +113,13 @@ template <typename Analyse> Report reportOn(const ScanRequest& request, Analyse 
 }
 
 int writeSummaries(const ScanRequest& request, Format format) {
-  const sources::Shard shard = gather(request);
   const fs::path file = !request.output.empty()
                             ? request.output
                             : fs::path(fmt::format("lockgap-{}-of-{}.summaries",
-                                                   shard.choice.number, shard.choice.count));
-  writeShard(file, shard);
+                                                   request.shard->number, request.shard->count));
+  sources::checkShardOutput(file);
+  std::vector<std::string> notes;
+  writeShard(file, gather(request, notes));
   progress("join the shards with `lockgap scan --merge FILE...`");
   return printWritten("summaries", file, format);
 }

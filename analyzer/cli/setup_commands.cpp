@@ -23,7 +23,8 @@ void print(const Json& json) {
 
 void printSteps(const ByHandBuild& build) {
   std::cout
-      << fmt::format("Built for Linux {} in {}\n\n", build.release, build.directory.string())
+      << fmt::format("Built for Linux {} in {}\n\n", printable(build.release),
+                     printable(build.directory.string()))
       << "As root, on a machine that runs this kernel and has not loaded the stock driver:\n\n"
       << "  " << join(build.loadSteps, "\n  ") << "\n  # use the device\n"
       << "  " << join(build.unloadSteps, "\n  ") << '\n';
@@ -63,7 +64,7 @@ int fetchCommand(const std::string& kernelName, Format format) {
     return exitClean;
   }
   for (const auto& item : paths.items()) {
-    std::cout << fmt::format("{:8} {}\n", item.key(), item.value().get<std::string>());
+    std::cout << fmt::format("{:8} {}\n", item.key(), printable(item.value().get<std::string>()));
   }
   return exitClean;
 }
@@ -97,7 +98,7 @@ int doctorCommand(Format format) {
     if (format == Format::Text) {
       const char* failure = check.required ? "MISSING" : "absent";
       std::cout << fmt::format("{:8}{:20}{}\n", check.passed ? "ok" : failure, check.name,
-                               check.detail);
+                               printable(check.detail));
       if (!check.passed) {
         std::cout << fmt::format("{:28}fix: {}\n", "", check.fix);
       }

@@ -1,7 +1,8 @@
 #include "analyzer/detect/analyze.h"
 
 #include "analyzer/detect/coverage.h"
-#include "analyzer/detect/races.h"
+#include "analyzer/support/kernel_version.h"
+#include "analyzer/support/size_limits.h"
 #include "analyzer/support/text.h"
 
 #include <fmt/format.h>
@@ -31,7 +32,9 @@ private:
     for (const TracedModule& module : trace_.modules()) {
       const auto source = module.table.sources.find(name);
       std::error_code ignored;
-      if (source == module.table.sources.end() || !is_regular_file(source->second.path, ignored))
+      // The size of what is no regular file is the largest number.
+      if (source == module.table.sources.end() ||
+          file_size(source->second.path, ignored) > limits::source.bytes())
         continue;
       std::ostringstream contents;
       contents << std::ifstream(source->second.path, std::ios::binary).rdbuf();
@@ -77,20 +80,17 @@ void addHealth(const Log& log, const Trace& trace, Report& report) {
   }
   for (const std::string& damage : log.damage)
     report.markIncomplete(damage);
+  for (const LoggedModule& module : log.modules) {
+    if (isTooOld(module.kernel))
+      report.markIncomplete(fmt::format("it was recorded on Linux {}, and lockgap's model of the "
+                                        "kernel holds only from {} on",
+                                        module.kernel, oldestKernel));
+  }
   if (log.modules.empty())
     report.markIncomplete("no instrumented module was loaded while the runtime was recording");
   else if (!driverDidSomething(trace))
     report.markIncomplete("the driver did nothing but load and unload: it needs a device or a "
                           "workload");
-}
-
-std::set<std::uint32_t> sitesThatRanAt(const Trace& trace, const Frame& place) {
-  std::set<std::uint32_t> sites;
-  for (const AccessClass& access : trace.classes()) {
-    if (access.place().line == place.line && access.place().function == place.function)
-      sites.insert(access.siteId);
-  }
-  return sites;
 }
 
 bool isStronger(const Finding& a, const Finding& b) {
@@ -100,86 +100,45 @@ bool isStronger(const Finding& a, const Finding& b) {
 
 } // namespace
 
-Report analyze(const AnalyzeOptions& options) {
-  Report report;
-  report.logs = options.logs;
-  report.stats = {{"dropped", 0}, {"executions", 0}};
-  std::map<std::string, Finding> findings;
-
-  for (const std::filesystem::path& path : options.logs) {
-    const Log log = readLog(path);
-    const Trace trace = traceOf(log, path, options.modules);
-    addHealth(log, trace, report);
-    for (Coverage& coverage : coverageOf(trace))
-      report.addCoverage(std::move(coverage));
-    Sources sources(trace);
-    for (auto& [finding, sitePairs] : detectRaces(trace)) {
-      for (Access& access : finding.accesses)
-        sources.quote(access);
-      const auto [known, added] = findings.try_emplace(finding.id(), finding);
-      if (!added && isStronger(finding, known->second))
-        known->second = std::move(finding);
-    }
+AnalyzedLog::AnalyzedLog(std::filesystem::path file,
+                         const std::vector<std::filesystem::path>& modules)
+    : path(std::move(file)), log(readLog(path)), trace(traceOf(log, path, modules)),
+      detections(detectRaces(trace)) {
+  Sources sources(trace);
+  for (Detection& detection : detections) {
+    for (Access& access : detection.finding.accesses)
+      sources.quote(access);
   }
+}
 
-  for (auto& [id, finding] : findings) {
-    if (finding.hidden == Hidden::No || options.all)
-      report.findings.push_back(std::move(finding));
+void RunReport::add(const AnalyzedLog& analyzed) {
+  report_.logs.push_back(analyzed.path);
+  addHealth(analyzed.log, analyzed.trace, report_);
+  for (Coverage& coverage : coverageOf(analyzed.trace))
+    report_.addCoverage(std::move(coverage));
+  for (const auto& [finding, sitePairs] : analyzed.detections) {
+    const auto [known, added] = findings_.try_emplace(finding.id(), finding);
+    if (!added && isStronger(finding, known->second))
+      known->second = finding;
+  }
+}
+
+Report RunReport::finish(bool all) && {
+  for (auto& [id, finding] : findings_) {
+    if (finding.hidden == Hidden::No || all)
+      report_.findings.push_back(std::move(finding));
     else
-      ++report.hidden[finding.hidden];
+      ++report_.hidden[finding.hidden];
   }
-  sortByHarm(report.findings);
-  return report;
+  sortByHarm(report_.findings);
+  return std::move(report_);
 }
 
-std::set<std::string> functionsThatRan(const AnalyzeOptions& options) {
-  std::set<std::string> functions;
-  for (const std::filesystem::path& path : options.logs) {
-    const Log log = readLog(path);
-    const Trace trace = traceOf(log, path, options.modules);
-    for (const CallPath& call : trace.paths())
-      functions.insert(call.function->frames.front().function);
-    // Those that were inlined.
-    for (const AccessClass& access : trace.classes()) {
-      for (const Frame& frame : access.frames())
-        functions.insert(frame.function);
-    }
-  }
-  return functions;
-}
-
-std::string confirmationPlan(const AnalyzeOptions& options, const std::vector<Finding>& suspects) {
-  const Log log = readLog(options.logs.front());
-  const Trace trace = traceOf(log, options.logs.front(), options.modules);
-  std::vector<Detection> detections = detectRaces(trace);
-  std::erase_if(detections, [&](const Detection& detection) {
-    return detection.finding.hidden != Hidden::No && !options.all;
-  });
-  // If there are more than the runtime has room for, those shown by default go first.
-  std::ranges::stable_partition(detections, [](const Detection& detection) {
-    return detection.finding.hidden == Hidden::No;
-  });
-  for (const Finding& suspect : suspects) {
-    Detection detection{suspect};
-    const std::set<std::uint32_t> others = sitesThatRanAt(trace, suspect.accesses[1].place());
-    for (const std::uint32_t site : sitesThatRanAt(trace, suspect.accesses[0].place())) {
-      for (const std::uint32_t other : others)
-        detection.sitePairs.emplace(site, other);
-    }
-    if (!detection.sitePairs.empty())
-      detections.push_back(std::move(detection));
-  }
-
-  std::string plan;
-  size_t pairs = 0;
-  for (size_t i = 0; i < std::min<size_t>(detections.size(), LOCKGAP_PLAN_MAX_FINDINGS); ++i) {
-    for (const auto& [site, otherSite] : detections[i].sitePairs) {
-      if (pairs++ < LOCKGAP_PLAN_MAX_PAIRS)
-        plan += fmt::format("{:<{}}\n", fmt::format("{} {} {}", i, site, otherSite),
-                            LOCKGAP_PLAN_LINE_BYTES - 1);
-    }
-  }
-  return plan;
+Report analyze(const AnalyzeOptions& options) {
+  RunReport report;
+  for (const std::filesystem::path& path : options.logs)
+    report.add(AnalyzedLog(path, options.modules));
+  return std::move(report).finish(options.all);
 }
 
 } // namespace lockgap

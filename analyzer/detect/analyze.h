@@ -1,10 +1,9 @@
 #pragma once
 
+#include "analyzer/detect/races.h"
 #include "analyzer/finding/report.h"
 
 #include <filesystem>
-#include <set>
-#include <string>
 #include <vector>
 
 namespace lockgap {
@@ -16,15 +15,30 @@ struct AnalyzeOptions {
   bool all = false;
 };
 
-/// A race that several logs show is one finding, with the strongest evidence.
+/// A log that has been read, joined with its modules' site tables, and searched for races.
+struct AnalyzedLog {
+  explicit AnalyzedLog(std::filesystem::path file,
+                       const std::vector<std::filesystem::path>& modules = {});
+
+  std::filesystem::path path;
+  Log log;
+  Trace trace;
+  std::vector<Detection> detections;
+};
+
+/// Makes one report of several logs, and keeps none of them. A race that several show is one
+/// finding, with the strongest evidence.
+class RunReport {
+public:
+  void add(const AnalyzedLog& analyzed);
+  /// `all` is whether to show the findings that are hidden by default.
+  [[nodiscard]] Report finish(bool all) &&;
+
+private:
+  Report report_{.stats = {{"dropped", 0}, {"executions", 0}}};
+  std::map<std::string, Finding> findings_;
+};
+
 Report analyze(const AnalyzeOptions& options);
-
-/// What to write to the runtime's `confirm` file so that a second run, with the same modules loaded
-/// in the same order, tries to witness the first log's findings, and those of the suspects whose
-/// two sides both ran. Empty if there are none.
-std::string confirmationPlan(const AnalyzeOptions& options,
-                             const std::vector<Finding>& suspects = {});
-
-std::set<std::string> functionsThatRan(const AnalyzeOptions& options);
 
 } // namespace lockgap

@@ -49,6 +49,23 @@ std::vector<Coverage> coverageOf(const Trace& trace) {
   return coverage;
 }
 
+std::set<std::string> functionsThatRan(const Trace& trace) {
+  std::set<std::string> functions;
+  const auto add = [&](const Site* site) {
+    if (site == nullptr)
+      return;
+    for (const Frame& frame : site->frames)
+      functions.insert(frame.function);
+  };
+  for (const CallPath& path : trace.paths()) {
+    add(path.function);
+    add(path.call);
+  }
+  for (const AccessClass& access : trace.classes())
+    add(access.site);
+  return functions;
+}
+
 bool driverDidSomething(const Trace& trace) {
   return !trace.classes().empty() && std::ranges::any_of(trace.paths(), [&](const CallPath& path) {
     return path.caller == nullptr &&

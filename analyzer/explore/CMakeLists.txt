@@ -15,3 +15,4 @@ target_compile_options(lockgap_preload PRIVATE
 set_target_properties(lockgap_preload PROPERTIES PREFIX "" OUTPUT_NAME lockgap-explore
   LINKER_LANGUAGE C LIBRARY_OUTPUT_DIRECTORY "${LOCKGAP_RESOURCE_DIR}")
 target_link_options(lockgap_preload PRIVATE -Wl,--as-needed)
+lockgap_without_sanitizer(all lockgap_preload)

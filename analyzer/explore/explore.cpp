@@ -24,6 +24,8 @@ using Clock = std::chrono::steady_clock;
 /// A program with an endless execution usually has endlessly many.
 constexpr unsigned mostCutExecutions = 20;
 constexpr auto progressInterval = std::chrono::milliseconds(250);
+constexpr const char* runItAlone =
+    "See what it printed above, and check its arguments by running it without lockgap.";
 
 fs::path findExecutable(const std::string& name) {
   if (const std::optional<fs::path> path = findProgram(name); path && !fs::is_regular_file(name))
@@ -53,6 +55,7 @@ public:
   Report run(Model model, const std::optional<Schedule>& schedule) {
     try {
       machine_.start();
+      checkStarted();
       checkLibraries();
       memory_.emplace(machine_, model, static_cast<ReorderingListener*>(this));
       if (schedule)
@@ -65,6 +68,9 @@ public:
                   unsupported.nextStep);
     }
     clearTransientProgress();
+    concludeExits();
+    if (!machine_.hasMadeThread())
+      report_.notes.emplace_back("the program made no thread, so there was nothing to interleave");
     const Symbols symbols(machine_.space());
     report_.exploration.races = races_.describe(machine_, symbols);
     report_.exploration.reorderable = reorderable_.describe(machine_, symbols);
@@ -75,6 +81,32 @@ public:
   }
 
 private:
+  /// The executions that end with one exit status.
+  struct Exits {
+    std::uint64_t executions = 0;
+    /// Of the first one, unless the status is 0.
+    Failure failure;
+    std::string schedule;
+  };
+
+  /// What ends before it has a thread has had no interleaving to blame.
+  void checkStarted() const {
+    const Thread& main = machine_.threads().front();
+    const bool exited = main.state == Thread::State::Exiting;
+    if (machine_.hasMadeThread() || !(exited || main.hasFailed()))
+      return;
+    const std::string end = exited ? fmt::format("exits with status {}", main.exitStatus)
+                                   : fmt::format("fails ({})", machine_.reasonOf(main));
+    if (!machine_.startup().wasLoaded())
+      throw Error(options_.command.front() + " cannot be loaded: it " + end +
+                      " in the dynamic loader",
+                  "See what it printed above. `ldd PROGRAM` names a library that is missing.");
+    if (!machine_.startup().reachedMain())
+      throw Error(options_.command.front() + " " + end + " before main()", runItAlone);
+    if (exited && main.exitStatus != 0)
+      throw Error(options_.command.front() + " " + end + " before it makes a thread", runItAlone);
+  }
+
   void checkLibraries() const {
     for (const std::string& wanted : options_.libraries) {
       if (std::ranges::none_of(machine_.space().modules(), [&](const Module& module) {
@@ -106,6 +138,8 @@ private:
       report_.incompleteBecause.clear();
       for (Failure& failure : report_.exploration.failures)
         failure.executions = 0;
+      for (auto& [status, exits] : exits_)
+        exits.executions = 0;
     }
   }
 
@@ -186,10 +220,50 @@ private:
               ? fmt::format("an execution took more than {} steps", memory_->events().size())
               : machine_.reasonOf(machine_.threads()[verdict.thread]),
           Symbols(machine_.space()).placeOf(verdict.code).text()));
-    if (verdict.kind < Verdict::Kind::Failed)
+    if (verdict.kind == Verdict::Kind::Cut)
       return true;
+    if (verdict.kind == Verdict::Kind::Passed) {
+      noteExits();
+      return exits_.size() < 2 || options_.keepsGoing;
+    }
     noteFailure(verdict);
     return options_.keepsGoing;
+  }
+
+  void noteExits() {
+    for (const auto& [status, thread] : exitStatusesOf(machine_)) {
+      const auto [entry, added] = exits_.try_emplace(status);
+      ++entry->second.executions;
+      if (!added || status == 0)
+        continue;
+      entry->second.failure =
+          describe({.thread = thread}, machine_, *memory_, Symbols(machine_.space()));
+      entry->second.schedule = scheduleText();
+    }
+  }
+
+  /// A status other than 0 is a failure only if other executions end in another way.
+  void concludeExits() {
+    std::vector<Failure>& failures = report_.exploration.failures;
+    if (options_.replay.empty() && exits_.size() == 1) {
+      const unsigned status = exits_.begin()->first;
+      if (status != 0 && failures.empty())
+        throw Error(fmt::format("{} exits with status {} in every execution{}",
+                                options_.command.front(), status,
+                                report_.isComplete() ? "" : " that was explored"),
+                    runItAlone);
+      return;
+    }
+    for (auto& [status, exits] : exits_) {
+      if (status == 0 || (!failures.empty() && !options_.keepsGoing))
+        continue;
+      if (exits_.size() > 1)
+        exits.failure.message += fmt::format(
+            ", and in other interleavings with {}",
+            (status == exits_.begin()->first ? exits_.rbegin()->first : exits_.begin()->first));
+      exits.failure.executions = std::max<std::uint64_t>(exits.executions, 1);
+      addFailure(std::move(exits.failure), exits.schedule);
+    }
   }
 
   void noteFailure(const Verdict& verdict) {
@@ -204,18 +278,26 @@ private:
       ++failures[known->second].executions;
       return;
     }
-    Failure failure = describe(verdict, machine_, *memory_, Symbols(machine_.space()));
-    failure.schedule = options_.replay.empty() ? saveSchedule(failures.empty()) : options_.replay;
+    addFailure(describe(verdict, machine_, *memory_, Symbols(machine_.space())), scheduleText());
+  }
+
+  void addFailure(Failure failure, const std::string& schedule) {
+    std::vector<Failure>& failures = report_.exploration.failures;
+    failure.schedule =
+        options_.replay.empty() ? saveSchedule(schedule, failures.empty()) : options_.replay;
     failures.push_back(std::move(failure));
   }
 
-  fs::path saveSchedule(bool isFirst) const {
+  [[nodiscard]] std::string scheduleText() const {
     Schedule schedule{memory_->model(),
                       {machine_.lineages().begin() + 1, machine_.lineages().end()},
                       machine_.sharedWords()};
     for (const Event& event : memory_->events())
       schedule.turns.push_back(Schedule::Turn::of(event, memory_->isBuffer(event.actor)));
-    const std::string text = textOf(schedule);
+    return textOf(schedule);
+  }
+
+  [[nodiscard]] fs::path saveSchedule(const std::string& text, bool isFirst) const {
     const fs::path file = isFirst && !schedulePath_.empty()
                               ? schedulePath_
                               : cacheDirectory() / "schedules" /
@@ -252,6 +334,7 @@ private:
   PairSet races_;
   PairSet reorderable_;
   std::map<std::tuple<Verdict::Kind, Address, std::uint32_t>, size_t> failureNumbers_;
+  std::map<unsigned, Exits> exits_;
   std::optional<std::string> stoppedBecause_;
   std::uint64_t executions_ = 0;
   std::uint64_t redundant_ = 0;
@@ -264,7 +347,9 @@ private:
 Report explore(const Options& options) {
   std::optional<Schedule> schedule;
   if (!options.replay.empty())
-    schedule = parseSchedule(readFile(options.replay), options.replay);
+    schedule = parseSchedule(readFile(options.replay, limits::schedule), options.replay);
+  else if (!options.schedule.empty())
+    checkReplaceable(options.schedule, scheduleSignature, "a schedule");
   const Model model = options.model.value_or(schedule ? schedule->model : Model::Tso);
   if (schedule && schedule->model != model)
     throw Error(

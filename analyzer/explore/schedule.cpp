@@ -71,8 +71,11 @@ std::string textOf(const Schedule& schedule) {
 
 Schedule parseSchedule(const std::string& text, const std::string& name) {
   const std::vector<std::string> lines = numberedLines(text);
-  if (lines.empty() || !lines.front().starts_with(header.substr(0, header.size() - 1)))
+  if (lines.empty() || !lines.front().starts_with(scheduleSignature))
     throw Error(name + " is not a schedule", saveItAgain);
+  if (split(lines.front(), " \t\r").size() != 3)
+    throw Error(name + ":1: there is more on the line than `" + std::string(header) + "`",
+                "Its lines must end in LF or CRLF.");
   if (quotedLine(lines, 1) != header)
     throw Error(name + " is from a newer lockgap", "Upgrade lockgap.");
   Schedule schedule;

@@ -7,6 +7,9 @@
 
 namespace lockgap::explore {
 
+/// What every version begins with.
+inline constexpr std::string_view scheduleSignature = "lockgap schedule ";
+
 /// All that is needed to repeat one execution. docs/formats.md describes its text.
 struct Schedule {
   struct Turn {

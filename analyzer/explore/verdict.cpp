@@ -175,6 +175,15 @@ Verdict judge(const Machine& machine) {
   return verdict;
 }
 
+std::map<unsigned, ThreadId> exitStatusesOf(const Machine& machine) {
+  std::map<unsigned, ThreadId> statuses;
+  for (ThreadId id = 0; id < machine.threadCount(); ++id) {
+    if (machine.threads()[id].state == State::Exiting)
+      statuses.emplace(machine.threads()[id].exitStatus, id);
+  }
+  return statuses;
+}
+
 Failure describe(const Verdict& verdict, const Machine& machine, const MemoryModel& memory,
                  const Symbols& symbols) {
   const Narrator narrator(machine, memory, symbols);
@@ -187,6 +196,9 @@ Failure describe(const Verdict& verdict, const Machine& machine, const MemoryMod
   if (verdict.kind == Verdict::Kind::Deadlock) {
     failure.kind = Failure::Kind::Deadlock;
     failure.message = describeDeadlock(machine, narrator, symbols);
+  } else if (verdict.kind == Verdict::Kind::Passed) {
+    failure.kind = Failure::Kind::ExitStatus;
+    failure.message = fmt::format("it exits with status {}", thread.exitStatus);
   } else {
     failure.kind =
         thread.state == State::FailedAssertion ? Failure::Kind::Assertion : Failure::Kind::Crash;

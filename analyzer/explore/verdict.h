@@ -4,6 +4,8 @@
 #include "analyzer/explore/search/memory_model.h"
 #include "analyzer/explore/symbols.h"
 
+#include <map>
+
 namespace lockgap::explore {
 
 /// What became of an execution in which no thread can go on.
@@ -24,7 +26,11 @@ struct Verdict {
 
 Verdict judge(const Machine& machine);
 
-/// For a failure or a deadlock.
+/// The statuses that a passed execution may end with, each with a thread that exits so. If several
+/// threads call exit(), any of them could be the first.
+std::map<unsigned, ThreadId> exitStatusesOf(const Machine& machine);
+
+/// For a failure, a deadlock, or the exit of the verdict's thread.
 Failure describe(const Verdict& verdict, const Machine& machine, const MemoryModel& memory,
                  const Symbols& symbols);
 

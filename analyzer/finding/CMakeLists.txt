@@ -1,2 +1,3 @@
-add_library(lockgap_finding STATIC exploration.cpp finding.cpp harm.cpp report.cpp rule.cpp)
+add_library(lockgap_finding STATIC
+  crash.cpp exploration.cpp finding.cpp harm.cpp report.cpp rule.cpp)
 target_link_libraries(lockgap_finding PUBLIC lockgap_support)

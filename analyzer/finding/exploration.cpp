@@ -55,6 +55,8 @@ std::string AccessPair::Side::text() const {
 }
 
 std::string Failure::id() const {
+  if (kind == Kind::ExitStatus)
+    return idOf(message.substr(0, message.find(',')));
   // An assertion's message has its line before its condition.
   const size_t condition = message.find("assertion `");
   return idOf(fmt::format(
@@ -76,7 +78,7 @@ void Exploration::merge(Exploration other) {
 }
 
 std::string_view nameOf(Failure::Kind kind) {
-  constexpr std::array<std::string_view, 3> names{"assertion", "crash", "deadlock"};
+  constexpr std::array<std::string_view, 4> names{"assertion", "crash", "deadlock", "exit-status"};
   return names.at(static_cast<size_t>(kind));
 }
 

@@ -37,7 +37,7 @@ struct InterleavingStep {
 
 /// An execution that went wrong.
 struct Failure {
-  enum class Kind : std::uint8_t { Assertion, Crash, Deadlock };
+  enum class Kind : std::uint8_t { Assertion, Crash, Deadlock, ExitStatus };
   Kind kind = Kind::Assertion;
   std::string message;
   unsigned thread = 0;

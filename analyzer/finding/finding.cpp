@@ -93,8 +93,8 @@ std::string_view nameOf(Hidden hidden) {
 
 void sortByHarm(std::vector<Finding>& findings) {
   std::ranges::sort(findings, {}, [](const Finding& finding) {
-    return std::tuple(severity(finding), finding.variable, finding.accesses[0].place(),
-                      finding.accesses[1].place());
+    return std::tuple_cat(severity(finding), std::tie(finding.variable, finding.accesses[0].place(),
+                                                      finding.accesses[1].place()));
   });
 }
 

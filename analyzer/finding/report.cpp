@@ -3,6 +3,7 @@
 #include "analyzer/support/exit_status.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 namespace lockgap {
@@ -51,14 +52,25 @@ void Report::merge(Report other) {
   for (const auto& [name, count] : other.stats)
     stats[name] = name == "memory_bytes" || name == "threads" ? std::max(stats[name], count)
                                                               : stats[name] + count;
-  for (std::string& reason : other.incompleteBecause)
-    markIncomplete(std::move(reason));
+  std::set<std::string> reasons(incompleteBecause.begin(), incompleteBecause.end());
+  std::ranges::copy_if(other.incompleteBecause, std::back_inserter(incompleteBecause),
+                       [&](const std::string& reason) { return reasons.insert(reason).second; });
+  for (Crash& crash : other.crashes)
+    addCrash(std::move(crash));
   for (Coverage& each : other.coverage)
     addCoverage(std::move(each));
   std::ranges::move(other.notes, std::back_inserter(notes));
   std::ranges::move(other.logs, std::back_inserter(logs));
   if (console.empty())
     console = other.console;
+}
+
+void Report::addCrash(Crash crash) {
+  const auto known = std::ranges::find(crashes, crash.title, &Crash::title);
+  if (known == crashes.end())
+    crashes.push_back(std::move(crash));
+  else
+    known->count += crash.count;
 }
 
 void Report::addCoverage(Coverage module) {

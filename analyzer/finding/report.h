@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/finding/crash.h"
 #include "analyzer/finding/exploration.h"
 #include "analyzer/finding/finding.h"
 
@@ -36,6 +37,8 @@ struct Report {
   std::vector<Finding> findings;
   std::vector<Rule> rules;
   Exploration exploration;
+  /// Whoever adds one also says in `incompleteBecause` that it happened.
+  std::vector<Crash> crashes;
   std::map<Hidden, unsigned> hidden;
   std::vector<std::string> incompleteBecause;
   /// Worth knowing, but no gap in the result.
@@ -50,6 +53,8 @@ struct Report {
   void markIncomplete(std::string reason);
   /// A race that both have becomes one finding, with the stronger evidence.
   void merge(Report other);
+  /// Those with one title become one.
+  void addCrash(Crash crash);
   /// Of several runs of one module, the report describes the one that reached the most.
   void addCoverage(Coverage module);
   [[nodiscard]] bool isComplete() const { return incompleteBecause.empty(); }

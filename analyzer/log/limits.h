@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyzer/support/error.h"
+#include "analyzer/support/size_limits.h"
 
 #include <cstddef>
 #include <string>
@@ -10,7 +11,7 @@ namespace lockgap {
 // What `analyze` takes. Within these, its time and memory grow linearly with the log.
 // docs/formats.md states them.
 
-inline constexpr size_t maxLogBytes = size_t{256} << 20U;
+inline constexpr size_t maxLogBytes = limits::log.bytes();
 inline constexpr size_t maxModules = 64;
 inline constexpr size_t maxCounters = 256;
 /// Each pair in the log implies those of the callers, which count too.

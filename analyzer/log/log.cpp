@@ -82,7 +82,8 @@ void takeIn(const Chunk& chunk, Log& log) {
   } else if (chunk.header.kind == LOCKGAP_CHUNK_MODULE) {
     auto properties = propertiesOf(chunk.payload);
     log.modules.push_back({properties["name"], properties["directory"], properties["build_id"],
-                           numberIn<std::uint32_t>(properties["first_site"])});
+                           numberIn<std::uint32_t>(properties["first_site"]),
+                           properties["kernel"]});
   } else if (chunk.header.kind == LOCKGAP_CHUNK_COUNTERS) {
     for (const auto& [name, value] : propertiesOf(chunk.payload))
       log.counters[name] = numberIn<std::uint64_t>(value);
@@ -167,15 +168,11 @@ Log readLog(const std::filesystem::path& path) {
   if (std::filesystem::is_block_file(path, error))
     throw Error(fmt::format("{} is a block device", path.string()),
                 "Copy the log off it first: head -c 256M DEVICE > lockgap.log");
-  const std::uintmax_t size = std::filesystem::file_size(path, error);
+  static_cast<void>(std::filesystem::file_size(path, error));
   if (error)
     throw Error(fmt::format("cannot read the log {}: {}", path.string(), error.message()),
                 howToGetALog);
-  if (size > maxLogBytes)
-    throw Error(fmt::format("{} has {} MB, and the limit for a log is {} MB", path.string(),
-                            ((size - 1) >> 20U) + 1, maxLogBytes >> 20U),
-                "If it is a copy of a whole disk, cut it with 'head -c 256M'.");
-  return parseLog(readFile(path), path.string());
+  return parseLog(readFile(path, limits::log), path.string());
 }
 
 } // namespace lockgap

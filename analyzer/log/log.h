@@ -17,6 +17,8 @@ struct LoggedModule {
   std::string directory;
   std::string buildId;
   std::uint32_t firstSite = 0;
+  /// The release of the kernel that it was loaded into.
+  std::string kernel;
 };
 
 /// Whatever was whole in a log.

@@ -2,11 +2,11 @@
 
 #include "analyzer/support/error.h"
 #include "analyzer/support/files.h"
+#include "analyzer/support/json_text.h"
 #include "runtime-kmod/abi.h"
 
 #include <fmt/format.h>
 #include <gelf.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <memory>
@@ -116,7 +116,7 @@ SiteTable parseSiteTable(std::string_view text, const std::string& name) {
     while (!text.empty()) {
       const std::string_view line = text.substr(0, text.find('\n'));
       text.remove_prefix(std::min(text.size(), line.size() + 1));
-      buildId = lockgap_add_to_build_id(buildId, addUnit(json::parse(line), name, table));
+      buildId = lockgap_add_to_build_id(buildId, addUnit(parseJson(line), name, table));
     }
   } catch (const json::exception&) {
     throw Error(fmt::format("the site table of {} is damaged", name), rebuild);

@@ -20,6 +20,7 @@ struct Site {
   /// The field, the lock or the slot.
   std::string name;
   /// With the functions that it was inlined into, innermost first, but without kernel headers.
+  /// So there are none for a header's function that was not inlined, nor for the core's locks.
   std::vector<Frame> frames;
   /// The outermost function of a kernel header that it lies in.
   std::string helper;

@@ -24,7 +24,11 @@ std::vector<std::string> Review::applyTo(Report& report) const {
   if (!newBaseline.empty()) {
     for (const Finding& finding : report.findings)
       known.add(finding);
-    known.write(newBaseline);
+    const size_t unmatched = known.write(newBaseline).countUnmatched(report.findings);
+    report.notes.push_back("the baseline is in " + newBaseline.string());
+    if (unmatched != 0)
+      report.notes.push_back("it keeps the entries that this report does not show (" +
+                             std::to_string(unmatched) + "); delete those that are fixed");
   }
   report.stats["baselined"] +=
       std::erase_if(report.findings, [&](const Finding& finding) { return known.knows(finding); });

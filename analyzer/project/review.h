@@ -9,7 +9,7 @@ namespace lockgap {
 struct Review {
   std::vector<Suppression> suppressions;
   std::optional<Baseline> baseline;
-  /// Where to write a baseline that has the report's findings too.
+  /// The baseline to add the report's findings to, and the entries of `baseline`.
   std::filesystem::path newBaseline;
 
   /// Takes out and counts what is suppressed or in the baseline. Returns a warning for each

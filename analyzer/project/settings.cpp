@@ -11,10 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string originOf(const fs::path& file, const toml::node& node) {
-  return file.string() + ":" + std::to_string(node.source().begin.line);
-}
-
 enum class Kind : std::uint8_t { Path, NameOrPath, Number, Switch, List };
 
 const std::map<std::string, Kind> options = {
@@ -50,7 +46,8 @@ std::vector<std::string> valuesOf(const TomlFile& toml, const std::string& key,
 } // namespace
 
 Settings readSettings(const fs::path& file) {
-  const TomlFile toml(readFile(file), file, "settings file", "See docs/ci.md for the format.");
+  const TomlFile toml(readFile(file, limits::settings), file, "settings file",
+                      "See docs/ci.md for the format.");
   std::vector<std::string> keys = {"format", "suppress"};
   for (const auto& [key, kind] : options)
     keys.push_back(key);
@@ -61,13 +58,13 @@ Settings readSettings(const fs::path& file) {
     if (const std::string key(name.str()); options.contains(key))
       settings.defaults.push_back({"--" + key,
                                    valuesOf(toml, key, fs::absolute(file).parent_path()),
-                                   originOf(file, node)});
+                                   toml.placeOf(node.source())});
   }
   for (const toml::table* entry : toml.tables("suppress")) {
     toml.checkKeys(*entry, {"field", "function", "file", "reason"});
     const Suppression& added = settings.suppressions.emplace_back(
         Suppression{toml.text(*entry, "field"), toml.text(*entry, "function"),
-                    toml.text(*entry, "file"), originOf(file, *entry)});
+                    toml.text(*entry, "file"), toml.placeOf(entry->source())});
     if (added.field.empty() && added.function.empty() && added.file.empty())
       throw toml.errorAt(entry->source(),
                          "a suppression needs a 'field', a 'function' or a 'file'");

@@ -46,16 +46,16 @@ void writeFailure(std::ostream& out, const Failure& failure) {
   const std::string title =
       fmt::format("== {} in T{}  [{}] ", nameOf(failure.kind), failure.thread, failure.id());
   out << fmt::format("{:=<{}}\n", title, width)
-      << printable(replaceAll(failure.message, "; T", "\nT")) << '\n';
-  if (failure.kind != Failure::Kind::Deadlock && !failure.place.module.empty())
+      << replaceAll(printable(failure.message), "; T", "\nT") << '\n';
+  if (failure.kind < Failure::Kind::Deadlock && !failure.place.module.empty())
     out << printable("at " + failure.place.text()) << '\n';
   if (!failure.steps.empty())
     writeInterleaving(out, failure);
   if (!failure.output.empty())
-    out << "\nIt had printed:\n" << printable(excerpt(failure.output)) << '\n';
-  out << printable(fmt::format("\n{} failed so. Repeat this one with --replay {}\n\n",
-                               counted(failure.executions, "execution"),
-                               shellQuote(failure.schedule)));
+    out << "\nIt had printed:\n" << excerpt(failure.output) << '\n';
+  out << fmt::format("\n{} failed so. Repeat this one with --replay {}\n\n",
+                     counted(failure.executions, "execution"),
+                     printable(shellQuote(failure.schedule)));
 }
 
 void writePairs(std::ostream& out, const char* heading, const char* between,
@@ -65,7 +65,8 @@ void writePairs(std::ostream& out, const char* heading, const char* between,
   out << heading << '\n';
   for (const AccessPair& pair : std::span(pairs).first(std::min(pairs.size(), pairsShown)))
     out << printable(
-        fmt::format("  {}  {}  {}\n", pair.sides[0].text(), between, pair.sides[1].text()));
+               fmt::format("  {}  {}  {}", pair.sides[0].text(), between, pair.sides[1].text()))
+        << '\n';
   if (pairs.size() > pairsShown)
     out << fmt::format("  and {} more, which the JSON has\n", pairs.size() - pairsShown);
   out << '\n';
@@ -79,16 +80,16 @@ void writeExploration(std::ostream& out, const Report& report) {
     writeFailure(out, failure);
   writePairs(out, "Racing pairs:", "against", exploration.races);
   writePairs(out, "Reorderable pairs:", "may land after", exploration.reorderable);
-  out << fmt::format("Explored under {}: {} of {}.\n", exploration.model,
+  out << fmt::format("Explored under {}: {} of {}.\n", printable(exploration.model),
                      counted(report.stat("executions"), "execution"),
                      counted(report.stat("threads"), "thread"));
+  if (report.engine == Engine::Explore) {
+    for (const std::string& note : report.notes)
+      out << printable("Note: " + note) << '\n';
+  }
   for (const std::string& reason : report.incompleteBecause)
     out << printable("Incomplete: " + reason) << '\n';
-  if (!exploration.failures.empty())
-    out << counted(exploration.failures.size(), "failure");
-  else
-    out << (report.isComplete() ? "No execution fails" : "No failure found in what was explored");
-  out << "; " << counted(exploration.races.size(), "racing pair") << ".\n";
+  out << verdictOnExecutions(report) << '\n';
 }
 
 } // namespace lockgap

@@ -32,6 +32,13 @@ std::string element(const char* tag, const std::string& text) {
   return fmt::format("<{0}>{1}</{0}>", tag, escaped(text));
 }
 
+std::string preformatted(const std::string& text) {
+  std::string lines;
+  for (const std::string& line : splitLines(text))
+    lines += element("span", line);
+  return "<pre>" + lines + "</pre>";
+}
+
 /// The first and last line of the excerpt under one of the driver's own locks. Only where a lock is
 /// taken is on record, so the end is the next line that looks like an unlock.
 std::pair<unsigned, unsigned> lockedLinesOf(const Access& access) {
@@ -111,7 +118,10 @@ void writeFailure(std::ostream& out, const Failure& failure) {
   out << fmt::format(R"(<article id="{0}" data-words="{0} {1} {2}"><h3>{1} in T{3}</h3>)",
                      failure.id(), nameOf(failure.kind), escaped(failure.place.text()),
                      failure.thread)
-      << element("p", failure.message) << R"(<div class="wide"><table><tr>)";
+      << element("p", failure.message);
+  if (!failure.output.empty())
+    out << "<p>It had printed:</p>" << preformatted(failure.output);
+  out << R"(<div class="wide"><table><tr>)";
   std::set<unsigned> threads;
   for (const InterleavingStep& step : failure.steps)
     threads.insert(step.thread);
@@ -125,6 +135,11 @@ void writeFailure(std::ostream& out, const Failure& failure) {
     out << element("td", step.place.text());
   }
   out << "</table></div></article>\n";
+}
+
+void writeCrash(std::ostream& out, const Crash& crash) {
+  out << fmt::format(R"(<article data-words="{0}"><h3>{0}</h3>)", escaped(headlineOf(crash)))
+      << preformatted(crash.trace) << "</article>\n";
 }
 
 void writePairs(std::ostream& out, const std::vector<AccessPair>& pairs) {
@@ -204,12 +219,9 @@ void writeCoverage(std::ostream& out, const Report& report) {
 void writeHtml(std::ostream& out, const Report& report) {
   const std::string page = readFile(resource("page.html"));
   const size_t body = page.find("<!-- report -->");
-  std::string summary = counted(report.findings.size(), "race");
+  out << page.substr(0, body) << element("p", verdictOf(report));
   if (report.exploration.tookPlace())
-    summary = (report.engine == Engine::Explore ? "" : summary + ", and ") +
-              counted(report.exploration.failures.size(), "failure") + " under " +
-              report.exploration.model;
-  out << page.substr(0, body) << element("p", summary + ".");
+    out << element("p", "Explored under " + report.exploration.model + ".");
   if (report.hiddenCount() + report.stat("baselined") + report.stat("suppressed") != 0)
     out << element(
         "p",
@@ -225,6 +237,8 @@ void writeHtml(std::ostream& out, const Report& report) {
     writeFinding(out, finding);
   for (const Failure& failure : report.exploration.failures)
     writeFailure(out, failure);
+  for (const Crash& crash : report.crashes)
+    writeCrash(out, crash);
   if (!report.exploration.races.empty())
     writePairs(out, report.exploration.races);
   if (!report.findings.empty())

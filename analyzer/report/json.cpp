@@ -1,4 +1,5 @@
 #include "analyzer/report/render.h"
+#include "analyzer/report/wording.h"
 
 #include <nlohmann/json.hpp>
 
@@ -77,6 +78,14 @@ Json findingJson(const Finding& finding) {
           {"rule", finding.rule ? ruleJson(*finding.rule) : Json()},
           {"code_ran", finding.codeRan ? Json(*finding.codeRan) : Json()},
           {"accesses", listOf(finding.accesses, accessJson)}};
+}
+
+Json crashJson(const Crash& crash) {
+  return {{"title", crash.title},
+          {"kind", nameOf(crash.kind)},
+          {"count", crash.count},
+          {"trace", crash.trace},
+          {"reproducer", Json()}};
 }
 
 Json coverageJson(const Coverage& coverage) {
@@ -175,6 +184,8 @@ void writeJson(std::ostream& out, const Report& report) {
                {"complete", report.isComplete()},
                {"incomplete_because", report.incompleteBecause},
                {"findings", listOf(report.findings, findingJson)},
+               {"crashes", listOf(report.crashes, crashJson)},
+               {"verdict", verdictOf(report)},
                {"coverage", listOf(report.coverage, coverageJson)},
                {"stats", statsJson(report)},
                {"logs", listOf(report.logs, [](const auto& log) { return log.string(); })},

@@ -1,22 +1,21 @@
 #include "analyzer/report/render.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/files.h"
-
-#include <nlohmann/json.hpp>
+#include "analyzer/support/json_text.h"
 
 namespace lockgap {
 namespace {
 
 using Json = nlohmann::json;
 
-constexpr std::uintmax_t largestReport = std::uintmax_t{256} << 20U;
 constexpr const char* saveItAgain =
     "Give what `run`, `check`, `analyze`, `scan` or `explore` printed with --format json.";
 
 /// Earlier releases lack some fields.
 const Json& optional(const Json& object, const char* key) {
   static const Json absent;
-  return object.contains(key) ? object.at(key) : absent;
+  const auto found = object.find(key);
+  return found == object.end() ? absent : *found;
 }
 
 std::string textOf(const Json& object, const char* key) {
@@ -121,7 +120,7 @@ unsigned threadOf(const Json& json) {
 }
 
 Failure failureOf(const Json& json) {
-  Failure failure{.kind = named(json.at("kind"), Failure::Kind::Deadlock),
+  Failure failure{.kind = named(json.at("kind"), Failure::Kind::ExitStatus),
                   .message = json.at("message"),
                   .thread = threadOf(json),
                   .place = placeOf(json.at("place")),
@@ -152,6 +151,8 @@ Report reportOf(const Json& json) {
   report.exploration = {.model = textOf(json, "model"),
                         .races = pairsOf(optional(json, "races")),
                         .reorderable = pairsOf(optional(json, "reorderable"))};
+  if (!json.at("findings").is_array())
+    throw std::invalid_argument("its findings are not a list");
   for (const Json& finding : json.at("findings")) {
     if (finding.contains("interleaving"))
       report.exploration.failures.push_back(failureOf(finding));
@@ -160,6 +161,11 @@ Report reportOf(const Json& json) {
     else
       report.findings.push_back(findingOf(finding));
   }
+  if (report.exploration.racesAreFindings && report.exploration.races.empty())
+    throw std::invalid_argument("it has racing pairs among its findings, but not under 'races'");
+  for (const Json& crash : optional(json, "crashes"))
+    report.crashes.push_back({named(crash.at("kind"), Crash::Kind::StackDump), crash.at("title"),
+                              crash.at("trace"), crash.at("count")});
   for (const Json& coverage : json.at("coverage"))
     report.coverage.push_back(coverageOf(coverage));
   for (const Json& log : json.at("logs"))
@@ -169,6 +175,8 @@ Report reportOf(const Json& json) {
   for (const auto& [reason, count] : optional(json, "hidden").items())
     report.hidden[named(reason, Hidden::WeakRule)] = count;
   json.at("incomplete_because").get_to(report.incompleteBecause);
+  if (report.isComplete() && (json.at("complete") != true || !report.crashes.empty()))
+    report.markIncomplete("a saved report is incomplete, and does not say why");
   json.at("stats").get_to(report.stats);
   if (const std::uint64_t hidden = report.stats["hidden"]; hidden != report.hiddenCount())
     report.notes.push_back(std::to_string(hidden) + " findings were hidden without --all");
@@ -184,10 +192,7 @@ Report reportOf(const Json& json) {
 } // namespace
 
 Report readJsonReport(const std::filesystem::path& file) {
-  if (std::error_code absent; is_regular_file(file, absent) && file_size(file) > largestReport)
-    throw Error(file.string() + " is too large: the limit for a report is 256 MB",
-                "Scan fewer folders at once, or leave out --all.");
-  const std::string text = readFile(file);
+  const std::string text = readFile(file, limits::report);
   const auto refusal = [&](std::string_view problem) {
     // The library starts with its own name for the error.
     if (problem.starts_with('['))
@@ -196,7 +201,7 @@ Report readJsonReport(const std::filesystem::path& file) {
                  saveItAgain);
   };
   try {
-    return reportOf(Json::parse(text));
+    return reportOf(parseJson(text));
   } catch (const Json::exception& error) {
     throw refusal(error.what());
   } catch (const std::invalid_argument& error) {

@@ -25,16 +25,22 @@ void writeParagraph(std::ostream& out, const std::string& text) {
 }
 
 /// Indented, and never wrapped, like any quoted trace.
+void writeTrace(std::ostream& out, const std::vector<std::string>& lines) {
+  for (const std::string& line : lines)
+    out << "  " << printable(line) << '\n';
+  out << '\n';
+}
+
 void writeAccess(std::ostream& out, const Access& access) {
-  std::string text =
-      fmt::format("  {} in {} context:\n", access.isWrite ? "write" : "read", access.context);
+  std::vector<std::string> lines{
+      fmt::format("{} in {} context:", access.isWrite ? "write" : "read", access.context)};
   if (!access.sourceLine.empty())
-    text += "      " + access.sourceLine + '\n';
+    lines.push_back("    " + access.sourceLine);
   for (const Frame& frame : access.callPath)
-    text += fmt::format("    {} {}\n", frame.function, position(frame));
+    lines.push_back(fmt::format("  {} {}", frame.function, position(frame)));
   for (const HeldLock& lock : access.locks)
-    text += "    holds " + describe(lock) + '\n';
-  out << printable(text) << '\n';
+    lines.push_back("  holds " + describe(lock));
+  writeTrace(out, lines);
 }
 
 } // namespace
@@ -52,9 +58,11 @@ void writeMail(std::ostream& out, const Report& report) {
   std::set<std::string> fields;
   for (const Finding& finding : report.findings)
     fields.insert(finding.variable);
-  out << printable(
-      fmt::format("Subject: [BUG] {} on {}\n\n", counted(report.findings.size(), "data race"),
-                  fields.size() == 1 ? *fields.begin() : counted(fields.size(), "field")));
+  out << fmt::format("Subject: [BUG] {} on {}\n\n", counted(report.findings.size(), "data race"),
+                     fields.size() == 1 ? printable(*fields.begin())
+                                        : counted(fields.size(), "field"));
+  if (report.findings.empty())
+    writeParagraph(out, verdictOnRaces(report));
   unsigned number = 0;
   for (const Finding& finding : report.findings) {
     writeParagraph(out, (report.findings.size() > 1 ? fmt::format("{}. ", ++number) : "") +
@@ -69,6 +77,10 @@ void writeMail(std::ostream& out, const Report& report) {
       evidence.push_back("it is likely benign: " + finding.benignReason);
     const std::string sentence = "Evidence: " + join(evidence, "; ");
     writeParagraph(out, sentence + (sentence.ends_with('.') ? "" : "."));
+  }
+  for (const Crash& crash : report.crashes) {
+    writeParagraph(out, "The kernel printed this " + headlineOf(crash));
+    writeTrace(out, splitLines(crash.trace));
   }
   for (const std::string& reason : report.incompleteBecause)
     writeParagraph(out, "The result is incomplete: " + reason + ".");

@@ -1,10 +1,15 @@
 #include "analyzer/report/render.h"
 #include "analyzer/report/wording.h"
+#include "analyzer/support/text.h"
 
 #include <fmt/format.h>
 
 namespace lockgap {
 namespace {
+
+std::string comment(const std::string& text) {
+  return "/* " + replaceAll(printable(text), "*/", "* /") + " */";
+}
 
 /// Calls `write` for each rule, under a heading for each file.
 template <typename Write> void writeByFile(std::ostream& out, const Report& report, Write write) {
@@ -12,14 +17,13 @@ template <typename Write> void writeByFile(std::ostream& out, const Report& repo
   for (const Rule& rule : report.rules) {
     if (file == nullptr || *file != rule.declaredIn)
       out << (file == nullptr ? "" : "\n")
-          << printable(fmt::format("/* {} */\n", rule.declaredIn.empty()
-                                                     ? "kernel headers, and globals"
-                                                     : rule.declaredIn));
+          << comment(rule.declaredIn.empty() ? "kernel headers, and globals" : rule.declaredIn)
+          << '\n';
     file = &rule.declaredIn;
     out << printable(write(rule)) << '\n';
   }
   for (const std::string& reason : report.incompleteBecause)
-    out << printable("/* Incomplete: " + reason + " */\n");
+    out << comment("Incomplete: " + reason) << '\n';
   out << fmt::format("{}/* {}", file == nullptr ? "" : "\n", counted(report.rules.size(), "rule"));
   if (report.hiddenCount() != 0)
     out << fmt::format("; --all adds {} weakly supported", report.hiddenCount());

@@ -126,7 +126,8 @@ Json rules() {
        {std::pair("data-race", "Two accesses conflict, with no lock in common."),
         {"assertion", "An assertion fails in some interleaving."},
         {"crash", "The program crashes in some interleaving."},
-        {"deadlock", "No thread can go on in some interleaving."}})
+        {"deadlock", "No thread can go on in some interleaving."},
+        {"exit-status", "The exit status depends on the interleaving."}})
     rules.push_back({{"id", id}, {"shortDescription", messageOf(meaning)}});
   return rules;
 }
@@ -139,14 +140,17 @@ void writeSarif(std::ostream& out, const Report& report) {
     results.push_back(resultOf(finding));
   for (const Failure& failure : report.exploration.failures)
     results.push_back(resultOf(failure));
-  for (const AccessPair& pair : report.exploration.races) {
-    if (report.exploration.racesAreFindings)
+  if (report.exploration.racesAreFindings) {
+    for (const AccessPair& pair : report.exploration.races)
       results.push_back(resultOf(pair));
   }
   Json notifications = Json::array();
   for (const std::string& reason : report.incompleteBecause)
     notifications.push_back(
         {{"level", "warning"}, {"message", messageOf("Incomplete: " + reason)}});
+  for (const Crash& crash : report.crashes)
+    notifications.push_back(
+        {{"level", "warning"}, {"message", messageOf(headlineOf(crash) + "\n" + crash.trace)}});
   for (const std::string& note : report.notes)
     notifications.push_back({{"level", "note"}, {"message", messageOf(note)}});
 
@@ -156,7 +160,7 @@ void writeSarif(std::ostream& out, const Report& report) {
       {"invocations", Json::array({{{"executionSuccessful", true},
                                     {"toolExecutionNotifications", notifications}}})},
       {"results", results},
-      {"properties", {{"complete", report.isComplete()}}}};
+      {"properties", {{"complete", report.isComplete()}, {"verdict", verdictOf(report)}}}};
   const Json log = {{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
                     {"version", "2.1.0"},
                     {"runs", Json::array({run})}};

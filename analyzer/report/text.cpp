@@ -41,9 +41,11 @@ public:
     }
     for (const std::string& field : fields)
       writeField(byField[field]);
+    for (const Crash& crash : report.crashes)
+      writeCrash(crash);
     for (const Coverage& coverage : report.coverage)
       writeCoverage(coverage);
-    writeSummary(report, fields.size());
+    writeSummary(report);
   }
 
 private:
@@ -59,11 +61,13 @@ private:
     out_ << styled(Style::Bold, fmt::format("{:=<{}}", title, width)) << '\n';
     if (first.rule)
       out_ << printable(
-          fmt::format("Its lock is {}: {}.\n", first.rule->lock, first.rule->evidence()));
+                  fmt::format("Its lock is {}: {}.", first.rule->lock, first.rule->evidence()))
+           << '\n';
     else if (first.guard)
-      out_ << printable(fmt::format("Its usual lock is {}, held at {} of the {} that ran.\n",
+      out_ << printable(fmt::format("Its usual lock is {}, held at {} of the {} that ran.",
                                     first.guard->lock, first.guard->lockedSites,
-                                    counted(first.guard->sites, "site")));
+                                    counted(first.guard->sites, "site")))
+           << '\n';
     for (const Finding* finding : findings)
       writeFinding(*finding);
     out_ << '\n';
@@ -94,8 +98,8 @@ private:
 
   void writeAccess(const Access& access, const std::string& missingLock) {
     out_ << fmt::format("\n  {} in {} context at {}",
-                        styled(Style::Bold, access.isWrite ? "write" : "read"), access.context,
-                        printable(position(access.place())));
+                        styled(Style::Bold, access.isWrite ? "write" : "read"),
+                        printable(access.context), printable(position(access.place())));
     if (!missingLock.empty())
       out_ << ", " << styled(Style::Red, "without " + missingLock);
     out_ << '\n';
@@ -117,13 +121,22 @@ private:
       out_ << label << styled(Style::Faint, "called " + describeEntry(access.entryPoint)) << '\n';
   }
 
+  void writeCrash(const Crash& crash) {
+    out_ << styled(Style::Bold, fmt::format("{:=<{}}", "== " + headlineOf(crash) + " ", width))
+         << '\n';
+    for (const std::string& line : splitLines(crash.trace))
+      out_ << "  " << printable(line) << '\n';
+    out_ << '\n';
+  }
+
   void writeCoverage(const Coverage& coverage) {
     out_ << printable(fmt::format("Coverage of {}: {} of {} functions, {} of {} access sites and "
-                                  "{} of {} entry points ran.\n",
+                                  "{} of {} entry points ran.",
                                   coverage.module, coverage.functionsRun, coverage.functions,
                                   coverage.accessSitesRun, coverage.accessSites,
                                   coverage.entryPoints - coverage.neverEntered.size(),
-                                  coverage.entryPoints));
+                                  coverage.entryPoints))
+         << '\n';
     if (coverage.neverEntered.empty())
       return;
     std::string line = "  Never entered:";
@@ -137,7 +150,7 @@ private:
     out_ << styled(Style::Faint, line) << '\n';
   }
 
-  void writeSummary(const Report& report, size_t fields) {
+  void writeSummary(const Report& report) {
     if (report.engine == Engine::Scan || report.stats.contains("files"))
       out_ << fmt::format("Scanned: {}, {}; {} mined.\n", counted(report.stat("files"), "file"),
                           counted(report.stat("functions"), "function"),
@@ -169,22 +182,10 @@ private:
         kinds.push_back(fmt::format("{} {}", count, meaningOf(reason)));
       out_ << fmt::format("Hidden without --all: {}.\n", join(kinds, ", "));
     }
-    const bool hasAccepted = report.stat("baselined") + report.stat("suppressed") != 0;
-    if (hasAccepted)
+    if (report.stat("baselined") + report.stat("suppressed") != 0)
       out_ << fmt::format("Left out: {} in the baseline, {} suppressed.\n",
                           report.stat("baselined"), report.stat("suppressed"));
-    if (report.findings.empty() && hasAccepted)
-      out_ << styled(Style::Bold, "No new races.");
-    else if (report.findings.empty())
-      out_ << styled(Style::Bold,
-                     report.isComplete()
-                         ? "No races found."
-                         : fmt::format("No races found in what was {}.",
-                                       report.engine == Engine::Scan ? "scanned" : "recorded"));
-    else
-      out_ << styled(Style::Bold, fmt::format("{} on {}.", counted(report.findings.size(), "race"),
-                                              counted(fields, "field")));
-    out_ << '\n';
+    out_ << styled(Style::Bold, verdictOnRaces(report)) << '\n';
   }
 
   std::ostream& out_;

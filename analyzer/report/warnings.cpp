@@ -1,5 +1,6 @@
 #include "analyzer/report/render.h"
 #include "analyzer/report/wording.h"
+#include "analyzer/support/text.h"
 
 #include <fmt/format.h>
 
@@ -18,15 +19,17 @@ void writeWarnings(std::ostream& out, const Report& report) {
   });
   for (const Finding& finding : findings) {
     const auto& [offender, other] = finding.accesses;
-    out << printable(fmt::format("{}: warning: {} of {} in {} without {}{}\n", at(offender),
+    out << printable(fmt::format("{}: warning: {} of {} in {} without {}{}", at(offender),
                                  offender.isWrite ? "write" : "read", finding.variable,
                                  offender.place().function, finding.missingLock,
                                  finding.rule ? " (" + finding.rule->evidence() + ")" : ""))
-        << printable(fmt::format("{}: note: {} holds it for this {}\n", at(other),
-                                 other.place().function, other.isWrite ? "write" : "read"));
+        << '\n'
+        << printable(fmt::format("{}: note: {} holds it for this {}", at(other),
+                                 other.place().function, other.isWrite ? "write" : "read"))
+        << '\n';
   }
   for (const std::string& reason : report.incompleteBecause)
-    out << printable("lockgap: incomplete: " + reason + "\n");
+    out << printable("lockgap: incomplete: " + reason) << '\n';
 }
 
 } // namespace lockgap

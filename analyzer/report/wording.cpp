@@ -4,19 +4,41 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 namespace lockgap {
 
-std::string printable(std::string text) {
-  std::ranges::replace(text, '\t', ' ');
-  std::ranges::replace_if(
-      text, [](unsigned char c) { return std::iscntrl(c) != 0 && c != '\n'; }, '?');
-  // Terminals also obey U+0080 to U+009F.
-  for (size_t at = 0; at + 1 < text.size(); ++at) {
-    if (text[at] == '\xc2' && (static_cast<unsigned char>(text[at + 1]) & 0xe0U) == 0x80U)
-      text.replace(at, 2, "?");
+std::string verdictOnRaces(const Report& report) {
+  if (!report.findings.empty()) {
+    std::set<std::string_view> fields;
+    for (const Finding& finding : report.findings)
+      fields.insert(finding.variable);
+    return fmt::format("{} on {}.", counted(report.findings.size(), "race"),
+                       counted(fields.size(), "field"));
   }
-  return text;
+  const bool hasAccepted = report.stat("baselined") + report.stat("suppressed") != 0;
+  const char* examined =
+      report.engine == Engine::Scan ? " in what was scanned" : " in what was recorded";
+  const char* scope = report.isComplete() ? "" : examined;
+  const auto unlocked = report.hidden.find(Hidden::NoLock);
+  if (unlocked != report.hidden.end() && unlocked->second != 0)
+    return fmt::format("Found {} with no lock on either side{}, and no {}race of inconsistent "
+                       "locking. See --all.",
+                       counted(unlocked->second, "race"), scope, hasAccepted ? "new " : "");
+  if (hasAccepted)
+    return fmt::format("No new races{}.", scope);
+  return fmt::format("No races found{}{}.", scope,
+                     report.hiddenCount() == 0 ? "" : ", apart from the hidden ones");
+}
+
+std::string verdictOnExecutions(const Report& report) {
+  const Exploration& exploration = report.exploration;
+  const char* passed =
+      report.isComplete() ? "No execution fails" : "No failure found in what was explored";
+  return fmt::format("{}; {}.",
+                     exploration.failures.empty() ? passed
+                                                  : counted(exploration.failures.size(), "failure"),
+                     counted(exploration.races.size(), "racing pair"));
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {
@@ -38,6 +60,18 @@ std::string_view meaningOf(Evidence evidence) {
       "both ran on one object, and their call paths ran at the same time",
       "one touched the bytes while the other was held still"};
   return meanings.at(static_cast<size_t>(evidence));
+}
+
+std::string verdictOf(const Report& report) {
+  if (report.engine == Engine::Explore)
+    return verdictOnExecutions(report);
+  return verdictOnRaces(report) +
+         (report.exploration.tookPlace() ? " " + verdictOnExecutions(report) : "");
+}
+
+std::string headlineOf(const Crash& crash) {
+  return fmt::format("{}{}: {}", nameOf(crash.kind),
+                     crash.count > 1 ? fmt::format(", {} times", crash.count) : "", crash.title);
 }
 
 std::string headlineOf(const Finding& finding) {

@@ -1,15 +1,12 @@
 #pragma once
 
-#include "analyzer/finding/finding.h"
+#include "analyzer/finding/report.h"
 
 #include <cstdint>
 #include <string>
 
 /// What the reports for people have in common.
 namespace lockgap {
-
-/// Source text must not be able to drive the terminal.
-std::string printable(std::string text);
 
 /// Such as "1 race" or "2 races".
 std::string counted(std::uint64_t count, std::string_view noun);
@@ -19,6 +16,15 @@ std::string position(const Frame& frame);
 std::string shortPosition(const Frame& frame);
 std::string_view meaningOf(Evidence evidence);
 std::string describe(const HeldLock& lock);
+
+// What a report comes to, in a sentence: for `run` and `scan`, for `explore`, and for all its
+// parts.
+std::string verdictOnRaces(const Report& report);
+std::string verdictOnExecutions(const Report& report);
+std::string verdictOf(const Report& report);
+
+/// Such as "stack-dump, 3 times: stack dump in e100_poll".
+std::string headlineOf(const Crash& crash);
 
 /// The race in one sentence.
 std::string headlineOf(const Finding& finding);

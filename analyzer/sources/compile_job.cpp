@@ -1,6 +1,7 @@
 #include "analyzer/sources/compile_job.h"
 
 #include "analyzer/support/error.h"
+#include "workloads/vm/kernel.h"
 
 #include <algorithm>
 #include <set>
@@ -24,11 +25,11 @@ bool isLeftOut(const std::string& word) {
          word.starts_with("-fpass-plugin=");
 }
 
-bool isUnder(const std::string& name, const fs::path& path) {
+} // namespace
+
+bool CompileJob::isUnder(const fs::path& path) const {
   return path == "." || name == path.native() || name.starts_with(path.native() + "/");
 }
-
-} // namespace
 
 CompileJob jobFrom(const fs::path& directory, const std::vector<std::string>& words) {
   CompileJob job{directory};
@@ -46,6 +47,18 @@ CompileJob jobFrom(const fs::path& directory, const std::vector<std::string>& wo
     }
   }
   return job;
+}
+
+void requireModelledKernel(const CompileJob& job) {
+  for (const std::string& flag : job.flags) {
+    if (!flag.starts_with("-I"))
+      continue;
+    const fs::path generated = job.directory / flag.substr(2) / "generated";
+    if (std::error_code absent; fs::exists(generated / "autoconf.h", absent)) {
+      requireModelled(kernelDescribedIn(generated));
+      return;
+    }
+  }
 }
 
 std::string nameOfSource(const fs::path& path, const fs::path& root) {
@@ -69,13 +82,12 @@ void nameJobs(Sources& sources) {
 void keepUnder(Sources& sources, const std::vector<fs::path>& paths) {
   for (const fs::path& path : paths) {
     if (std::ranges::none_of(sources.jobs,
-                             [&](const CompileJob& job) { return isUnder(job.name, path); }))
+                             [&](const CompileJob& job) { return job.isUnder(path); }))
       throw Error("no C file is compiled under " + (sources.root / path).string(),
                   "Name a folder with a driver's sources, or one of its .c files.");
   }
   std::erase_if(sources.jobs, [&](const CompileJob& job) {
-    return std::ranges::none_of(paths,
-                                [&](const fs::path& path) { return isUnder(job.name, path); });
+    return std::ranges::none_of(paths, [&](const fs::path& path) { return job.isUnder(path); });
   });
 }
 

@@ -17,6 +17,9 @@ struct CompileJob {
   std::string name;
   /// Its Makefile builds it only with other options, so it is no fault if it does not compile.
   bool isConfiguredOut = false;
+
+  /// `path` is a file or a folder, relative to the root.
+  [[nodiscard]] bool isUnder(const std::filesystem::path& path) const;
 };
 
 /// What to scan.
@@ -30,6 +33,9 @@ struct Sources {
 
 /// From a command line without its compiler. The source is empty if it compiles no C file.
 CompileJob jobFrom(const std::filesystem::path& directory, const std::vector<std::string>& words);
+
+/// Fails if the job is for a kernel whose locks lockgap does not know.
+void requireModelledKernel(const CompileJob& job);
 
 /// Relative to `root`, if it lies there.
 std::string nameOfSource(const std::filesystem::path& path, const std::filesystem::path& root);

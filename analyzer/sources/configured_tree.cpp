@@ -135,14 +135,16 @@ void ConfiguredTree::configure() {
       {"CONFIG_OBJTOOL=", "CONFIG_MODULE_SIG_FORMAT=", "prepare"}};
   for (const std::vector<std::string>& step : steps) {
     if (const ProcessResult make = place.make(step); make.status != 0)
-      throw Error("cannot configure " + tree_.string() + ":\n" + excerpt(make.output),
+      throw Error("cannot configure " + tree_.string(),
                   "It needs make, gcc, flex, bison and bc (see `lockgap doctor`). Or build the "
-                  "tree yourself, and scan it with -p compile_commands.json.");
+                  "tree yourself, and scan it with -p compile_commands.json.",
+                  excerpt(make.output));
   }
 }
 
 fs::path ConfiguredTree::list(const std::vector<fs::path>& folders) {
   Fingerprint print;
+  print.add(join(listingArguments(""), " "));
   for (const fs::path& folder : folders) {
     for (fs::path above = folder.parent_path(); !above.empty(); above = above.parent_path())
       print.addIdentity(tree_ / above / "Makefile").addIdentity(tree_ / above / "Kbuild");
@@ -165,7 +167,7 @@ fs::path ConfiguredTree::list(const std::vector<fs::path>& folders) {
   std::vector<std::string> arguments = listingArguments(place.scratch() / "listing");
   for (const fs::path& folder : folders)
     arguments.push_back(folder.string() + "/");
-  place.make(arguments);
+  checkListing(replaceAll(place.make(arguments).output, "../", ""), tree_);
   fs::remove_all(listing);
   fs::create_directories(listing);
   fs::copy(place.scratch() / "listing", listing);

@@ -2,9 +2,8 @@
 
 #include "analyzer/support/error.h"
 #include "analyzer/support/files.h"
+#include "analyzer/support/json_text.h"
 #include "analyzer/support/text.h"
-
-#include <nlohmann/json.hpp>
 
 namespace lockgap::sources {
 namespace {
@@ -70,7 +69,9 @@ fs::path rootOf(const std::vector<CompileJob>& jobs) {
 std::vector<CompileJob> parseDatabase(const std::string& text, const fs::path& file) {
   Json entries;
   try {
-    entries = Json::parse(text);
+    entries = parseJson(text);
+  } catch (const std::invalid_argument& error) {
+    throw Error(file.string() + " is no compilation database: " + error.what(), makeItAgain);
   } catch (const Json::exception& error) {
     throw Error(file.string() + " is not valid JSON: " + error.what(), makeItAgain);
   }
@@ -94,7 +95,7 @@ void withDatabase(const fs::path& database, const Paths& typed, const UseSources
   const fs::path file =
       fs::absolute(fs::is_directory(database) ? database / "compile_commands.json" : database);
   Sources sources;
-  sources.jobs = parseDatabase(readFile(file), file);
+  sources.jobs = parseDatabase(readFile(file, limits::database), file);
   if (sources.jobs.empty())
     throw Error(file.string() + " lists no C file", makeItAgain);
   sources.root = rootOf(sources.jobs);
@@ -104,6 +105,9 @@ void withDatabase(const fs::path& database, const Paths& typed, const UseSources
     paths.push_back(pathInTree(sources.root, path));
   if (!paths.empty())
     keepUnder(sources, paths);
+  if (sources.jobs.empty())
+    throw Error(file.string() + " lists only files that Kbuild generates", makeItAgain);
+  requireModelledKernel(sources.jobs.front());
   use(sources);
 }
 
@@ -113,6 +117,7 @@ void withCheckerArguments(const std::vector<std::string>& words, const UseSource
   if (sources.jobs.front().source.empty())
     throw Error("there is no C file among the compiler's flags",
                 "Let Kbuild call this: make C=1 CHECK=\"lockgap scan\".");
+  requireModelledKernel(sources.jobs.front());
   sources.root = rootOf(sources.jobs);
   nameJobs(sources);
   use(sources);

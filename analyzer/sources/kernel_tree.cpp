@@ -4,6 +4,8 @@
 #include "analyzer/sources/kbuild_commands.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/files.h"
+#include "analyzer/support/text.h"
+#include "workloads/vm/kernel.h"
 
 #include <algorithm>
 #include <set>
@@ -12,6 +14,18 @@ namespace lockgap::sources {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// Such as 6.1.195, from the first lines of the top Makefile.
+std::string releaseOf(const fs::path& tree) {
+  std::vector<std::string> numbers;
+  for (const std::string& line : splitLines(readFile(tree / "Makefile", limits::source))) {
+    const std::vector<std::string> words = split(line, " \t=");
+    if (words.size() == 2 &&
+        (words[0] == "VERSION" || words[0] == "PATCHLEVEL" || words[0] == "SUBLEVEL"))
+      numbers.push_back(words[1]);
+  }
+  return join(numbers, ".");
+}
 
 fs::path checkedTree(const fs::path& tree) {
   if (!fs::is_directory(tree))
@@ -23,6 +37,7 @@ fs::path checkedTree(const fs::path& tree) {
                   "Give --source the top of a kernel tree. For an out-of-tree module use "
                   "--kernel K DIR.");
   }
+  requireModelledRelease(releaseOf(tree));
   return fs::canonical(tree);
 }
 
@@ -74,6 +89,9 @@ bool isInMakefile(const fs::path& root, const fs::path& name) {
 void addGuesses(Sources& sources, const Paths& paths) {
   const std::vector<CompileJob> listed = sources.jobs;
   for (const fs::path& path : paths) {
+    // Whoever names what is all for another processor wants just that scanned.
+    const bool isPartlyBuilt =
+        std::ranges::any_of(listed, [&](const CompileJob& job) { return job.isUnder(path); });
     for (const fs::path& file : filesUnder(sources.root / path)) {
       const std::string name = file.lexically_relative(sources.root);
       const auto next = std::ranges::lower_bound(listed, name, {}, &CompileJob::name);
@@ -83,13 +101,13 @@ void addGuesses(Sources& sources, const Paths& paths) {
       const auto shared = [&](const CompileJob& job) {
         return std::ranges::mismatch(name, job.name).in1 - name.begin();
       };
-      CompileJob job = std::ranges::max(listed, {}, shared);
+      CompileJob job = *std::ranges::max_element(listed, {}, shared);
       std::erase_if(job.flags,
                     [](const std::string& flag) { return flag.starts_with("-DKBUILD_MODNAME="); });
       job.flags.push_back("-DKBUILD_MODNAME=\"" + file.stem().string() + "\"");
       job.flags.push_back("-I../" + fs::path(name).parent_path().string());
       job.source = "../" + name;
-      job.isConfiguredOut = isInMakefile(sources.root, name);
+      job.isConfiguredOut = isPartlyBuilt && isInMakefile(sources.root, name);
       sources.jobs.push_back(std::move(job));
     }
   }

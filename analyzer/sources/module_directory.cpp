@@ -13,16 +13,23 @@ namespace fs = std::filesystem;
 
 void withModuleDirectory(const std::string& kernelName, const fs::path& directory,
                          const UseSources& use) {
-  if (!fs::is_directory(directory) ||
-      (kbuildFileIn(directory).empty() && !needsOwnBuild(directory)))
+  const bool hasOwnBuild = fs::is_directory(directory) && needsOwnBuild(directory);
+  if (!hasOwnBuild && kbuildFileIn(directory).empty())
     throw Error(directory.string() + " is not a folder with a Kbuild file or a Makefile",
                 "Name a module's source folder. For part of a kernel tree use --source TREE PATH.");
   const Kernel kernel = findKernel(kernelName);
+  requireModelled(kernel);
   const TemporaryDirectory scratch;
   const fs::path listing = scratch.path() / "listing";
   fs::create_directories(listing);
-  const KbuildJob job{directory.filename(), directorySources(fs::canonical(directory), kernel)};
+  const KbuildJob job{directory.filename(),
+                      directorySources(fs::canonical(directory), kernel, hasOwnBuild)};
   const KbuildRun run = runKbuildIn(scratch.path(), kernel, job, listingArguments(listing));
+  const std::string output = replaceAll(run.output, run.stage.native(), job.sources.root.native());
+  checkListing(output, directory);
+  if (run.status != 0)
+    throw Error("the build of " + directory.string() + " fails", "Fix the error above.",
+                excerpt(output));
 
   Sources sources;
   sources.root = run.stage;
@@ -32,8 +39,9 @@ void withModuleDirectory(const std::string& kernelName, const fs::path& director
   std::erase_if(sources.jobs,
                 [](const CompileJob& each) { return each.name.ends_with("/module-common.c"); });
   if (sources.jobs.empty())
-    throw Error(directory.string() + " builds no kernel module:\n" + excerpt(run.output),
-                "Its Kbuild file or Makefile needs a line such as `obj-m += driver.o`.");
+    throw Error(directory.string() + " builds no kernel module",
+                "Its Kbuild file or Makefile needs a line such as `obj-m += driver.o`.",
+                excerpt(output));
   use(sources);
 }
 

@@ -2,6 +2,8 @@
 
 #include "analyzer/sources/summary_cache.h"
 
+#include <optional>
+
 namespace lockgap::sources {
 
 /// Part `number`, from 1, of `count`.
@@ -18,18 +20,25 @@ struct Shard {
   /// Where the sources were, for quoting them.
   std::string root;
   std::vector<Summarised> files;
+  /// What it was made from, to tell parts of different sources apart. Version 1 has none.
+  Digests inputs;
 
+  /// What version 1 has.
   template <typename Archive> void serialize(Archive& archive) {
     archive(choice.number, choice.count, scanId, root, files);
   }
 };
 
-/// Compiles its files, `jobs` at a time.
-Shard summarise(const Sources& sources, ShardChoice choice, unsigned jobs);
+/// Compiles its files, `jobs` at a time. Without a choice that is all, and nothing is to be merged.
+Shard summarise(const Sources& sources, std::optional<ShardChoice> part, unsigned jobs);
 
-void writeShard(const std::filesystem::path& file, const Shard& shard);
+/// Fails if writeShard() would overwrite anything but a shard.
+void checkShardOutput(const std::filesystem::path& file);
 
-/// Joins the parts of one scan, which must all be there.
-Shard mergeShards(const std::vector<std::filesystem::path>& files);
+void writeShard(const std::filesystem::path& file, Shard shard);
+
+/// Joins the parts of one scan, which must all be there, and all be from the same sources.
+/// `notes` gets what could not be checked.
+Shard mergeShards(const std::vector<std::filesystem::path>& files, std::vector<std::string>& notes);
 
 } // namespace lockgap::sources

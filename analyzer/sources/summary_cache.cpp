@@ -70,7 +70,7 @@ std::uint64_t SummaryCache::digestOf(const CompileJob& job, const std::vector<st
     const std::scoped_lock lock(mutex_);
     const auto [entry, added] = digests_.try_emplace(path);
     if (std::error_code unusable; added && fs::is_regular_file(path, unusable)) {
-      const std::string contents = readFile(path);
+      const std::string contents = readFile(path, limits::source);
       entry->second = XXH3_64bits(contents.data(), contents.size());
     }
     digests.push_back(entry->second);
@@ -108,6 +108,29 @@ SummaryCache::Entry SummaryCache::compile(const CompileJob& job) {
   const std::scoped_lock lock(mutex_);
   ++compiled_;
   return entry;
+}
+
+Digests SummaryCache::digestInputs() {
+  std::set<fs::path> folders;
+  for (const CompileJob& job : sources_.jobs) {
+    digestOf(job, {job.source});
+    const fs::path folder = (job.directory / job.source).parent_path();
+    if (folders.insert(folder).second) {
+      const std::vector<fs::path> headers = matchingPaths(folder, "*.h");
+      digestOf(job, {headers.begin(), headers.end()});
+    }
+  }
+  const std::string ownHeaders = resourceDirectory();
+  Digests inputs;
+  for (const auto& [path, digest] : digests_) {
+    if (path.starts_with(ownHeaders))
+      continue;
+    // It names the kernel's version too, and lies in a cache whose path varies.
+    const bool isConfiguration = path.ends_with("/include/generated/autoconf.h");
+    inputs[isConfiguration ? "the kernel's configuration" : nameOfSource(path, sources_.root)] =
+        digest;
+  }
+  return inputs;
 }
 
 Summarised SummaryCache::summarise(const CompileJob& job) {

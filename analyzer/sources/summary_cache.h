@@ -21,7 +21,11 @@ struct Summarised {
   template <typename Archive> void serialize(Archive& archive) {
     archive(name, summary, error, includedSources, isConfiguredOut);
   }
+  bool operator==(const Summarised&) const = default;
 };
+
+/// A digest of the contents of each file, by a name that is the same on any machine if it can be.
+using Digests = std::map<std::string, std::uint64_t>;
 
 /// Compiles files into summaries, unless the file, its flags and all its headers are as they were
 /// some other time. Several threads may use it at once.
@@ -30,6 +34,8 @@ public:
   explicit SummaryCache(const Sources& sources);
 
   Summarised summarise(const CompileJob& job);
+  /// Of the files read so far, and of all sources of the scan with the headers beside them.
+  Digests digestInputs();
   [[nodiscard]] unsigned compiled() const { return compiled_; }
 
 private:

@@ -59,6 +59,12 @@ template <std::integral Number> void load(Reader& archive, Number& number) {
   number = static_cast<Number>(archive.get());
 }
 
+template <typename Archive, typename Value>
+  requires std::same_as<Archive, Writer> || std::same_as<Archive, Reader>
+void serialize(Archive& archive, cereal::NameValuePair<Value>& named) {
+  archive(named.value);
+}
+
 template <typename Size> void serialize(Writer& archive, cereal::SizeTag<Size>& tag) {
   archive.put(tag.size);
 }

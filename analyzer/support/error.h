@@ -1,8 +1,9 @@
 #pragma once
 
+#include "analyzer/support/text.h"
+
 #include <stdexcept>
 #include <string>
-#include <utility>
 
 namespace lockgap {
 
@@ -10,8 +11,11 @@ namespace lockgap {
 /// The command line prints both and exits with status 2.
 class Error : public std::runtime_error {
 public:
-  Error(const std::string& cause, std::string nextStep)
-      : std::runtime_error(cause), nextStep_(std::move(nextStep)) {}
+  /// The cause and the next step are one line each, whatever names they hold. `quotation` is an
+  /// excerpt() of another program's output, to go below the cause.
+  Error(const std::string& cause, const std::string& nextStep, const std::string& quotation = "")
+      : std::runtime_error(printable(cause) + (quotation.empty() ? "" : ":\n" + quotation)),
+        nextStep_(printable(nextStep)) {}
 
   [[nodiscard]] const std::string& nextStep() const { return nextStep_; }
 

@@ -7,7 +7,11 @@
 #include <array>
 #include <cstring>
 #include <fcntl.h>
+#include <fmt/core.h>
+#include <fstream>
 #include <glob.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 
 namespace lockgap {
 namespace {
@@ -26,6 +30,13 @@ Error writeError(const fs::path& path) {
           "Check the folder's permissions and the free space on its disk."};
 }
 
+/// A device, a pipe, or one of our own descriptors. Renaming a file onto it would miss the reader.
+bool isStream(const fs::path& path) {
+  const std::string& name = path.native();
+  return name.starts_with("/dev/std") || name.starts_with("/dev/fd/") ||
+         name.starts_with("/proc/") || (fs::exists(path) && !fs::is_regular_file(path));
+}
+
 fs::path temporaryRoot() {
   std::error_code error;
   const fs::path preferred = fs::canonical(fs::temp_directory_path(error), error);
@@ -34,16 +45,32 @@ fs::path temporaryRoot() {
 
 } // namespace
 
-std::string readFile(const fs::path& path) {
+void checkSize(const std::string& name, std::uintmax_t bytes, const SizeLimit& limit) {
+  if (bytes > limit.bytes()) {
+    throw Error(fmt::format("{} has {} MB, and the limit for {} is {} MB", name,
+                            ((bytes - 1) >> 20U) + 1, limit.kind, limit.megabytes),
+                limit.nextStep);
+  }
+}
+
+std::string readFile(const fs::path& path, const SizeLimit& limit) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file.valid()) {
+  struct stat status = {};
+  if (!file.valid() || fstat(file.get(), &status) != 0) {
     throw readError(path);
   }
+  checkSize(path, status.st_size, limit);
   std::string contents;
+  contents.reserve(status.st_size);
   std::array<char, blockSize> block;
   while (const ssize_t count = read(file.get(), block.data(), block.size())) {
     if (count < 0) {
       throw readError(path);
+    }
+    if (contents.size() + count > limit.bytes()) {
+      throw Error(fmt::format("{} goes on past {} MB, which is the limit for {}", path.string(),
+                              limit.megabytes, limit.kind),
+                  limit.nextStep);
     }
     contents.append(block.data(), static_cast<size_t>(count));
   }
@@ -67,9 +94,12 @@ void writeFile(const fs::path& path, std::string_view contents) {
 }
 
 void replaceFile(const fs::path& path, std::string_view contents) {
-  // Renaming would put a file in the place of a device such as /dev/stdout.
-  if (fs::exists(path) && !fs::is_regular_file(fs::symlink_status(path))) {
+  if (isStream(path)) {
     writeFile(path, contents);
+    return;
+  }
+  if (fs::is_symlink(path)) {
+    replaceFile(path.parent_path() / fs::read_symlink(path), contents);
     return;
   }
   const fs::path partial = path.string() + "." + std::to_string(gettid()) + ".partial";
@@ -81,7 +111,49 @@ void replaceFile(const fs::path& path, std::string_view contents) {
     errno = cause;
     throw writeError(path);
   }
+  if (const fs::file_status old = fs::status(path); fs::exists(old)) {
+    fs::permissions(partial, old.permissions());
+  }
   fs::rename(partial, path);
+}
+
+void updateFile(const fs::path& path, const SizeLimit& limit,
+                const std::function<std::string(const std::string&)>& change) {
+  if (isStream(path)) {
+    writeFile(path, change(""));
+    return;
+  }
+  while (true) {
+    const Descriptor file(open(path.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0666));
+    if (!file.valid()) {
+      throw writeError(path);
+    }
+    flock(file.get(), LOCK_EX);
+    // Whoever had the lock before may have put another file in this one's place.
+    struct stat locked = {};
+    struct stat current = {};
+    if (fstat(file.get(), &locked) == 0 && stat(path.c_str(), &current) == 0 &&
+        locked.st_ino == current.st_ino) {
+      replaceFile(path, change(readFile(path, limit)));
+      return;
+    }
+  }
+}
+
+bool holdsData(const fs::path& path) {
+  return fs::exists(path) && !isStream(path) && fs::file_size(path) != 0;
+}
+
+void checkReplaceable(const fs::path& path, std::string_view signature, const std::string& kind) {
+  if (!holdsData(path)) {
+    return;
+  }
+  std::string start(signature.size() + byteOrderMark.size(), '\0');
+  std::ifstream(path).read(start.data(), std::ssize(start));
+  if (!withUnixLineEnds(start).starts_with(signature)) {
+    throw Error(path.string() + " is not " + kind + ", and would be overwritten",
+                "Name another file, or delete this one first.");
+  }
 }
 
 void copyFile(const fs::path& from, const fs::path& to) {

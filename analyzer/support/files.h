@@ -1,19 +1,39 @@
 #pragma once
 
+#include "analyzer/support/size_limits.h"
+
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace lockgap {
 
-std::string readFile(const std::filesystem::path& path);
+/// A file past the limit is refused unread, and a pipe or a device as soon as it gets there.
+std::string readFile(const std::filesystem::path& path, const SizeLimit& limit = limits::anyFile);
+
+/// Fails if `bytes`, the size of what `name` says, are past the limit.
+void checkSize(const std::string& name, std::uintmax_t bytes, const SizeLimit& limit);
 
 /// Creates the missing parent folders too.
 void writeFile(const std::filesystem::path& path, std::string_view contents);
 
-/// Like writeFile, but a reader finds the old contents or all of the new.
+/// Like writeFile, but a reader finds the old contents or all of the new. A link stays a link, and
+/// the permissions are kept.
 void replaceFile(const std::filesystem::path& path, std::string_view contents);
+
+/// Replaces a file by what `change` makes of its contents, which are empty if it is new. Commands
+/// that update one file take turns, so that none undoes another's change.
+void updateFile(const std::filesystem::path& path, const SizeLimit& limit,
+                const std::function<std::string(const std::string&)>& change);
+
+/// Whether overwriting it would lose anything.
+bool holdsData(const std::filesystem::path& path);
+
+/// Fails if the file holds anything but a `kind` of lockgap's, which begins with `signature`.
+void checkReplaceable(const std::filesystem::path& path, std::string_view signature,
+                      const std::string& kind);
 
 /// A writable copy that replaces `to`. Creates the missing parent folders too.
 void copyFile(const std::filesystem::path& from, const std::filesystem::path& to);

@@ -1,12 +1,14 @@
 #include "analyzer/support/process.h"
 
 #include "analyzer/support/error.h"
+#include "analyzer/support/files.h"
 #include "analyzer/support/interrupt.h"
 #include "analyzer/support/text.h"
 
 #include <algorithm>
 #include <cstring>
 #include <fcntl.h>
+#include <fstream>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -106,6 +108,17 @@ bool Process::running() {
   return !status_;
 }
 
+std::chrono::nanoseconds Process::timeStarved() const {
+  std::int64_t longest = 0;
+  for (const fs::path& file : matchingPaths("/proc/" + std::to_string(id_), "task/*/schedstat")) {
+    std::int64_t running = 0;
+    std::int64_t waiting = 0;
+    std::ifstream(file) >> running >> waiting;
+    longest = std::max(longest, waiting);
+  }
+  return std::chrono::nanoseconds(longest);
+}
+
 void Process::kill() {
   if (!running()) {
     return;
@@ -131,8 +144,7 @@ std::string executeOrFail(const Command& command, const std::string& failure,
                           const std::string& nextStep) {
   ProcessResult result = execute(command);
   if (result.status != 0) {
-    throw Error(failure + ":\n" + excerpt(result.errors.empty() ? result.output : result.errors),
-                nextStep);
+    throw Error(failure, nextStep, excerpt(result.errors.empty() ? result.output : result.errors));
   }
   return std::move(result.output);
 }

@@ -2,6 +2,7 @@
 
 #include "analyzer/support/descriptor.h"
 
+#include <chrono>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -36,6 +37,8 @@ public:
   Process& operator=(const Process&) = delete;
 
   [[nodiscard]] bool running();
+  /// How long its most starved thread has been ready to run with no processor free.
+  [[nodiscard]] std::chrono::nanoseconds timeStarved() const;
   void kill();
   ProcessResult wait();
 

@@ -1,5 +1,7 @@
 #include "analyzer/support/progress.h"
 
+#include "analyzer/support/text.h"
+
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -16,13 +18,14 @@ bool transientShown = false;
 void show(std::string_view message, std::string_view ending) {
   clearTransientProgress();
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - commandStart;
-  std::fputs(fmt::format("[{:5.1f}s] {}{}", elapsed.count(), message, ending).c_str(), stderr);
+  std::fputs(fmt::format("[{:5.1f}s] {}{}", elapsed.count(), printable(message), ending).c_str(),
+             stderr);
 }
 
 } // namespace
 
-void progress(std::string_view message) {
-  show(message, "\n");
+void progress(std::string_view message, const std::string& quotation) {
+  show(message, quotation.empty() ? "\n" : ":\n" + quotation + "\n");
 }
 
 void transientProgress(std::string_view message) {

@@ -4,6 +4,7 @@
 #include <cctype>
 #include <numeric>
 #include <sstream>
+#include <utf8cpp/utf8.h>
 #include <utility>
 
 namespace lockgap {
@@ -47,19 +48,23 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
   return text;
 }
 
-std::string replaceAll(std::string text, std::string_view from, std::string_view to) {
-  for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
+std::string replaceAll(const std::string& text, std::string_view from, std::string_view to) {
+  std::string result;
+  result.reserve(text.size());
+  size_t done = 0;
+  for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, done)) {
+    result.append(text, done, at - done).append(to);
+    done = at + from.size();
   }
-  return text;
+  result.append(text, done);
+  return result;
 }
 
 std::string withUnixLineEnds(std::string text) {
-  constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
   if (text.starts_with(byteOrderMark)) {
     text.erase(0, byteOrderMark.size());
   }
-  return replaceAll(std::move(text), "\r\n", "\n");
+  return replaceAll(text, "\r\n", "\n");
 }
 
 std::vector<std::string> numberedLines(std::string text) {
@@ -110,6 +115,21 @@ std::optional<std::vector<std::string>> shellWords(std::string_view command) {
   return quote == 0 ? std::optional(std::move(words)) : std::nullopt;
 }
 
+std::string printable(std::string_view text) {
+  const auto isControl = [](char32_t c) { return c < 0x20 || (c >= 0x7f && c <= 0x9f); };
+  std::string valid;
+  utf8::replace_invalid(text.begin(), text.end(), std::back_inserter(valid));
+
+  std::string line;
+  line.reserve(valid.size());
+  for (auto at = valid.begin(); at != valid.end();) {
+    const char32_t c = utf8::unchecked::next(at);
+    const char32_t substitute = c == '\t' ? ' ' : '?';
+    utf8::unchecked::append(isControl(c) ? substitute : c, std::back_inserter(line));
+  }
+  return line;
+}
+
 std::string excerpt(std::string_view text, size_t lines) {
   constexpr size_t longestLine = 400;
   std::vector<std::string> kept = splitLines(text);
@@ -117,9 +137,7 @@ std::string excerpt(std::string_view text, size_t lines) {
     kept.erase(kept.begin(), kept.end() - static_cast<ptrdiff_t>(lines));
   }
   for (std::string& line : kept) {
-    line = "  | " + line.substr(0, longestLine);
-    // A guest's escape sequences must not reach the user's terminal.
-    std::ranges::replace_if(line, [](unsigned char c) { return c < ' ' && c != '\t'; }, '?');
+    line = "  | " + printable(line.substr(0, longestLine));
   }
   return kept.empty() ? "  (no output)" : join(kept, "\n");
 }
@@ -134,6 +152,11 @@ std::string shellQuote(const std::string& word) {
 
 std::optional<std::string> nearest(std::string_view word,
                                    const std::vector<std::string>& candidates) {
+  // Comparing takes time by the product of the lengths, and no name is this long.
+  constexpr size_t longestName = 256;
+  if (word.size() > longestName) {
+    return std::nullopt;
+  }
   std::optional<std::string> best;
   size_t bestDistance = std::max<size_t>(2, word.size() / 2) + 1;
   for (const std::string& candidate : candidates) {

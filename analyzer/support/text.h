@@ -7,11 +7,13 @@
 
 namespace lockgap {
 
+inline constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+
 /// The non-empty pieces between any of the separators.
 std::vector<std::string> split(std::string_view text, std::string_view separators);
 std::vector<std::string> splitLines(std::string_view text);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
-std::string replaceAll(std::string text, std::string_view from, std::string_view to);
+std::string replaceAll(const std::string& text, std::string_view from, std::string_view to);
 
 /// Drops a byte order mark and turns CRLF into LF.
 std::string withUnixLineEnds(std::string text);
@@ -23,6 +25,10 @@ std::string quotedLine(const std::vector<std::string>& lines, unsigned number);
 
 /// The words that a POSIX shell makes of it, without expansion. Nothing if a quote is not closed.
 std::optional<std::vector<std::string>> shellWords(std::string_view command);
+
+/// One line of valid UTF-8 with no control character. Names and source text go through this, so
+/// that they can neither drive a terminal nor pose as a line of the report.
+std::string printable(std::string_view text);
 
 /// The last lines of another program's output, indented for quoting in a message.
 std::string excerpt(std::string_view text, size_t lines = 20);

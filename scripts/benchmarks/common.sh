@@ -17,9 +17,14 @@ measure() {
 	clock=$1
 	shift
 	echo "bench: $*, $clock" >&2
-	[ "$clock" = timed ] || set -- "$@" --cpus 1 --qemu-arg=-icount --qemu-arg=shift=0,sleep=off
+	if [ "$clock" = timed ]; then
+		set -- "$@" --duration 600
+	else
+		# A counted guest's clock leaps ahead whenever it waits for a busy host.
+		set -- "$@" --duration 20000 --cpus 1 --qemu-arg=-icount --qemu-arg=shift=0,sleep=off
+	fi
 	rm -rf "$scratch/run"
-	"$LOCKGAP" run "$@" --workload "$root/workloads/bench/stream.sh" --duration 600 \
+	"$LOCKGAP" run "$@" --workload "$root/workloads/bench/stream.sh" \
 		-o "$scratch/run" >"$scratch/output" 2>&1 || true
 	sed -n 's/^measured: //p' "$scratch/run/console.txt" | grep . || {
 		cat "$scratch/output" >&2

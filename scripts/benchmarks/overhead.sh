@@ -42,8 +42,13 @@ measure_both() {
 }
 
 for profile; do
-	measure_both counted "$profile" >"$scratch/figures"
-	same_packets "$scratch/figures" || fail "$(packets_differ "$scratch/figures")"
+	# If a busy host holds a packet up, TCP sends it again, and the pair did not do the same work.
+	for tries_left in 3 2 1 0; do
+		measure_both counted "$profile" >"$scratch/figures"
+		! same_packets "$scratch/figures" || break
+		[ $tries_left -gt 0 ] || fail "$(packets_differ "$scratch/figures")"
+		echo "bench: $(packets_differ "$scratch/figures"); measuring both again" >&2
+	done
 	[ -n "$json" ] || measure_both timed "$profile" >>"$scratch/figures"
 	jq -s --arg driver "$profile" '{driver: $driver, runs: .}' "$scratch/figures" >>"$scratch/all"
 done

@@ -43,6 +43,7 @@ if [ -n "$growth" ]; then
 fi
 
 path=${1:-drivers/net/ethernet/intel}
+clang=clang-$(cat "$(dirname "$LOCKGAP")/../lib/lockgap/llvm-version")
 export XDG_CACHE_HOME="$scratch/cache"
 cp -as "$source" "$scratch/linux"
 timed "configuring the tree, and one small file" "$LOCKGAP" scan --source "$scratch/linux" lib/bcd.c
@@ -52,7 +53,7 @@ timed "cold scan" "$LOCKGAP" scan --source "$scratch/linux" "$path"
 cd "$XDG_CACHE_HOME"/lockgap/trees/*/view/.lockgap
 find ../../listings -type f ! -name '*.stamp' -exec grep -lzF "../$path" {} + >"$scratch/commands"
 timed "clang -O2 on the same $(wc -l <"$scratch/commands") files" \
-	xargs -a "$scratch/commands" -P "$(nproc)" -I '{}' xargs -0 -a '{}' clang-19 -w -c -o /dev/null
+	xargs -a "$scratch/commands" -P "$(nproc)" -I '{}' xargs -0 -a '{}' "$clang" -w -c -o /dev/null
 
 file=$(cd "$source" && find "$path" -name '*.c' -printf '%s %p\n' | sort -n |
 	awk '{ names[NR] = $2 } END { print names[int((NR + 1) / 2)] }')

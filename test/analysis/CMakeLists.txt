@@ -13,4 +13,7 @@ add_executable(enlarge_log enlarge_log.cpp)
 target_link_libraries(enlarge_log PRIVATE analysis_recording)
 target_compile_options(enlarge_log PRIVATE -O0)
 
-add_subdirectory(fuzz)
+# The fuzzers bring clang's sanitizers, which do not mix with those of gcc.
+if(NOT SANITIZE)
+  add_subdirectory(fuzz)
+endif()

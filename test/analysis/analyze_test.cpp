@@ -1,4 +1,6 @@
 #include "analyzer/detect/analyze.h"
+#include "analyzer/detect/confirmation.h"
+#include "analyzer/detect/coverage.h"
 #include "analyzer/log/limits.h"
 #include "analyzer/support/files.h"
 #include "analyzer/support/text.h"
@@ -28,6 +30,10 @@ protected:
   Report saveAndAnalyze() {
     save();
     return analyze(options);
+  }
+  [[nodiscard]] std::string planToConfirm() const {
+    const AnalyzedLog analyzed(log);
+    return confirmationPlan(analyzed.trace, analyzed.detections, false);
   }
   std::string failure() {
     return failureOf([&] { analyze(options); });
@@ -129,15 +135,35 @@ TEST_F(Analysis, QuotesOnlyASourceThatIsUnchanged) {
 TEST_F(Analysis, PlansToConfirmOnlyWhatIsShown) {
   recording.race(writes("a"), reads("b"));
   save();
-  EXPECT_EQ(confirmationPlan(options), "");
+  EXPECT_EQ(planToConfirm(), "");
   const auto writer = recording.run(writes("watchdog"));
   const auto reader = recording.run(lockedRead);
   recording.meet(writer, reader);
   save();
-  const std::string plan = confirmationPlan(options);
+  const std::string plan = planToConfirm();
   EXPECT_EQ(plan.size(), size_t{LOCKGAP_PLAN_LINE_BYTES});
   EXPECT_THAT(split(plan, " \n"),
               ElementsAre("0", std::to_string(writer.site), std::to_string(reader.site)));
+}
+
+TEST_F(Analysis, AFunctionFromAKernelHeaderIsNoneOfTheDrivers) {
+  recording.run(writes("trace_event_raw_event").calledBy("xmit"));
+  recording.run(lockedRead);
+  std::vector<TracedModule> modules = recording.modules();
+  for (Site& site : modules[0].table.sites)
+    std::erase_if(site.frames,
+                  [](const Frame& frame) { return frame.function.starts_with("trace_"); });
+  EXPECT_THAT(functionsThatRan(Trace(recording.facts, modules)), ElementsAre("configure", "xmit"));
+}
+
+TEST_F(Analysis, ALogFromAnOldKernelOpensButIsNotClean) {
+  recording.run(lockedRead);
+  for (const char* release : {"6.1.0-59-amd64", "6.10.2", "7.0-rc1", "10.0"}) {
+    recording.kernel = release;
+    EXPECT_EQ(saveAndAnalyze().exitStatus(), 0) << release;
+  }
+  recording.kernel = "5.10.0-30-amd64";
+  EXPECT_THAT(saveAndAnalyze().incompleteBecause, ElementsAre(HasSubstr("on Linux 5.10.0")));
 }
 
 TEST_F(Analysis, RefusesWhatIsNoLog) {

@@ -182,6 +182,7 @@ std::string Recording::log() const {
                                           properties({{"name", "my_nic"},
                                                       {"directory", folder},
                                                       {"build_id", unitHash},
+                                                      {"kernel", kernel},
                                                       {"first_site", std::to_string(firstSite)}}));
   for (const lockgap_fact& fact : facts)
     bytes += chunk(LOCKGAP_CHUNK_FACTS, sequence++, bytesOf(fact));

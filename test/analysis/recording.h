@@ -72,6 +72,7 @@ public:
   std::vector<lockgap_fact> facts;
   std::map<std::string, std::string> counters;
   std::string unitHash = "00000000000000ab";
+  std::string kernel = "6.1.0";
   /// Where nic.c and the module were built, and what nic.c held.
   std::string folder = "/nonexistent";
   std::string source;

@@ -77,7 +77,11 @@ TEST(TextReport, DoesNotCallAnIncompleteRunClean) {
   Report report;
   report.hidden = {{Hidden::Declared, 1}, {Hidden::NoLock, 2}};
   EXPECT_THAT(textOf(report), EndsWith("Hidden without --all: 1 declared by the author, 2 with no "
-                                       "lock on either side.\nNo races found.\n"));
+                                       "lock on either side.\nFound 2 races with no lock on either "
+                                       "side, and no race of inconsistent locking. See --all.\n"));
+  report.hidden.erase(Hidden::NoLock);
+  EXPECT_THAT(textOf(report), EndsWith("\nNo races found, apart from the hidden ones.\n"));
+  EXPECT_THAT(textOf({}), EndsWith("\nNo races found.\n"));
   report = {};
   report.markIncomplete("the log is cut short");
   report.markIncomplete("the log is cut short");
@@ -134,6 +138,14 @@ TEST(JsonReport, SaysWhyItIsIncomplete) {
   report.markIncomplete("cut");
   EXPECT_THAT(jsonOf(report),
               HasSubstr(R"("complete":false,"incomplete_because":["cut"],"findings":[])"));
+}
+
+TEST(Reports, AllSayThatThereAreRacesWithNoLock) {
+  for (const auto write : {writeJson, writeSarif, writeMail}) {
+    std::ostringstream out;
+    write(out, {.hidden = {{Hidden::NoLock, 1}}});
+    EXPECT_THAT(out.str(), HasSubstr("Found 1 race with no lock on either side"));
+  }
 }
 
 TEST(Reports, SurviveTextThatIsNotUtf8) {

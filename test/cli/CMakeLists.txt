@@ -1,6 +1,10 @@
-foreach(name IN ITEMS usage load_errors guest_faults workloads signals awkward_paths by_hand own_build)
+foreach(name IN ITEMS usage limits kernels)
   lockgap_shell_test(cli.${name} ${name}.sh)
 endforeach()
+foreach(name IN ITEMS
+    load_errors guest_faults workloads signals awkward_paths by_hand own_build borrowed_profile)
+  lockgap_shell_test(cli.${name} ${name}.sh LABELS guest)
+endforeach()
 foreach(name IN ITEMS guest_hang instrument_core)
-  lockgap_shell_test(cli.${name} ${name}.sh LABELS slow)
+  lockgap_shell_test(cli.${name} ${name}.sh LABELS guest slow)
 endforeach()

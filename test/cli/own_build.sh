@@ -23,6 +23,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 all:
 	echo '#define MADE_BY "Makefile"' >src/generated.h
 	$(MAKE) -C $(KDIR) M=$(CURDIR)/src modules
+	cp src/counter.ko .
 END
 cd ..
 

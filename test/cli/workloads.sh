@@ -14,6 +14,8 @@ while :; do sleep 1; done
 END
 expect "0 3" run "$(module pair)" --workload workload.sh --duration 1 --cpus 3 -o kept
 contains err "was stopped"
+contains out "Note: the workload was still running after 11 s, and was stopped"
+! grep -q blocked out || fail "an endless workload was taken for a blocked one"
 contains kept/console.txt "pair: checksum 31c3"
 contains kept/console.txt "settings: 1 pair_user 3 3"
 contains kept/console.txt "iproute2"

@@ -56,6 +56,8 @@ contains out "(delayed)"
 expect 1 explore --replay saved ./dekker
 refuses "behaves differently" explore --replay saved ./dekker fenced
 refuses "is a schedule for tso" explore --replay saved --model sc ./dekker
+tr '\n' '\r' <saved >old-mac
+refuses "must end in LF or CRLF" explore --replay old-mac ./dekker
 head -n 5 saved >short
 refuses "cut short" explore --replay short ./dekker
 

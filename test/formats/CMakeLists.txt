@@ -1,1 +1,1 @@
-lockgap_shell_test(formats.released released.sh)
+lockgap_shell_test(formats.released released.sh LABELS explore)

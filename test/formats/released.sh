@@ -16,8 +16,14 @@ report_has '[.findings[0].accesses[] | .function, .line, .locks] ==
 # The kernel is looked up after the profile has been read.
 refuses "no-such-kernel" run "$tests/profile-1.toml" --kernel no-such-kernel
 
-expect 1 scan --merge "$tests/summaries-1.bin" --format json
-report_has '[.findings[] | .id, .variable, .accesses[0].line] == ["d502f4527d29a7db", "dev.count", 5]'
+for version in 1 2; do
+	expect 1 scan --merge "$tests/summaries-$version.bin" --format json
+	report_has '[.findings[] | .id, .variable, .accesses[0].line] == ["d502f4527d29a7db", "dev.count", 5]'
+done
+# Two shards of version 1, and the second again after its file got the lock.
+expect 1 scan --merge "$tests"/summaries-1-part-[12].bin
+contains out "Note: shards of version 1 do not record their sources"
+refuses "both are shard 2/2, and they differ" scan --merge "$tests"/summaries-1-part-*.bin
 
 # A schedule fits only the binary that it came from, but it is read whole before that shows.
 refuses "behaves differently than $tests/schedule-1.txt says, at step 1" \
@@ -39,3 +45,8 @@ contains out "m-&gt;level = 0;"
 
 sed 's/"write"/"Write"/' first.json >edited.json
 refuses "'Write' means nothing" report edited.json
+
+jq '.findings = null' first.json >edited.json
+refuses "its findings are not a list" report edited.json
+jq '.findings = [] | .complete = false' first.json >edited.json
+expect 3 report edited.json

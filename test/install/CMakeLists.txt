@@ -1,3 +1,5 @@
+set(folder_labels install)
+
 lockgap_shell_test(install.prefix prefix.sh)
 lockgap_shell_test(install.deb deb.sh)
 lockgap_shell_test(install.dkms dkms.sh LABELS slow)

@@ -4,6 +4,7 @@ target_link_libraries(project_tests PRIVATE
 target_compile_options(project_tests PRIVATE -O0)
 gtest_discover_tests(project_tests DISCOVERY_MODE PRE_TEST)
 
-foreach(name IN ITEMS adoption settings formats)
-  lockgap_shell_test(project.${name} ${name}.sh)
-endforeach()
+lockgap_shell_test(project.adoption adoption.sh LABELS guest)
+lockgap_shell_test(project.baselines baselines.sh)
+lockgap_shell_test(project.formats formats.sh LABELS explore)
+lockgap_shell_test(project.settings settings.sh)

@@ -31,6 +31,26 @@ contains out "Subject: [BUG] 2 data races on meter.level"
 contains out "meter_clear() writes meter.level without meter.lock"
 awk 'length > 72 && !/^ / { exit 1 }' out || fail "a line of prose is too long for a list"
 
+# Source in Latin-1, in a file whose name could pass for a line of the report.
+cp -r meter awkward
+LC_ALL=C sed -i "s|m->level = 0;|& /* caf$(printf '\351') */|" awkward/meter.c
+for format in text html mail; do
+	expect 1 scan awkward --threshold 0.4 --format $format
+	iconv -f UTF-8 -t UTF-8 out >/dev/null || fail "the $format report is not UTF-8"
+	contains out "$(printf 'caf\357\277\275 */')"
+done
+jq '(.. | strings) |= if test("^(meter|task|main|tso|dekker)|[.]c$") then . + "\nforged\u001b" else . end' \
+	both.json >forged.json
+for format in text html mail; do
+	expect 1 report forged.json --format $format
+	contains out "meter.c?forged?"
+	! grep -q -e ^forged -e "$(printf '\033')" out || fail "a name got out of its line"
+done
+
+jq '.findings = [] | .hidden = {"no-lock": 2} | .stats.hidden = 2' scan.json >unlocked.json
+expect 0 report unlocked.json --format html
+contains out "Found 2 races with no lock on either side"
+
 expect 1 report both.json --format html
 mv out page.html
 # browse QUERY: what the browser has made of the page, in the file out.

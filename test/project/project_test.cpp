@@ -105,6 +105,31 @@ TEST(Baseline, ReadsWhatItWroteWhateverTheNames) {
     EXPECT_TRUE(read.knows(finding)) << finding.variable;
 }
 
+TEST(Baseline, IsAddedToInWhicheverFormItWasSaved) {
+  const TemporaryDirectory folder;
+  const std::filesystem::path file = folder.path() / "known.toml";
+  Baseline added;
+  added.add(race("reset", "open"));
+  for (const std::string text :
+       {"format = 1\n[[known]]\nfield = 'nic.flags'\nfunction = 'watchdog' # [rare]",
+        "\xEF\xBB\xBF# [rare]\r\nformat = 1\r\n[[known]]\r\nfield = 'nic.flags'\r\nfunction = "
+        "'watchdog'\r\n",
+        "# [rare]\nknown = [ # old\n{ field = 'nic.flags', function = 'watchdog' }]\nformat = "
+        "1\n"}) {
+    writeFile(file, text);
+    added.write(file);
+    EXPECT_TRUE(Baseline::read(file).knows(race("watchdog", "open"))) << text;
+    EXPECT_TRUE(Baseline::read(file).knows(race("reset", "open"))) << text;
+    const std::string written = readFile(file);
+    EXPECT_THAT(written, HasSubstr("# [rare]"));
+    EXPECT_EQ(std::ranges::count(written, '\r'),
+              text.ends_with("\r\n") ? std::ranges::count(written, '\n') : 0);
+  }
+  writeFile(file, "format = 1\nknown = []\n");
+  added.write(file);
+  EXPECT_TRUE(Baseline::read(file).knows(race("reset", "open")));
+}
+
 TEST(Baseline, NamesTheLineOfAMistake) {
   const TemporaryDirectory folder;
   writeFile(folder.path() / "known.toml", "format = 1\n\n[[known]]\nfield = \"nic.flags\"\n");

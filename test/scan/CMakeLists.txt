@@ -4,6 +4,8 @@ target_compile_options(scan_tests PRIVATE -O0)
 gtest_discover_tests(scan_tests DISCOVERY_MODE PRE_TEST)
 
 lockgap_shell_test(scan.inputs inputs.sh)
+lockgap_shell_test(scan.kbuild_errors.6.1 kbuild_errors.sh ARGS 6.1)
+lockgap_shell_test(scan.kbuild_errors.6.12 kbuild_errors.sh ARGS 6.12)
 lockgap_shell_test(scan.patterns.6.1 patterns.sh ARGS 6.1)
 lockgap_shell_test(scan.patterns.6.12 patterns.sh ARGS 6.12)
 lockgap_shell_test(scan.tree.6.1 tree.sh ARGS 6.1)

@@ -62,9 +62,18 @@ refuses "is not K/N" scan -p database.json --shard 3/2
 echo '/* changed */' >>"my driver/first.c"
 expect 1 scan -p database.json
 contains err "1 compiled"
+# The changed file belongs to the first shard, and the second still shows the change.
+expect 0 scan -p database.json --shard 2/2 -o newer
+refuses "are from different sources: first.c differs" scan --merge one newer
+expect 0 scan -p database.json --shard 1/2 -o one
+refuses "are from different sources: first.c differs" scan --merge one newer two
+expect 1 scan --merge one newer newer
 echo '/* changed */' >>"my driver/dev.h"
 expect 1 scan -p database.json
 contains err "3 compiled"
+expect 0 scan -p database.json --shard 2/2 -o newer
+refuses "are from different sources: dev.h differs" scan --merge one newer
+refuses "would be overwritten" scan -p database.json --shard 1/2 -o database.json
 
 echo 'not C' >>"my driver/third.c"
 expect 3 scan -p database.json

@@ -38,3 +38,13 @@ report_has '.complete and .stats.files == 1'
 refuses "there is no 'drivers/absent'" scan --source "my linux" drivers/absent
 refuses "there is no C file under" scan --source "my linux" LICENSES
 refuses "needs the paths" scan --source "my linux"
+
+# All of it is for another processor.
+expect 3 scan --source "my linux" drivers/s390/virtio --format json
+report_has '.stats.files == 0 and any(.incomplete_because[]; . == "no file was scanned")'
+expect 3 scan --source "my linux" drivers/s390/virtio lib/bcd.c
+contains out "Incomplete: drivers/s390/virtio/virtio_ccw.c was skipped"
+
+rm "my linux/drivers/hwmon/Makefile"
+{ cat "$source/drivers/hwmon/Makefile" && echo 'just words'; } >"my linux/drivers/hwmon/Makefile"
+refuses "missing separator" scan --source "my linux" $fan

@@ -7,6 +7,8 @@
 
 #include <gmock/gmock.h>
 
+#include <random>
+
 namespace lockgap {
 namespace {
 
@@ -36,21 +38,82 @@ TEST(Qemu, EscapesCommasAndCountsInstructionsOnOneThread) {
   EXPECT_THAT(qemuCommand(machine).arguments, Contains("tcg,thread=single"));
 }
 
-TEST(GuestState, OnlyTheKernelsOwnComplaintsAreFaults) {
-  GuestState state;
-  state.readConsole("WARNING: CPU: is what the workload prints");
-  state.readConsole("[1] BUG: and this too");
-  state.readConsole("[    3.100000] e100: DEBUG: harmless");
-  EXPECT_EQ(state.kernelFault, "");
+TEST(CrashReader, OnlyTheKernelsOwnComplaintsAreFaults) {
+  CrashReader reader;
+  reader.read("WARNING: CPU: is what the workload prints");
+  reader.read("[1] BUG: and this too");
+  reader.read("[    3.100000] e100: DEBUG: harmless");
+  EXPECT_EQ(reader.worstLine(), "");
 
-  state.readConsole("half a line[    4.000000] WARNING: CPU: 1 PID: 9 at a.c:3\r");
-  EXPECT_EQ(state.kernelFault, "WARNING: CPU: 1 PID: 9 at a.c:3");
-  EXPECT_FALSE(state.crashed);
+  reader.read("half a line[    4.000000] WARNING: CPU: 1 PID: 9 at a.c:3\r");
+  EXPECT_EQ(reader.worstLine(), "WARNING: CPU: 1 PID: 9 at a.c:3");
+  EXPECT_FALSE(reader.sawOops());
 
-  state.readConsole("[    5.000000][    T9] BUG: kernel NULL pointer dereference");
-  state.readConsole("[    5.100000] Kernel panic - not syncing");
-  EXPECT_EQ(state.kernelFault, "BUG: kernel NULL pointer dereference");
-  EXPECT_TRUE(state.crashed);
+  reader.read("[    5.000000][    T9] BUG: kernel NULL pointer dereference");
+  reader.read("[    5.100000] Kernel panic - not syncing");
+  EXPECT_EQ(reader.worstLine(), "BUG: kernel NULL pointer dereference");
+  EXPECT_TRUE(reader.sawOops());
+}
+
+std::vector<Crash> crashesIn(const std::vector<std::string>& messages) {
+  CrashReader reader;
+  for (const std::string& message : messages) {
+    reader.read("[   12.345678] " + message + "\r");
+    reader.read("what the workload prints");
+  }
+  return reader.crashes();
+}
+
+TEST(CrashReader, NamesABareStackDumpAfterWhoAskedForIt) {
+  const std::vector<Crash> crashes = crashesIn(
+      {"eth0: link up", "irq 11: nobody cared", "CPU: 1 UID: 0 PID: 9 Comm: sh Not tainted",
+       "Call Trace:", " <TASK>", " dump_stack_lvl+0x44/0x5c", " ? stale+0x1/0x2",
+       " __report_bad_irq+0x35/0xa7", " </TASK>", "eth0: link down"});
+  ASSERT_EQ(crashes.size(), 1U);
+  EXPECT_EQ(crashes[0].kind, Crash::Kind::StackDump);
+  EXPECT_EQ(crashes[0].title, "stack dump in __report_bad_irq");
+  EXPECT_THAT(crashes[0].trace, AllOf(testing::StartsWith("irq 11: nobody cared\nCPU: 1"),
+                                      testing::EndsWith("/0xa7\n </TASK>\n")));
+}
+
+TEST(CrashReader, MakesOneCrashOfAnOopsAndOfARepeatedWarning) {
+  const std::vector<Crash> crashes =
+      crashesIn({"WARNING: CPU: 0 PID: 9 at a.c:3 f+0x1/0x2", "Call Trace:", " </TASK>",
+                 "---[ end trace ]---", "WARNING: CPU: 1 PID: 77 at a.c:3 f+0x1/0x2",
+                 "Call Trace:", " </TASK>", "BUG: kernel NULL pointer dereference",
+                 "Oops: 0002 [#1] SMP", "CPU: 0 PID: 9 Comm: sh", "Call Trace:", " g+0x1/0x2"});
+  ASSERT_EQ(crashes.size(), 2U);
+  EXPECT_EQ(crashes[0].title, "WARNING at a.c:3 f+0x1/0x2");
+  EXPECT_EQ(crashes[0].count, 2U);
+  EXPECT_EQ(crashes[1].kind, Crash::Kind::Oops);
+  EXPECT_THAT(crashes[1].trace, testing::EndsWith(" g+0x1/0x2\n"));
+}
+
+TEST(CrashReader, KeepsWhatASanitizerSaysAfterItsStack) {
+  const std::vector<Crash> crashes =
+      crashesIn({"BUG: KASAN: use-after-free in f", "Call Trace:", " </TASK>",
+                 "Freed by task 9:", "==========", "eth0: link up"});
+  ASSERT_EQ(crashes.size(), 1U);
+  EXPECT_EQ(crashes[0].kind, Crash::Kind::Sanitizer);
+  EXPECT_THAT(crashes[0].trace, testing::EndsWith("Freed by task 9:\n==========\n"));
+}
+
+TEST(CrashReader, MissesNoStackAndStaysWithinItsBoundsWhateverTheOrderOfLines) {
+  const std::vector<std::string> lines = {"Call Trace:", " </TASK>",     " f+0x1/0x2", "BUG: ",
+                                          "Oops: ",      "UBSAN: ",      "=====",      "link up ",
+                                          " ",           "CPU: 0 Comm: "};
+  std::mt19937 random(1);
+  for (int round = 0; round < 300; ++round) {
+    std::vector<std::string> messages(random() % (round < 290 ? 8 : 3000));
+    for (std::string& message : messages)
+      message = lines[random() % lines.size()] + std::to_string(random() % 1000);
+    const std::vector<Crash> crashes = crashesIn(messages);
+    const auto isStack = [](const std::string& line) { return line.starts_with("Call Trace:"); };
+    EXPECT_TRUE(!crashes.empty() || std::ranges::none_of(messages, isStack));
+    EXPECT_LE(crashes.size(), CrashReader::mostCrashes + 1);
+    for (const Crash& crash : crashes)
+      EXPECT_LE(std::ranges::count(crash.trace, '\n'), CrashReader::longestTrace);
+  }
 }
 
 class GuestDiagnosis : public testing::Test {
@@ -86,6 +149,11 @@ TEST_F(GuestDiagnosis, NotReachingTheWorkloadIsAnError) {
 TEST_F(GuestDiagnosis, LaterTroubleOnlyMakesTheRunIncomplete) {
   EXPECT_THAT(problemsAfter({"recording", "workload-exit 0", "done"}), ElementsAre());
   EXPECT_THAT(problemsAfter({"recording", "workload-stopped", "done"}), ElementsAre());
+  EXPECT_THAT(problemsAfter({"recording", "workload-stopped", "workload-blocked cat a ", "done"}),
+              ElementsAre("the workload was blocked in `cat a`, and was stopped"));
+  EXPECT_THAT(problemsAfter({"recording", "tainted 12288", "done"}), ElementsAre());
+  EXPECT_THAT(problemsAfter({"recording", "tainted 12800", "done"}),
+              ElementsAre(HasSubstr("the guest kernel warned")));
   EXPECT_THAT(problemsAfter({"recording", "working"}, true),
               ElementsAre("the guest hung while running the workload"));
   EXPECT_THAT(problemsAfter({"recording", "unloading"}),

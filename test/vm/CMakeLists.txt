@@ -1,3 +1,5 @@
+set(folder_labels guest)
+
 add_subdirectory(drivers)
 add_subdirectory(endurance)
 add_subdirectory(faults)

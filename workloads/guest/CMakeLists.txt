@@ -15,12 +15,14 @@ add_library(exerciser_support STATIC
   exercisers/network/receive_filter.cpp)
 target_include_directories(exerciser_support PUBLIC exercisers)
 target_link_libraries(exerciser_support PUBLIC Threads::Threads)
+lockgap_without_sanitizer(all exerciser_support)
 
 # Builds exercise-<class> from the named files of exercisers/<class>.
 function(add_exerciser class)
   list(TRANSFORM ARGN PREPEND exercisers/${class}/ OUTPUT_VARIABLE sources)
   add_executable(exercise-${class} ${sources})
   target_link_libraries(exercise-${class} PRIVATE exerciser_support)
+  lockgap_without_sanitizer(all exercise-${class})
   # Relocating the shared C++ library is slow under emulation.
   target_link_options(exercise-${class} PRIVATE -static-libstdc++ -static-libgcc -Wl,--gc-sections)
   set_target_properties(exercise-${class} PROPERTIES

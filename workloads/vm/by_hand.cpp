@@ -13,6 +13,9 @@ namespace fs = std::filesystem;
 ByHandBuild buildForLoadingByHand(const ByHandOptions& options) {
   const Target target = findTarget(options.target);
   const Kernel kernel = findKernel(options.kernel);
+  if (!options.build.plain) {
+    requireModelled(kernel);
+  }
   ByHandBuild result;
   result.release = kernel.release;
   result.directory = options.output.empty()

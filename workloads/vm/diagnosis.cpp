@@ -35,27 +35,53 @@ std::string activity(GuestStage stage) {
   }
 }
 
+std::string adviceOnLoading(const std::string& console) {
+  if (console.find("Unknown symbol") != std::string::npos) {
+    return "It uses a symbol that no loaded module exports. List the module that has it in the "
+           "profile's `stock_modules`, or build that in the same directory.";
+  }
+  return "Check its init function, its parameters (--module-param) and the devices that it needs "
+         "(--profile, --qemu-arg).";
+}
+
+/// Empty if the kernel had nothing to complain of.
+std::string kernelProblem(const GuestState& state, const std::vector<Crash>& crashes) {
+  // TAINT_BAD_PAGE, TAINT_DIE, TAINT_WARN and TAINT_SOFTLOCKUP.
+  constexpr unsigned long taintsOfFaults = 1U << 5U | 1U << 7U | 1U << 9U | 1U << 14U;
+  if (state.console.sawOops()) {
+    return "the guest kernel crashed: " + state.console.worstLine();
+  }
+  if (!crashes.empty()) {
+    return crashes.front().kind == Crash::Kind::StackDump
+               ? "the guest kernel printed a " + crashes.front().title
+               : "the guest kernel warned: " + state.console.worstLine();
+  }
+  return (state.taint & taintsOfFaults) == 0
+             ? ""
+             : "the guest kernel warned while its console was silenced, as by `dmesg -n`";
+}
+
 void checkStarted(const GuestOutcome& outcome, const Machine& machine, const std::string& console) {
   const GuestState& state = outcome.state;
   const std::string seeConsole = " The whole console is in " + machine.console.string() + ".";
   if (state.stage == GuestStage::Booting) {
     const std::string qemu =
         outcome.qemuOutput.empty() ? "" : "\nQEMU said:\n" + excerpt(outcome.qemuOutput);
-    throw Error("the guest failed to boot. Its console ends:\n" + console + qemu,
+    throw Error("the guest failed to boot. Its console ends",
                 "Check the QEMU arguments, and that the kernel has an 8250 serial console, "
                 "initramfs and devtmpfs." +
-                    seeConsole);
+                    seeConsole,
+                console + qemu);
   }
   if (!machine.logDisk.empty() && !state.recording) {
-    throw Error("the runtime did not start in the guest:\n" + console,
+    throw Error("the runtime did not start in the guest",
                 "Check --runtime-param, and that the kernel has virtio-blk and debugfs." +
-                    seeConsole);
+                    seeConsole,
+                console);
   }
-  if (!state.failedToLoad.empty() && !state.crashed) {
-    throw Error("the module " + state.failedToLoad + " does not load:\n" + console,
-                "Check its init function, its parameters (--module-param) and the devices that it "
-                "needs (--profile, --qemu-arg)." +
-                    seeConsole);
+  if (!state.failedToLoad.empty() && !state.console.sawOops()) {
+    throw Error("the module " + state.failedToLoad + " does not load",
+                adviceOnLoading(console) + seeConsole, console);
   }
 }
 
@@ -71,21 +97,24 @@ bool ranStaleBreakpoint(const std::string& console) {
 Diagnosis diagnose(const GuestOutcome& outcome, const Machine& machine) {
   const GuestState& state = outcome.state;
   Diagnosis diagnosis;
-  diagnosis.consoleExcerpt = consoleExcerpt(readFile(machine.console), state.kernelFault);
+  diagnosis.consoleExcerpt = consoleExcerpt(readFile(machine.console), state.console.worstLine());
   checkStarted(outcome, machine, diagnosis.consoleExcerpt);
 
   std::vector<std::string>& problems = diagnosis.problems;
-  if (!state.kernelFault.empty()) {
-    problems.push_back(
-        (state.crashed ? "the guest kernel crashed: " : "the guest kernel warned: ") +
-        state.kernelFault);
+  diagnosis.crashes = state.console.crashes();
+  if (std::string problem = kernelProblem(state, diagnosis.crashes); !problem.empty()) {
+    problems.push_back(std::move(problem));
   }
-  if (state.stage != GuestStage::Done && !state.crashed) {
+  if (state.stage != GuestStage::Done && !state.console.sawOops()) {
     problems.push_back((outcome.hung ? "the guest hung while " : "the guest stopped while ") +
                        activity(state.stage));
     if (!outcome.hung && !outcome.qemuOutput.empty()) {
       diagnosis.consoleExcerpt += "\nQEMU said:\n" + excerpt(outcome.qemuOutput);
     }
+  }
+  if (state.workloadBlockedIn) {
+    problems.push_back("the workload was blocked in `" + *state.workloadBlockedIn +
+                       "`, and was stopped");
   }
   if (state.workloadStatus != 0) {
     problems.push_back("the workload failed with status " + std::to_string(state.workloadStatus));

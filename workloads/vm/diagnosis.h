@@ -9,6 +9,7 @@ struct Diagnosis {
   std::vector<std::string> problems;
   /// The part of the console that shows it.
   std::string consoleExcerpt;
+  std::vector<Crash> crashes;
 };
 
 /// Whether the guest died of a breakpoint that is not in its memory. The kernel patches its own

@@ -32,6 +32,45 @@ InTreeRequest inTreeRequest(const Kernel& kernel, const Target& target,
   return request;
 }
 
+void requireReplaceable(const Kernel& kernel, const Profile& profile) {
+  const StockModules stock(kernel);
+  for (const std::string& module : profile.modules) {
+    stock.requireReplaceable(module);
+    if (stock.isLoadable(module)) {
+      continue;
+    }
+    for (const std::string& pattern : profile.sources) {
+      for (const fs::path& match : matchingPaths(kernelSource(kernel), pattern)) {
+        if (linksIntoKernel(fs::is_directory(match) ? match : match.parent_path(), module,
+                            kernel)) {
+          throw builtInError(module, kernel.release);
+        }
+      }
+    }
+  }
+}
+
+bool isNamedIn(const std::vector<std::string>& names, const fs::path& module) {
+  return std::ranges::any_of(names, [&](const std::string& name) {
+    return canonicalModuleName(name) == canonicalModuleName(module.stem());
+  });
+}
+
+/// A folder of the kernel builds many drivers, and a borrowed profile says which one is meant.
+std::vector<std::string> modulesToLoad(const std::vector<fs::path>& built, const Profile& profile,
+                                       const BuildOptions& options) {
+  const bool profileChooses = std::ranges::any_of(
+      built, [&](const fs::path& module) { return isNamedIn(profile.modules, module); });
+  std::vector<std::string> names;
+  for (const fs::path& module : built) {
+    if (!profileChooses || isNamedIn(profile.modules, module) ||
+        isNamedIn(options.alsoInstrument, module)) {
+      names.push_back(module.stem());
+    }
+  }
+  return names;
+}
+
 void moveToEnd(std::vector<fs::path>& modules, const std::string& name) {
   std::ranges::stable_partition(modules, [&](const fs::path& module) {
     return canonicalModuleName(module.stem()) != canonicalModuleName(name);
@@ -51,6 +90,9 @@ void DriverBuild::copyTo(const fs::path& directory) const {
 }
 
 DriverBuild buildDriver(const Kernel& kernel, const Target& target, const BuildOptions& options) {
+  if (target.directory.empty()) {
+    requireReplaceable(kernel, target.profile);
+  }
   const InTreeRequest inTree = inTreeRequest(kernel, target, options.alsoInstrument);
   DriverBuild build;
   std::vector<fs::path> results;
@@ -73,12 +115,13 @@ DriverBuild buildDriver(const Kernel& kernel, const Target& target, const BuildO
     add(join(inTree.modules, ", "), inTreeSources(kernelSource(kernel), inTree));
   }
   if (!target.directory.empty()) {
-    add(target.name, directorySources(target.directory, kernel));
+    add(target.name, directorySources(target.directory, kernel, target.hasOwnBuild));
   }
 
   for (const std::string& name : target.profile.modules) {
     moveToEnd(build.modules, name);
   }
+  build.wanted = modulesToLoad(build.modules, target.profile, options);
   for (const fs::path& result : results) {
     if (const std::string printed = readFile(result / "warnings.txt"); !printed.empty()) {
       build.warnings += printed + "\n";

@@ -20,6 +20,8 @@ struct DriverBuild {
   std::filesystem::path runtime;
   /// The main module is the last.
   std::vector<std::filesystem::path> modules;
+  /// The names of those to load. The others are loaded only if these depend on them.
+  std::vector<std::string> wanted;
   SymbolVersions exports;
   /// What the compiler, objtool and modpost printed.
   std::string warnings;

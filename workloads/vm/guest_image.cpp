@@ -67,6 +67,8 @@ void GuestImage::addFile(const fs::path& path, std::string contents, bool execut
 }
 
 void GuestImage::copy(const fs::path& hostFile, const fs::path& guestPath) {
+  copiedBytes_ += fs::file_size(hostFile);
+  checkSize("with " + hostFile.string() + ", the guest", copiedBytes_, limits::guestFiles);
   std::string contents = readFile(hostFile);
   const bool elf = contents.starts_with(ELFMAG);
   if (elf) {

@@ -28,6 +28,7 @@ private:
   void addLibraries();
 
   CpioArchive archive_;
+  std::uintmax_t copiedBytes_ = 0;
   std::set<std::string> programs_;
   std::set<std::string> elfFiles_;
 };

@@ -2,59 +2,10 @@
 
 #include "analyzer/support/text.h"
 
-#include <array>
 #include <cstdlib>
 #include <map>
 
 namespace lockgap {
-namespace {
-
-struct FaultSign {
-  std::string_view text;
-  bool crash;
-};
-
-constexpr std::array faultSigns = {
-    FaultSign{"Kernel panic", true},
-    FaultSign{"BUG: kernel NULL pointer", true},
-    FaultSign{"BUG: unable to handle", true},
-    FaultSign{"kernel BUG at", true},
-    FaultSign{"general protection fault", true},
-    FaultSign{"divide error:", true},
-    FaultSign{"invalid opcode:", true},
-    FaultSign{"Oops:", true},
-    FaultSign{"watchdog: BUG: soft lockup", true},
-    FaultSign{"BUG:", false},
-    FaultSign{"WARNING: CPU:", false},
-    FaultSign{"WARNING: possible", false},
-    FaultSign{"WARNING: inconsistent", false},
-    FaultSign{"WARNING: suspicious", false},
-    FaultSign{"WARNING: bad unlock", false},
-    FaultSign{"WARNING: lock held", false},
-    FaultSign{"WARNING: held lock", false},
-    FaultSign{"UBSAN:", false},
-    FaultSign{"INFO: task ", false},
-    FaultSign{"rcu: INFO:", false},
-};
-
-/// What follows the kernel's time stamp. The workload shares the console and may print anything,
-/// also the beginning of the same line.
-std::string_view kernelMessage(std::string_view line) {
-  for (size_t open = line.find('['); open != std::string_view::npos;
-       open = line.find('[', open + 1)) {
-    size_t end = line.find_first_not_of(" 0123456789.", open + 1);
-    constexpr size_t stampWidth = 12;
-    if (end == std::string_view::npos || line[end] != ']' || end - open <= stampWidth) {
-      continue;
-    }
-    // CONFIG_PRINTK_CALLER adds a second bracket.
-    end = line.find("] ", end);
-    return end == std::string_view::npos ? "" : line.substr(end + 2);
-  }
-  return "";
-}
-
-} // namespace
 
 void GuestState::readStatus(std::string_view line) {
   static const std::map<std::string, GuestStage> stages = {{"loading", GuestStage::Loading},
@@ -62,7 +13,7 @@ void GuestState::readStatus(std::string_view line) {
                                                            {"unloading", GuestStage::Unloading},
                                                            {"done", GuestStage::Done}};
   std::vector<std::string> words = split(line, " \r");
-  words.resize(2);
+  words.resize(std::max<size_t>(words.size(), 2));
   const std::string& event = words[0];
   if (const auto found = stages.find(event); found != stages.end()) {
     stage = found->second;
@@ -76,19 +27,10 @@ void GuestState::readStatus(std::string_view line) {
     workloadStatus = static_cast<int>(std::strtol(words[1].c_str(), nullptr, 10));
   } else if (event == "workload-stopped") {
     workloadStopped = true;
-  }
-}
-
-void GuestState::readConsole(std::string_view line) {
-  const std::string_view message = kernelMessage(line.substr(0, line.find('\r')));
-  for (const FaultSign& sign : faultSigns) {
-    if (message.starts_with(sign.text)) {
-      if (kernelFault.empty() || (sign.crash && !crashed)) {
-        kernelFault = message;
-      }
-      crashed = crashed || sign.crash;
-      return;
-    }
+  } else if (event == "workload-blocked") {
+    workloadBlockedIn = join({words.begin() + 1, words.end()}, " ");
+  } else if (event == "tainted") {
+    taint = std::strtoul(words[1].c_str(), nullptr, 10);
   }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "workloads/vm/crash_reader.h"
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -17,13 +19,14 @@ struct GuestState {
   std::vector<std::string> failedToUnload;
   int workloadStatus = 0;
   bool workloadStopped = false;
-  /// The kernel's first complaint, or its first crash if there was one.
-  std::string kernelFault;
-  bool crashed = false;
+  /// The command that it was waiting in, if none of its processes had run for a long time.
+  std::optional<std::string> workloadBlockedIn;
+  /// /proc/sys/kernel/tainted at the end.
+  unsigned long taint = 0;
+  CrashReader console;
 
   /// One line from workloads/guest/init.
   void readStatus(std::string_view line);
-  void readConsole(std::string_view line);
 };
 
 } // namespace lockgap

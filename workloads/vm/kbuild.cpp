@@ -255,14 +255,14 @@ fs::path runKbuild(const Kernel& kernel, const KbuildJob& job) {
     const KbuildRun make = runKbuildIn(scratch.path(), kernel, placed, {});
     const std::vector<std::string> lines = diagnostics(make.output, make.stage, job.sources.root);
     if (make.status != 0) {
-      throw Error(job.title + " does not compile for Linux " + kernel.release + ":\n" +
-                      firstErrors(lines),
-                  "Fix the error above, or choose with --kernel the version it was written for.");
+      throw Error(job.title + " does not compile for Linux " + kernel.release,
+                  "Fix the error above, or choose with --kernel the version it was written for.",
+                  firstErrors(lines));
     }
     collectModules(job, make.stage, result);
     writeFile(result / "warnings.txt", join(lines, "\n"));
     if (!lines.empty()) {
-      progress("the build printed:\n" + excerpt(join(lines, "\n")));
+      progress("the build printed", excerpt(join(lines, "\n")));
     }
   });
 }

@@ -2,6 +2,7 @@
 
 #include "analyzer/support/error.h"
 #include "analyzer/support/files.h"
+#include "analyzer/support/kernel_version.h"
 #include "analyzer/support/process.h"
 #include "analyzer/support/text.h"
 #include "workloads/vm/stock_kernel.h"
@@ -15,7 +16,7 @@ namespace fs = std::filesystem;
 
 std::map<std::string, std::string> readConfig(const fs::path& file) {
   std::map<std::string, std::string> config;
-  for (const std::string& line : splitLines(readFile(file))) {
+  for (const std::string& line : splitLines(readFile(file, limits::source))) {
     if (const size_t equals = line.find('='); line.starts_with("CONFIG_") && equals < line.size()) {
       config[line.substr(0, equals)] = line.substr(equals + 1);
     }
@@ -36,6 +37,12 @@ fs::path sourceTreeOf(const fs::path& buildTree) {
     }
   }
   return buildTree;
+}
+
+std::string releaseIn(const fs::path& generated) {
+  const fs::path header = generated / "utsrelease.h";
+  const auto definition = split(fs::exists(header) ? readFile(header, limits::source) : "", "\"");
+  return definition.size() > 1 ? definition[1] : "unknown";
 }
 
 Kernel withBuildTree(const fs::path& buildTree) {
@@ -88,8 +95,7 @@ Kernel builtKernel(const fs::path& tree) {
     }
   }
   Kernel kernel = withBuildTree(tree);
-  const auto definition = split(readFile(tree / "include/generated/utsrelease.h"), "\"");
-  kernel.release = definition.size() > 1 ? definition[1] : "unknown";
+  kernel.release = releaseIn(tree / "include/generated");
   kernel.image = kernel.buildTree / "arch/x86/boot/bzImage";
   kernel.moduleTree = kernel.buildTree;
   return kernel;
@@ -125,6 +131,40 @@ Kernel findKernel(const std::string& name) {
   Kernel kernel = locate(name);
   checkSupported(kernel);
   return kernel;
+}
+
+Kernel kernelDescribedIn(const fs::path& generated) {
+  Kernel kernel{.release = releaseIn(generated)};
+  for (const std::string& line : splitLines(readFile(generated / "autoconf.h", limits::source))) {
+    if (const auto words = split(line, " "); words.size() > 2 && words[0] == "#define") {
+      kernel.config[words[1]] = words[2];
+    }
+  }
+  return kernel;
+}
+
+void requireModelledRelease(const std::string& release) {
+  if (isTooOld(release)) {
+    throw Error("kernel " + release + " is older than " + oldestKernel +
+                    ": its callbacks and tracepoints differ from those that lockgap knows",
+                std::string("Use Linux ") + oldestKernel + " or later.");
+  }
+}
+
+void requireModelled(const Kernel& kernel) {
+  requireModelledRelease(kernel.release);
+  if (kernel.has("CONFIG_PREEMPT_RT")) {
+    throw Error("kernel " + kernel.release +
+                    " has CONFIG_PREEMPT_RT, under which spinlocks are sleeping locks that lockgap "
+                    "does not see",
+                "Use a kernel without it, such as --kernel 6.1 or 6.12.");
+  }
+  if (!kernel.has("CONFIG_SMP")) {
+    throw Error("kernel " + kernel.release +
+                    " was built without CONFIG_SMP, so its spinlocks compile to nothing that "
+                    "lockgap could see",
+                "Enable that and build it again, or choose --kernel 6.1 or 6.12.");
+  }
 }
 
 void requireOptions(const Kernel& kernel, const std::string& user,

@@ -29,6 +29,15 @@ struct Kernel {
 /// `name` is 6.1, 6.12, host, or a built kernel tree. Stock kernels are fetched on first use.
 Kernel findKernel(const std::string& name);
 
+/// Only the release and the options, from a folder include/generated.
+Kernel kernelDescribedIn(const std::filesystem::path& generated);
+
+/// Fails unless lockgap knows this kernel's locks. On another, its answers would be wrong.
+void requireModelled(const Kernel& kernel);
+
+/// The same, for a kernel of which only the release is known.
+void requireModelledRelease(const std::string& release);
+
 /// Fails unless the kernel has each option, built in or as a module. `user` is what needs them.
 void requireOptions(const Kernel& kernel, const std::string& user,
                     const std::vector<std::string>& options);

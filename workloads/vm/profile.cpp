@@ -21,12 +21,6 @@ const std::vector<std::string> knownKeys = {"format",  "description", "sources",
                                             "kconfig", "parameters",  "stock_modules", "programs",
                                             "files",   "qemu",        "workload",      "duration"};
 
-/// What the entries of a list must look like.
-struct EntryRule {
-  const char* description;
-  bool (*accepts)(const std::string&);
-};
-
 bool isWord(const std::string& text) {
   return !text.empty() && std::ranges::all_of(text, [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '_' || c == '-';
@@ -86,22 +80,7 @@ private:
   }
 
   [[nodiscard]] std::vector<std::string> list(const std::string& key, const EntryRule& rule) const {
-    const toml::node* node = toml_.table().get(key);
-    if (node == nullptr) {
-      return {};
-    }
-    if (!node->is_array()) {
-      throw toml_.errorAt(node->source(), "'" + key + "' must be a list of strings");
-    }
-    std::vector<std::string> entries;
-    for (const toml::node& entry : *node->as_array()) {
-      if (!entry.is_string() || !rule.accepts(entry.as_string()->get())) {
-        throw toml_.errorAt(entry.source(),
-                            "each entry of '" + key + "' must be " + rule.description);
-      }
-      entries.push_back(entry.as_string()->get());
-    }
-    return entries;
+    return toml_.texts(toml_.table(), key, rule);
   }
 
   [[nodiscard]] fs::path workload() const {
@@ -156,7 +135,7 @@ std::vector<std::string> profileNames() {
 
 std::optional<Profile> findProfile(const std::string& nameOrPath) {
   if (hasProfileExtension(nameOrPath) && !fs::is_directory(nameOrPath)) {
-    return parseProfile(readFile(nameOrPath), nameOrPath);
+    return parseProfile(readFile(nameOrPath, limits::profile), nameOrPath);
   }
   for (const std::string& name : profileNames()) {
     if (canonicalModuleName(name) == canonicalModuleName(nameOrPath)) {

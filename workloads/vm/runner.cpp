@@ -5,6 +5,7 @@
 #include "analyzer/support/files.h"
 #include "analyzer/support/interrupt.h"
 #include "analyzer/support/progress.h"
+#include "analyzer/support/resources.h"
 #include "analyzer/support/text.h"
 #include "workloads/vm/boot_image.h"
 #include "workloads/vm/diagnosis.h"
@@ -33,7 +34,7 @@ std::string readWorkload(const RunOptions& options, const Target& target) {
   if (file.empty()) {
     return "sleep \"$LOCKGAP_DURATION\"\n";
   }
-  std::string script = withUnixLineEnds(readFile(file));
+  std::string script = withUnixLineEnds(readFile(file, limits::workload));
   if (script.find('\0') != std::string::npos) {
     throw Error("the workload " + file.string() + " is not a shell script",
                 "To run a program, list it in a profile's `programs` and call it from a script.");
@@ -44,6 +45,9 @@ std::string readWorkload(const RunOptions& options, const Target& target) {
 /// A kernel that lacks one of these would only stay silent until the supervisor gives up.
 Kernel findGuestKernel(const RunOptions& options) {
   Kernel kernel = findKernel(options.kernel);
+  if (!options.build.plain) {
+    requireModelled(kernel);
+  }
   requireOptions(kernel, "the guest",
                  {"CONFIG_MODULE_UNLOAD", "CONFIG_BLK_DEV_INITRD", "CONFIG_BINFMT_ELF",
                   "CONFIG_BINFMT_SCRIPT", "CONFIG_DEVTMPFS", "CONFIG_PROC_FS", "CONFIG_SYSFS",
@@ -94,8 +98,17 @@ int Runner::duration() const {
   return options_.duration.value_or(target_.profile.duration.value_or(defaultDuration));
 }
 
-// A profile's workload watches the clock itself. A user's may be endless, or finite and long.
+bool Runner::usesShippedWorkload() const {
+  return options_.workload.empty() &&
+         target_.profile.workload.parent_path() == resourceDirectory() / "guest";
+}
+
+// Ours end by themselves, however long a busy host makes them wait for a link or a stream. A user's
+// may be endless, or finite and long.
 int Runner::workloadLimit() const {
+  if (usesShippedWorkload()) {
+    return duration() + 600;
+  }
   if (options_.workload.empty()) {
     return duration() + 30;
   }
@@ -133,9 +146,7 @@ void Runner::addWorkload(GuestImage& image) const {
 std::string Runner::addModules(GuestImage& image, bool kvm) const {
   std::vector<fs::path> built = build_.modules;
   std::vector<std::string> wanted = target_.profile.stockModules;
-  for (const fs::path& module : build_.modules) {
-    wanted.push_back(module.stem());
-  }
+  std::ranges::copy(build_.wanted, std::back_inserter(wanted));
   if (!build_.runtime.empty()) {
     built.push_back(build_.runtime);
   }
@@ -254,15 +265,25 @@ Recording Runner::record(const std::string& confirmationPlan) {
     outcome = boot(machine, confirmationPlan);
   }
 
-  const Diagnosis diagnosis = diagnose(outcome, machine);
-  if (!diagnosis.problems.empty()) {
-    progress(join(diagnosis.problems, "; ") + ". From " + machine.console.string() + ":\n" +
-             diagnosis.consoleExcerpt);
-  } else if (outcome.state.workloadStopped) {
-    progress(
-        fmt::format("the workload was still running after {} s, and was stopped", workloadLimit()));
+  if (!outcome.state.failedToLoad.empty()) {
+    StockModules(kernel_).requireReplaceable(outcome.state.failedToLoad);
   }
-  return {machine.logDisk, machine.console, diagnosis.problems};
+  const Diagnosis diagnosis = diagnose(outcome, machine);
+  Recording recording{machine.logDisk, machine.console, diagnosis.problems, {}, diagnosis.crashes};
+  if (outcome.state.workloadStopped && !outcome.state.workloadBlockedIn) {
+    // One of ours has then not checked that it moved any data.
+    (usesShippedWorkload() ? recording.problems : recording.notes)
+        .push_back(fmt::format("the workload was still running after {} s, and was stopped",
+                               workloadLimit()));
+  }
+  if (!recording.problems.empty()) {
+    progress(join(recording.problems, "; ") + ". From " + machine.console.string(),
+             diagnosis.consoleExcerpt);
+  }
+  for (const std::string& note : recording.notes) {
+    progress(note);
+  }
+  return recording;
 }
 
 } // namespace lockgap

@@ -32,6 +32,9 @@ struct Recording {
   std::filesystem::path console;
   /// Why the log may not tell the whole story.
   std::vector<std::string> problems;
+  /// Worth knowing, but no gap in the log.
+  std::vector<std::string> notes;
+  std::vector<Crash> crashes;
 };
 
 /// Builds a driver once, and runs it in a virtual machine as often as asked.
@@ -45,6 +48,7 @@ public:
 
 private:
   [[nodiscard]] int duration() const;
+  [[nodiscard]] bool usesShippedWorkload() const;
   [[nodiscard]] int workloadLimit() const;
   [[nodiscard]] std::string runtimeParameters(bool kvm) const;
   void addWorkload(GuestImage& image) const;

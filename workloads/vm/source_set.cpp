@@ -17,8 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr uintmax_t largestSource = uintmax_t{64} << 20U;
-
 bool isBuildProduct(const fs::path& file) {
   const std::string name = file.filename();
   return std::ranges::any_of(std::array{".o", ".ko", ".ko.xz", ".ko.zst", ".ko.gz", ".mod",
@@ -45,9 +43,11 @@ void addFile(SourceSet& set, const fs::path& name) {
   const fs::path file = set.root / name;
   std::error_code unusable;
   if (set.files.contains(name) || isBuildProduct(name) || !fs::is_regular_file(file, unusable) ||
-      fs::file_size(file) > largestSource) {
+      fs::file_size(file) > limits::source.bytes()) {
     return;
   }
+  set.bytes += fs::file_size(file);
+  checkSize(set.root, set.bytes, limits::moduleFolder);
   const std::string& text = set.files[name] = readFile(file);
   for (const std::string& included : quotedIncludes(text)) {
     if (!included.starts_with('/')) {
@@ -124,8 +124,15 @@ std::vector<std::string> settingsToBuild(const std::string& makefile, const Kern
   return settings;
 }
 
-/// The object of `module` as an obj- line of the Makefile spells it.
-std::optional<std::string> moduleObject(const std::string& makefile, const std::string& module) {
+/// Where a Makefile lists a module.
+struct ObjectLine {
+  /// Such as obj-m or obj-$(CONFIG_X).
+  std::string list;
+  /// As that line spells it.
+  std::string object;
+};
+
+std::optional<ObjectLine> moduleObject(const std::string& makefile, const std::string& module) {
   for (const std::string& line : makefileLines(makefile)) {
     const std::vector<std::string> words = split(line, " \t=");
     if (words.empty() || !words.front().starts_with("obj-")) {
@@ -133,7 +140,7 @@ std::optional<std::string> moduleObject(const std::string& makefile, const std::
     }
     for (const std::string& word : words) {
       if (canonicalModuleName(fs::path(word).filename()) == canonicalModuleName(module) + ".o") {
-        return word;
+        return ObjectLine{words.front(), word};
       }
     }
   }
@@ -156,8 +163,8 @@ BuildGoals findGoals(const SourceSet& set, const std::vector<std::string>& modul
   for (const std::string& module : modules) {
     bool found = false;
     for (const auto& [folder, makefile] : makefiles) {
-      if (const auto object = moduleObject(makefile, module); object && !found) {
-        goals[folder].insert(*object);
+      if (const auto line = moduleObject(makefile, module); line && !found) {
+        goals[folder].insert(line->object);
         found = true;
       }
     }
@@ -211,15 +218,14 @@ std::string kconfigHeader(const std::vector<std::string>& settings) {
 
 } // namespace
 
-SourceSet directorySources(const fs::path& directory, const Kernel& kernel) {
-  SourceSet set{directory, {}, {}};
+SourceSet directorySources(const fs::path& directory, const Kernel& kernel, bool hasOwnBuild) {
+  SourceSet set{.root = directory, .hasOwnBuild = hasOwnBuild};
   addTree(set, ".");
-  set.hasOwnBuild = needsOwnBuild(directory);
   const fs::path kbuildFile = kbuildFileIn(directory);
   if (kbuildFile.empty()) {
     return set;
   }
-  const std::string makefile = withUnixLineEnds(readFile(kbuildFile));
+  const std::string makefile = withUnixLineEnds(readFile(kbuildFile, limits::source));
   set.files[kbuildFile.filename()] = makefile;
   addNeighbours(set, makefile);
   if (!set.hasOwnBuild) {
@@ -258,6 +264,16 @@ SourceSet inTreeSources(const fs::path& tree, const InTreeRequest& request) {
                                                         : setting);
   }
   return set;
+}
+
+bool linksIntoKernel(const fs::path& folder, const std::string& module, const Kernel& kernel) {
+  const fs::path makefile = kbuildFileIn(folder);
+  const auto line = makefile.empty() ? std::nullopt : moduleObject(readFile(makefile), module);
+  if (!line) {
+    return false;
+  }
+  const std::string condition = split(line->list, "-$(){}+:").back();
+  return condition == "y" || (kernel.has(condition) && kernel.config.at(condition) == "y");
 }
 
 std::vector<std::string> folderPatterns(const fs::path& tree, const fs::path& folder) {

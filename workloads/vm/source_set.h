@@ -16,10 +16,13 @@ struct SourceSet {
   std::vector<std::string> makeVariables;
   /// Kbuild cannot be pointed at the root: a dkms.conf or a Makefile has to call it.
   bool hasOwnBuild = false;
+  /// Of all files together.
+  std::uintmax_t bytes = 0;
 };
 
 /// An out-of-tree module's directory, without what earlier builds left there.
-SourceSet directorySources(const std::filesystem::path& directory, const Kernel& kernel);
+SourceSet directorySources(const std::filesystem::path& directory, const Kernel& kernel,
+                           bool hasOwnBuild = false);
 
 struct InTreeRequest {
   /// Files, folders or patterns of the kernel tree.
@@ -31,6 +34,11 @@ struct InTreeRequest {
 
 /// Part of a kernel tree, set up so that its own Makefiles build just the requested modules.
 SourceSet inTreeSources(const std::filesystem::path& tree, const InTreeRequest& request);
+
+/// Whether the Makefile of `folder` links this module's object into the kernel itself. That is all
+/// there is to go by for a driver that cannot be a module, which modules.builtin leaves out.
+bool linksIntoKernel(const std::filesystem::path& folder, const std::string& module,
+                     const Kernel& kernel);
 
 /// Patterns for InTreeRequest::sources that cover the modules built in this folder.
 std::vector<std::string> folderPatterns(const std::filesystem::path& tree,

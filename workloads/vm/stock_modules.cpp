@@ -24,6 +24,11 @@ std::map<std::string, fs::path> readModuleList(const fs::path& list) {
 
 } // namespace
 
+Error builtInError(const std::string& name, const std::string& release) {
+  return {name + " is built into kernel " + release + ", so it cannot be replaced",
+          "Use a kernel that has it as a module, or read its source with `lockgap scan`."};
+}
+
 StockModules::StockModules(const Kernel& kernel)
     : release_(kernel.release), tree_(kernel.moduleTree), installed_(tree_ != kernel.buildTree),
       loadable_(readModuleList(tree_ / "modules.order")),
@@ -31,6 +36,12 @@ StockModules::StockModules(const Kernel& kernel)
 
 bool StockModules::isBuiltIn(const std::string& name) const {
   return builtIn_.contains(canonicalModuleName(name));
+}
+
+void StockModules::requireReplaceable(const std::string& name) const {
+  if (isBuiltIn(name)) {
+    throw builtInError(name, release_);
+  }
 }
 
 bool StockModules::isLoadable(const std::string& name) const {
@@ -41,10 +52,7 @@ const fs::path& StockModules::listedPath(const std::string& name) const {
   if (const auto found = loadable_.find(canonicalModuleName(name)); found != loadable_.end()) {
     return found->second;
   }
-  if (isBuiltIn(name)) {
-    throw Error(name + " is built into kernel " + release_ + ", so it cannot be replaced",
-                "Use a kernel that has it as a module.");
-  }
+  requireReplaceable(name);
   std::vector<std::string> names;
   names.reserve(loadable_.size());
   for (const auto& [known, path] : loadable_) {

@@ -1,8 +1,11 @@
 #pragma once
 
+#include "analyzer/support/error.h"
 #include "workloads/vm/kernel.h"
 
 namespace lockgap {
+
+Error builtInError(const std::string& name, const std::string& release);
 
 /// The modules that came with a kernel, by name.
 class StockModules {
@@ -10,6 +13,8 @@ public:
   explicit StockModules(const Kernel& kernel);
 
   [[nodiscard]] bool isBuiltIn(const std::string& name) const;
+  /// Fails if it is built in: then a module of ours would not get its devices.
+  void requireReplaceable(const std::string& name) const;
   [[nodiscard]] bool isLoadable(const std::string& name) const;
   [[nodiscard]] std::filesystem::path file(const std::string& name) const;
   /// Where in the kernel tree it is built, such as sound/core.

@@ -45,7 +45,7 @@ Clock::duration patience(const Machine& machine, const GuestState& state) {
     return slowdown * (machine.kvm ? 15s : 90s);
   }
   // After a crash, wait only for the recorder to write what it has.
-  return slowdown * (state.crashed ? 5s : 30s);
+  return slowdown * (state.console.sawOops() ? 5s : 30s);
 }
 
 void announce(GuestStage stage, int duration) {
@@ -69,8 +69,10 @@ GuestOutcome superviseGuest(const Machine& machine, int duration) {
 
   GuestOutcome outcome;
   GuestState& state = outcome.state;
-  auto lastHeard = Clock::now();
-  auto stageBegan = lastHeard;
+  // Time in which a busy host kept the guest from running does not count as its silence.
+  const auto guestTime = [&] { return Clock::now() - qemu.timeStarved(); };
+  auto lastHeard = guestTime();
+  auto stageBegan = Clock::now();
   for (bool running = true; running && state.stage != GuestStage::Done && !outcome.hung;) {
     interruptibleSleep(50ms);
     // Asked before reading, so that QEMU's last words are read too.
@@ -79,8 +81,8 @@ GuestOutcome superviseGuest(const Machine& machine, int duration) {
     while (const auto line = status.next()) {
       const GuestStage before = state.stage;
       state.readStatus(*line);
-      if (!state.crashed || state.stage != before) {
-        lastHeard = now;
+      if (!state.console.sawOops() || state.stage != before) {
+        lastHeard = guestTime();
       }
       if (state.stage != before) {
         stageBegan = now;
@@ -90,9 +92,9 @@ GuestOutcome superviseGuest(const Machine& machine, int duration) {
       }
     }
     while (const auto line = console.next()) {
-      state.readConsole(*line);
+      state.console.read(*line);
     }
-    outcome.hung = running && now - lastHeard > patience(machine, state);
+    outcome.hung = running && guestTime() - lastHeard > patience(machine, state);
   }
   clearTransientProgress();
   qemu.kill();

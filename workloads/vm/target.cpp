@@ -17,12 +17,13 @@ Error unknownProfile(const std::string& cause, const std::string& name) {
 }
 
 bool namesObjects(const fs::path& makefile) {
-  const std::string text = makefile.empty() ? "" : readFile(makefile);
+  const std::string text = makefile.empty() ? "" : readFile(makefile, limits::source);
   return text.find("obj-") != std::string::npos;
 }
 
 bool includesAnother(const fs::path& makefile) {
-  return !makefile.empty() && ("\n" + readFile(makefile)).find("\ninclude ") != std::string::npos;
+  return !makefile.empty() &&
+         ("\n" + readFile(makefile, limits::source)).find("\ninclude ") != std::string::npos;
 }
 
 bool namesObjectsBelow(const fs::path& directory) {
@@ -42,11 +43,11 @@ bool namesObjectsBelow(const fs::path& directory) {
   return false;
 }
 
-void checkModuleDirectory(const fs::path& directory) {
+void checkModuleDirectory(const fs::path& directory, bool hasOwnBuild) {
   constexpr const char* advice =
       "Give a directory whose Kbuild file or Makefile has a line such as `obj-m += driver.o`.";
   const fs::path file = kbuildFileIn(directory);
-  if (file.empty() && !needsOwnBuild(directory)) {
+  if (file.empty() && !hasOwnBuild) {
     throw Error(directory.string() + " is not a kernel module: it has no Kbuild file or Makefile",
                 advice);
   }
@@ -54,7 +55,7 @@ void checkModuleDirectory(const fs::path& directory) {
     throw Error(directory.string() + " is a whole kernel tree, not a module",
                 "Give one driver's directory as the target, and a built tree to --kernel.");
   }
-  if (!namesObjects(file) && !needsOwnBuild(directory) && !includesAnother(file)) {
+  if (!namesObjects(file) && !hasOwnBuild && !includesAnother(file)) {
     throw Error(directory.string() + " is not a kernel module: its " + file.filename().string() +
                     " has no obj-m line",
                 advice);
@@ -75,7 +76,8 @@ fs::path kbuildFileIn(const fs::path& folder) {
 bool needsOwnBuild(const fs::path& directory) {
   const fs::path file = kbuildFileIn(directory);
   if (const fs::path dkms = directory / "dkms.conf"; fs::is_regular_file(dkms)) {
-    return !namesObjects(file) || ("\n" + readFile(dkms)).find("\nPRE_BUILD") != std::string::npos;
+    return !namesObjects(file) ||
+           ("\n" + readFile(dkms, limits::source)).find("\nPRE_BUILD") != std::string::npos;
   }
   return file.filename() == "Makefile" && !namesObjects(file) && !includesAnother(file) &&
          namesObjectsBelow(directory);
@@ -100,7 +102,8 @@ Target findTarget(const std::string& name, const std::string& borrowedProfile) {
   Target target;
   target.directory = fs::canonical(name);
   target.name = target.directory.filename();
-  checkModuleDirectory(target.directory);
+  target.hasOwnBuild = needsOwnBuild(target.directory);
+  checkModuleDirectory(target.directory, target.hasOwnBuild);
   if (!borrowedProfile.empty()) {
     const auto profile = findProfile(borrowedProfile);
     if (!profile) {

@@ -11,6 +11,8 @@ struct Target {
   std::filesystem::path directory;
   /// Empty for a directory, unless it borrows a profile's devices and workload.
   Profile profile;
+  /// Whether the directory is built by its dkms.conf or its Makefile, and not by Kbuild alone.
+  bool hasOwnBuild = false;
 };
 
 /// `name` is a profile's name, a .toml file or a module's directory.

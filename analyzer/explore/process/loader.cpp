@@ -114,8 +114,8 @@ std::vector<std::string> environmentFor(int preload) {
 
 } // namespace
 
-Cpu load(AddressSpace& space, const fs::path& path, const std::vector<std::string>& arguments,
-         int preload) {
+LoadedProgram load(AddressSpace& space, const fs::path& path,
+                   const std::vector<std::string>& arguments, int preload) {
   const ElfFile program(path);
   const ElfFile interpreter(program.interpreter());
   const Address programBase = program.map(space, layout::executable);
@@ -158,7 +158,7 @@ Cpu load(AddressSpace& space, const fs::path& path, const std::vector<std::strin
   asm("fxsave64 %0" : "=m"(cpu.vectors));
   constexpr size_t controlWords = 32;
   std::fill(cpu.vectors.begin() + controlWords, cpu.vectors.end(), 0);
-  return cpu;
+  return {cpu, programBase + program.header().e_entry};
 }
 
 } // namespace lockgap::explore

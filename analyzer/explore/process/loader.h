@@ -7,9 +7,16 @@
 
 namespace lockgap::explore {
 
-/// Does what execve() does, but into `space`, and returns the registers to start with. `preload` is
-/// an open descriptor of the library that the dynamic loader is to load first.
-Cpu load(AddressSpace& space, const std::filesystem::path& program,
-         const std::vector<std::string>& arguments, int preload);
+struct LoadedProgram {
+  /// The registers to start the dynamic loader with.
+  Cpu cpu;
+  /// Where that goes when it is done: the program's _start.
+  Address entry = 0;
+};
+
+/// Does what execve() does, but into `space`. `preload` is an open descriptor of the library that
+/// the dynamic loader is to load first.
+LoadedProgram load(AddressSpace& space, const std::filesystem::path& program,
+                   const std::vector<std::string>& arguments, int preload);
 
 } // namespace lockgap::explore

@@ -63,7 +63,9 @@ Machine::Machine(MachineOptions options)
   tracking = {.changes = static_cast<Tracking::Change*>(changes_.start()),
               .cells = static_cast<Tracking::Cell*>(cells_.start()),
               .suspects = static_cast<Address*>(suspects_.start())};
-  threads_[0].cpu = load(space_, options_.program, options_.arguments, preload_.get());
+  const LoadedProgram loaded = load(space_, options_.program, options_.arguments, preload_.get());
+  threads_[0].cpu = loaded.cpu;
+  startup_ = Startup(loaded.entry);
 }
 
 void Machine::start() {
@@ -162,6 +164,8 @@ void Machine::run(ThreadId id) {
   probe_.left = 0;
 
   for (GoesOn goesOn = thread.state == State::Running; goesOn;) {
+    if (gate.cpu.resumeAt == 0 && !startup_.reachedMain())
+      startup_.noteJump(gate.cpu, space_);
     if (gate.cpu.resumeAt == 0 && !translator_.findTarget()) {
       stop(thread, State::Crashed, 0,
            fmt::format("a jump to {:#x}, where there is no code", gate.cpu.target));

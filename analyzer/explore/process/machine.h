@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyzer/explore/process/kernel.h"
+#include "analyzer/explore/process/startup.h"
 #include "analyzer/explore/x86/translator.h"
 #include "analyzer/support/descriptor.h"
 
@@ -53,6 +54,8 @@ public:
   [[nodiscard]] const std::string& reasonOf(const Thread& thread) const {
     return reasons_[thread.reason];
   }
+  [[nodiscard]] const Startup& startup() const { return startup_; }
+  [[nodiscard]] bool hasMadeThread() const { return isExploring_; }
   [[nodiscard]] const AddressSpace& space() const { return space_; }
   [[nodiscard]] const Files& files() const { return kernel_.files(); }
   /// The program's address that one of the explorer's own words stands for.
@@ -109,6 +112,7 @@ private:
   Descriptor preload_;
   Kernel kernel_;
   Translator translator_;
+  Startup startup_;
   bool isExploring_ = false;
   Address futexEntry_ = 0;
 

@@ -71,6 +71,7 @@ Machine::GoesOn Machine::atSystemCall(ThreadId id) {
       write(thread.idWord, sizeof(pid_t), {});
     return atSync(id, Purpose::Finish, syncOn(Sync::Add, finishedWord(id), 1, 0));
   case SYS_exit_group:
+    thread.exitStatus = static_cast<std::uint8_t>(call.arguments[0]);
     return stop(thread, State::Exiting, code);
   case SYS_pause:
     thread.loopStart = Thread::noStep;

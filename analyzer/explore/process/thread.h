@@ -53,6 +53,8 @@ struct Thread {
   /// Where it stopped for good, and the number of the text that says why.
   Address stoppedAt = 0;
   std::uint32_t reason = 0;
+  /// What it gave to exit().
+  std::uint8_t exitStatus = 0;
 
   static constexpr std::uint32_t noStep = ~std::uint32_t{0};
 

@@ -36,6 +36,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
         std::abort();
     }
   }
+  functionsThatRan(trace);
   if (coverageOf(trace).size() != modules.size())
     std::abort();
   return 0;

@@ -15,6 +15,8 @@ static int __init troubled_init(void)
 	}
 	if (!strcmp(trouble, "oops"))
 		WRITE_ONCE(*troubled_nowhere, 1);
+	if (!strcmp(trouble, "dump"))
+		dump_stack();
 	WARN_ON(!strcmp(trouble, "warn"));
 	return 0;
 }
