@@ -58,14 +58,11 @@ function(lockgap_resources subdir)
   add_custom_target(resources_${id} ALL DEPENDS ${copies})
 endfunction()
 
-# A shell test that is given the program's path. Tests that boot a guest or run Kbuild need the
-# whole machine, so they run one at a time. Further arguments: ARGS for the script, and LABELS:
-# `slow` for make test-all only, `guest` if it boots one, `explore` if it uses that command.
-function(lockgap_shell_test name script)
-  cmake_parse_arguments(PARSE_ARGV 2 test "" "" "ARGS;LABELS")
-  add_test(NAME ${name}
-    COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/${script}" "${LOCKGAP_BIN_DIR}/lockgap" ${test_ARGS})
-  set_tests_properties(${name} PROPERTIES RUN_SERIAL ON TIMEOUT 1200 LABELS "${test_LABELS};${folder_labels}")
+# The library lockgap_<name>, of all C++ files in these folders.
+function(lockgap_library name)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  add_library(lockgap_${name} STATIC ${sources})
 endfunction()
 
 install(FILES docs/lockgap.1 DESTINATION share/man/man1)
@@ -75,24 +72,33 @@ install(FILES README.md DESTINATION share/doc/lockgap)
 
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
-find_package(GTest REQUIRED)
-include(GoogleTest)
-enable_testing()
+
+# Each part is compiled as one unit, which takes a third of the time. So the helpers in its files'
+# anonymous namespaces need names of their own.
+option(UNITY "Compile each part of the product as one unit" ON)
+set(CMAKE_UNITY_BUILD ${UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+foreach(folder IN ITEMS analyzer pass runtime-kmod workloads/guest)
+  add_subdirectory(${folder})
+endforeach()
 
 # All but the tests.
 add_custom_target(product)
+set(folders "${PROJECT_SOURCE_DIR}")
+while(folders)
+  list(POP_FRONT folders folder)
+  get_directory_property(below DIRECTORY "${folder}" SUBDIRECTORIES)
+  get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
+  list(APPEND folders ${below})
+  list(APPEND product_targets ${targets})
+endwhile()
+list(REMOVE_ITEM product_targets product)
+add_dependencies(product ${product_targets})
 
-foreach(folder IN ITEMS
-    analyzer/support analyzer/knowledge analyzer/finding analyzer/log analyzer/detect
-    analyzer/summary analyzer/scan analyzer/explore analyzer/report analyzer/project
-    pass runtime-kmod workloads/vm workloads/guest
-    analyzer/sources analyzer/cli)
-  add_subdirectory(${folder})
-  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
-  add_dependencies(product ${targets})
-endforeach()
-
-foreach(folder IN ITEMS
-    unit analysis runtime pass scan explore project formats cli install vm)
-  add_subdirectory(test/${folder})
-endforeach()
+find_package(GTest QUIET)
+if(GTest_FOUND)
+  set(CMAKE_UNITY_BUILD OFF)
+  include(GoogleTest)
+  enable_testing()
+  add_subdirectory(test)
+endif()

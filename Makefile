@@ -5,32 +5,35 @@ LLVM_MAJOR ?= 19
 JOBS ?= $(shell nproc)
 
 CTEST = ctest --test-dir "$(BUILD)" --output-on-failure --no-tests=error -j $(JOBS)
+CONFIGURE = cmake -S . -G Ninja --log-level=WARNING -ULLVM_DIR -DLLVM_MAJOR=$(LLVM_MAJOR)
 
-.PHONY: all packages configure demo test test-all lint format install uninstall deb clean
+.PHONY: all demo test-programs test test-all lint format install uninstall deb clean
 
-all: configure
-	cmake --build "$(BUILD)" -j $(JOBS)
-
-packages:
+all:
 	@scripts/install-packages
-
-configure: packages
-	@cmake -S . -B "$(BUILD)" -G Ninja --log-level=WARNING -ULLVM_DIR -DLLVM_MAJOR=$(LLVM_MAJOR) >/dev/null
+	@$(CONFIGURE) -B "$(BUILD)" >/dev/null
+	cmake --build "$(BUILD)" -j $(JOBS) --target product
 
 demo: all
 	scripts/demo "$(BUILD)/bin/lockgap"
 
-test: all
+test-programs:
 	@scripts/install-packages test
+	@$(CONFIGURE) -B "$(BUILD)" >/dev/null
+	cmake --build "$(BUILD)" -j $(JOBS)
+
+test: test-programs
 	$(CTEST) --label-exclude slow
 
-test-all: all
+test-all: test-programs
 	@scripts/install-packages test-all
 	$(CTEST) --label-exclude check
 	scripts/test-sanitized "$(BUILD)"
 
+# clang-tidy wants a compile command for each file, not for each unit.
 lint: all
 	@scripts/install-packages lint
+	@$(CONFIGURE) -B "$(BUILD)/lint" -DUNITY=OFF >/dev/null
 	scripts/lint "$(BUILD)"
 
 format:

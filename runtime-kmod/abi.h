@@ -33,11 +33,11 @@ enum lockgap_site_flag {
 /* A function, call, access or lock operation. The pass sets flags and lead. */
 struct lockgap_site {
 	__u32 id;
-	__u8 credit;	/* how many more times to check it before it rests */
+	__u8 budget;	/* how many more times to check it before it backs off */
 	__u8 flags;
-	__u8 lead;	/* a run of accesses is gated by the credit of its first: this far back */
-	__u8 rests;	/* how often in a row it used up its credit quickly */
-	__u32 refilled;	/* the tick at which it last got credit */
+	__u8 lead;	/* a run of accesses is gated by the budget of its first: this far back */
+	__u8 backoff;	/* how often in a row it used up its budget quickly */
+	__u32 refilled;	/* the tick at which it last got budget */
 	__u32 spread;	/* a Bloom filter of the addresses that it touched */
 };
 
@@ -52,32 +52,32 @@ struct lockgap_site {
 struct lockgap_context {
 	__u64 accesses;
 	struct lockgap_site *call;
-	__u8 credit;	/* while not zero, every access is checked */
+	__u8 budget;	/* while not zero, every access is checked */
 	__u8 own_locks;	/* held, and not by the core; if none, list nodes need no hook */
 	__u64 flags[LOCKGAP_FLAG_WORDS];	/* touched, and not yet seen by the runtime */
 };
 
-#define LOCKGAP_ROLE_ARGUMENTS 4
-#define LOCKGAP_MAX_ROLES 2
+#define LOCKGAP_MODEL_ARGUMENTS 4
+#define LOCKGAP_MAX_MODELS 2
 
-/* Generated code that replays what the core does around one kind of callback. */
-typedef void (*lockgap_role)(struct lockgap_context *context, unsigned long a0,
+/* A callback model: generated code that replays what the core does around one kind of callback. */
+typedef void (*lockgap_model)(struct lockgap_context *context, unsigned long a0,
 			     unsigned long a1, unsigned long a2, unsigned long a3);
 
 /* A function that the core may call. */
 struct lockgap_callback {
 	struct lockgap_site *site;
 	const void *address;
-	lockgap_role roles[LOCKGAP_MAX_ROLES];
+	lockgap_model models[LOCKGAP_MAX_MODELS];
 	/* Where the module's own code lies, to tell its calls from the core's. */
 	unsigned long text, text_size;
 };
 
-/* A function was put in a callback slot, maybe in another file than its own. */
+/* A function was given to the core as a callback, maybe in another file than its own. */
 struct lockgap_binding {
-	struct lockgap_site *slot;
+	struct lockgap_site *callback;
 	const void *address;
-	lockgap_role role;
+	lockgap_model model;
 };
 
 struct lockgap_unit {
@@ -123,7 +123,7 @@ enum lockgap_event {
 	LOCKGAP_WRITE_FLAG,
 	LOCKGAP_INIT_LOCK,
 	LOCKGAP_DOWNGRADE,
-	LOCKGAP_GIVE_BACK,	/* unlock a token; from a context that does not hold it, release */
+	LOCKGAP_UNLOCK_TOKEN,	/* unlock a token; from a context that does not hold it, release */
 	LOCKGAP_DECLARE_BEGIN,	/* the author means the races from here on */
 	LOCKGAP_DECLARE_END,
 };
@@ -168,7 +168,7 @@ struct lockgap_log_header {
 };
 
 enum lockgap_chunk_kind {
-	LOCKGAP_CHUNK_FACTS = 1,	/* an array of struct lockgap_fact */
+	LOCKGAP_CHUNK_RECORDS = 1,	/* an array of struct lockgap_record */
 	LOCKGAP_CHUNK_MODULE,		/* name, NUL, value, NUL, and so on */
 	LOCKGAP_CHUNK_COUNTERS,		/* the same */
 	LOCKGAP_CHUNK_CLOSE,		/* empty: the runtime was unloaded */
@@ -186,18 +186,18 @@ struct lockgap_chunk_trailer {
 	__u32 end;
 };
 
-/* Each fact is said once. Others refer to it by its id; id 0 means "none". */
-enum lockgap_fact_kind {
-	LOCKGAP_FACT_PATH = 1,	/* a: caller's path, b: function, c: call site */
-	LOCKGAP_FACT_LOCKSET,	/* a: outer lockset, b: lock site, detail: 1 if shared */
-	LOCKGAP_FACT_CLASS,	/* a: site, b: path, c: lockset, detail: class flags */
-	LOCKGAP_FACT_OVERLAP,	/* a, b: paths that ran at once */
-	LOCKGAP_FACT_MEETING,	/* a: earlier class, b: later class, c: meeting flags */
-	LOCKGAP_FACT_BINDING,	/* a: function, b: the slot that it fills */
-	LOCKGAP_FACT_SPREAD,	/* a: site that touches many addresses */
+/* Each record is written once. Others refer to it by its id; id 0 means "none". */
+enum lockgap_record_kind {
+	LOCKGAP_RECORD_PATH = 1,	/* a: caller's path, b: function, c: call site */
+	LOCKGAP_RECORD_LOCKSET,	/* a: outer lockset, b: lock site, detail: 1 if shared */
+	LOCKGAP_RECORD_CLASS,	/* a: site, b: path, c: lockset, detail: class flags */
+	LOCKGAP_RECORD_OVERLAP,	/* a, b: paths that ran at once */
+	LOCKGAP_RECORD_CANDIDATE,	/* a: earlier class, b: later class, c: candidate flags */
+	LOCKGAP_RECORD_BINDING,	/* a: function, b: the callback that it was given as */
+	LOCKGAP_RECORD_SPREAD,	/* a: site that touches many addresses */
 };
 
-struct lockgap_fact {
+struct lockgap_record {
 	__u32 kind;
 	__u32 id;
 	__u64 key;
@@ -228,13 +228,13 @@ enum lockgap_class_flag {
 };
 
 /*
- * A meeting is two accesses to the same bytes of one live object, at least one
- * a write, with no lock instance in common and nothing to order them.
+ * A race candidate is two accesses to the same bytes of one live object, at least
+ * one a write, with no lock instance in common and nothing to order them.
  */
-enum lockgap_meeting_flag {
-	LOCKGAP_MET_WITNESSED = 1 << 0,	/* the later came during a stall of the earlier */
-	LOCKGAP_MET_ON_ONE_CPU = 1 << 1, /* where neither could have cut into the other */
-	LOCKGAP_MET_ON_ODD_CPU = 1 << 2, /* tells apart such meetings on two CPUs */
+enum lockgap_candidate_flag {
+	LOCKGAP_CANDIDATE_WITNESSED = 1 << 0,	/* the later came during a stall of the earlier */
+	LOCKGAP_CANDIDATE_ON_ONE_CPU = 1 << 1,	/* where neither could have cut into the other */
+	LOCKGAP_CANDIDATE_ON_ODD_CPU = 1 << 2,	/* tells apart such candidates on two CPUs */
 };
 
 #endif

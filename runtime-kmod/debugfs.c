@@ -4,10 +4,10 @@
 #include <linux/seq_file.h>
 #include <linux/uaccess.h>
 
-#include "arena.h"
-#include "counters.h"
+#include "common/arena.h"
 #include "debugfs.h"
-#include "stall.h"
+#include "hooks/stall.h"
+#include "log/totals.h"
 
 static struct dentry *directory;
 

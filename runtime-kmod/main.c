@@ -3,17 +3,18 @@
 #include <linux/module.h>
 #include <linux/version.h>
 
-#include "access.h"
-#include "arena.h"
+#include "common/arena.h"
+#include "common/records.h"
 #include "debugfs.h"
-#include "facts.h"
-#include "frees.h"
-#include "locks.h"
+#include "hooks/context.h"
+#include "hooks/frees.h"
+#include "hooks/locks.h"
+#include "hooks/memory.h"
+#include "hooks/sampling.h"
+#include "hooks/stall.h"
+#include "hooks/sync.h"
+#include "log/writer.h"
 #include "modules.h"
-#include "order.h"
-#include "recorder.h"
-#include "sampling.h"
-#include "stall.h"
 
 /* For builds that lockgap does not start, such as those of DKMS. */
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
@@ -26,13 +27,13 @@
 
 static int __init reserve_memory(void)
 {
-	return lg_arena_init() ?: lg_facts_init() ?: lg_sampling_init() ?: lg_order_init() ?:
-	       lg_contexts_init() ?: lg_locks_init() ?: lg_access_init() ?: lg_linger_init();
+	return lg_arena_init() ?: lg_records_init() ?: lg_sampling_init() ?: lg_sync_init() ?:
+	       lg_contexts_init() ?: lg_locks_init() ?: lg_memory_init() ?: lg_delay_init();
 }
 
 static int __init lockgap_init(void)
 {
-	int error = reserve_memory() ?: lg_recorder_start();
+	int error = reserve_memory() ?: lg_writer_start();
 
 	if (error)
 		goto free_memory;
@@ -48,7 +49,7 @@ static int __init lockgap_init(void)
 stop_frees:
 	lg_frees_stop();
 stop_recorder:
-	lg_recorder_stop();
+	lg_writer_stop();
 free_memory:
 	lg_arena_exit();
 	return error;
@@ -59,7 +60,7 @@ static void __exit lockgap_exit(void)
 	lg_debugfs_stop();
 	lg_modules_stop();
 	lg_frees_stop();
-	lg_recorder_stop();
+	lg_writer_stop();
 	lg_arena_exit();
 }
 

@@ -5,17 +5,17 @@
 #include <linux/rcupdate.h>
 #include <linux/version.h>
 
-#include "access.h"
-#include "context.h"
-#include "facts.h"
+#include "common/records.h"
+#include "hooks/context.h"
+#include "hooks/memory.h"
+#include "hooks/sampling.h"
+#include "log/writer.h"
 #include "modules.h"
-#include "recorder.h"
-#include "sampling.h"
 
 #define MAX_MODULES 64
 #define MAX_UNITS 1024
 
-/* Kept after the module has gone: loaded again, it gets the same ids and adds no facts. */
+/* Kept after the module has gone: loaded again, it gets the same ids and adds no records. */
 struct known_module {
 	u64 build_id;
 	u32 first_site, site_count;
@@ -69,39 +69,41 @@ static int check_abi(const struct module *module)
 
 static struct known_module *recall_or_add(const struct module *module)
 {
-	struct known_module candidate = { .first_site = next_site };
+	struct known_module new = { .first_site = next_site };
 	unsigned int i;
 
 	for (i = 0; i < unit_count; i++) {
-		candidate.build_id = lockgap_add_to_build_id(candidate.build_id, units[i]->hash);
-		candidate.site_count += units[i]->site_count;
+		new.build_id = lockgap_add_to_build_id(new.build_id, units[i]->hash);
+		new.site_count += units[i]->site_count;
 	}
 	for (i = 0; i < known_count; i++) {
-		if (known[i].build_id == candidate.build_id && !known[i].loaded)
+		if (known[i].build_id == new.build_id && !known[i].loaded)
 			return &known[i];
 	}
 
-	if (known_count == MAX_MODULES || candidate.site_count > lg_site_capacity() - next_site) {
+	if (known_count == MAX_MODULES || new.site_count > lg_site_capacity() - next_site) {
 		pr_err("no room for the %u sites of %s; load lockgap again, with a larger memory_mb\n",
-		       candidate.site_count, module->name);
+		       new.site_count, module->name);
 		return NULL;
 	}
-	next_site += candidate.site_count;
-	known[known_count] = candidate;
-	lg_record_module(module->name, units[0]->module_dir, candidate.build_id,
-			 candidate.first_site);
+	next_site += new.site_count;
+	known[known_count] = new;
+	lg_write_module(module->name, units[0]->module_dir, new.build_id,
+			 new.first_site);
 	return &known[known_count++];
 }
 
-static void add_role(struct lockgap_callback *callback, const struct lockgap_binding *binding)
+static void add_model(struct lockgap_callback *callback, const struct lockgap_binding *binding)
 {
 	unsigned int i = 0;
 
-	while (i < LOCKGAP_MAX_ROLES && callback->roles[i] && callback->roles[i] != binding->role)
+	while (i < LOCKGAP_MAX_MODELS && callback->models[i] &&
+	       callback->models[i] != binding->model)
 		i++;
-	if (i < LOCKGAP_MAX_ROLES && binding->role)
-		callback->roles[i] = binding->role;
-	lg_fact(LOCKGAP_FACT_BINDING, lockgap_key_of(callback->site->id, binding->slot->id, 0, 0));
+	if (i < LOCKGAP_MAX_MODELS && binding->model)
+		callback->models[i] = binding->model;
+	lg_record(LOCKGAP_RECORD_BINDING,
+		  lockgap_key_of(callback->site->id, binding->callback->id, 0, 0));
 }
 
 static void bind(struct lockgap_callback *callback)
@@ -111,7 +113,7 @@ static void bind(struct lockgap_callback *callback)
 	for (i = 0; i < unit_count; i++) {
 		for (j = 0; j < units[i]->binding_count; j++) {
 			if (units[i]->bindings[j].address == callback->address)
-				add_role(callback, &units[i]->bindings[j]);
+				add_model(callback, &units[i]->bindings[j]);
 		}
 	}
 }
@@ -140,7 +142,7 @@ static void renew_globals(const struct module *module)
 #endif
 }
 
-static int take_in(struct module *module)
+static int add_module(struct module *module)
 {
 	struct lg_range text = text_of(module);
 	int error = find_units(module) ?: check_abi(module);
@@ -172,7 +174,7 @@ static int take_in(struct module *module)
 	return 0;
 }
 
-static void let_go(const struct module *module)
+static void remove_module(const struct module *module)
 {
 	struct known_module *entry;
 
@@ -190,9 +192,9 @@ static int on_module(struct notifier_block *block, unsigned long state, void *mo
 
 	mutex_lock(&modules_lock);
 	if (state == MODULE_STATE_COMING)
-		error = take_in(module);
+		error = add_module(module);
 	else if (state == MODULE_STATE_GOING)
-		let_go(module);
+		remove_module(module);
 	mutex_unlock(&modules_lock);
 	return notifier_from_errno(error);
 }

@@ -1,11 +1,11 @@
 #include "analyzer/cli/command_line.h"
 
+#include "analyzer/base/support/error.h"
+#include "analyzer/base/support/files.h"
+#include "analyzer/base/support/text.h"
 #include "analyzer/cli/options.h"
+#include "analyzer/kernel/stock_kernel.h"
 #include "analyzer/project/settings.h"
-#include "analyzer/support/error.h"
-#include "analyzer/support/files.h"
-#include "analyzer/support/text.h"
-#include "workloads/vm/stock_kernel.h"
 
 namespace lockgap {
 namespace {
@@ -48,7 +48,7 @@ const std::map<std::string, std::string> examples = {{"run", R"(
 /// In the order of Format.
 const std::vector<std::string> formatNames{"text", "json", "sarif", "html", "mail"};
 
-/// What an option would refuse only much later, when the line that set it is forgotten.
+/// Checks a value from lockgap.toml now, while the error can still name its line.
 std::string problemWith(const std::string& option, const std::string& value) {
   std::error_code absent;
   if (option == "--kernel" && value != "host" && !isStockSeries(value) &&
@@ -73,9 +73,10 @@ public:
     declareRun(addReviewed("run", "Run a driver in a virtual machine and report its races",
                            [this] { return runCommand(run_, output_); }),
                run_);
-    declareCheck(addReviewed("check", "Scan a driver, run it, and try to witness what both find",
-                             [this] { return checkCommand(run_, scan_.threshold, output_); }),
-                 run_, scan_.threshold);
+    declareCheck(
+        addReviewed("check", "Scan a driver, run it, and try to witness what both find",
+                    [this] { return checkCommand(run_, scan_.options.threshold, output_); }),
+        run_, scan_.options.threshold);
     declareBuild(add("build", "Build a driver and the runtime, to load by hand",
                      [this] { return buildCommand(build_, output_.format); }),
                  build_);
@@ -184,7 +185,7 @@ private:
            weakly_canonical(absolute(file)) == weakly_canonical(absolute(written));
   }
 
-  /// Rather now than after a long run.
+  /// A file that --write-baseline would refuse is refused before a long run, not after it.
   void checkNewBaseline(const std::string& command) const {
     const fs::path& file = output_.review.newBaseline;
     if (file.empty())
@@ -267,7 +268,7 @@ private:
   explore::Options explore_;
   ByHandOptions build_;
   AnalyzeOptions analyze_;
-  std::string fetchedKernel_ = RunOptions().kernel;
+  std::string fetchedKernel_ = defaultKernel;
 };
 
 } // namespace

@@ -1,13 +1,12 @@
 #pragma once
 
-#include "analyzer/detect/analyze.h"
-#include "analyzer/explore/explore.h"
+#include "analyzer/base/support/exit_status.h"
+#include "analyzer/engines/explore/explore.h"
+#include "analyzer/engines/scan/input/request.h"
+#include "analyzer/engines/trace/analyze.h"
+#include "analyzer/kernel/kbuild/by_hand.h"
 #include "analyzer/project/review.h"
-#include "analyzer/scan/scan.h"
-#include "analyzer/sources/shard.h"
-#include "analyzer/support/exit_status.h"
-#include "workloads/vm/by_hand.h"
-#include "workloads/vm/runner.h"
+#include "analyzer/vm/runner.h"
 
 namespace lockgap {
 
@@ -25,23 +24,12 @@ struct RunRequest {
   bool confirm = false;
 };
 
-struct ScanRequest {
-  std::vector<std::filesystem::path> paths;
-  std::filesystem::path tree;
-  std::filesystem::path database;
-  std::string kernel = RunOptions().kernel;
-  /// What `make C=1` passed, if it was the caller.
-  std::vector<std::string> checkerArguments;
-  /// The paths are files of summaries.
-  bool merges = false;
-  std::optional<sources::ShardChoice> shard;
+struct ScanRequest : scan::Request {
+  /// For `scan`: the part to compile, and where its summaries go.
+  std::optional<scan::ShardChoice> shard;
   std::filesystem::path output;
-  /// 0 for one on each core.
-  unsigned jobs = 0;
-  double threshold = 0.6;
-  bool all = false;
+  /// For `rules`.
   bool asAnnotations = false;
-  decltype(scan::Options::seeds) seeds;
 };
 
 // Each command prints its result on standard output and returns the exit status.
@@ -55,8 +43,6 @@ int buildCommand(const ByHandOptions& options, Format format);
 int fetchCommand(const std::string& kernelName, Format format);
 int profilesCommand(Format format);
 int doctorCommand(Format format);
-
-Report scanReport(const ScanRequest& request);
 
 int printReport(Report report, const Output& output);
 /// For a command whose result is a file.

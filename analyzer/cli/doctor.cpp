@@ -1,13 +1,13 @@
 #include "analyzer/cli/doctor.h"
 
-#include "analyzer/support/cache.h"
-#include "analyzer/support/error.h"
-#include "analyzer/support/process.h"
-#include "analyzer/support/resources.h"
-#include "analyzer/support/text.h"
-#include "workloads/vm/kbuild.h"
-#include "workloads/vm/kernel.h"
-#include "workloads/vm/qemu.h"
+#include "analyzer/base/support/cache.h"
+#include "analyzer/base/support/error.h"
+#include "analyzer/base/support/process.h"
+#include "analyzer/base/support/resources.h"
+#include "analyzer/base/support/text.h"
+#include "analyzer/kernel/kbuild/kbuild.h"
+#include "analyzer/kernel/kernel.h"
+#include "analyzer/vm/qemu.h"
 
 #include <array>
 #include <fmt/core.h>

@@ -1,8 +1,8 @@
+#include "analyzer/base/support/error.h"
+#include "analyzer/base/support/interrupt.h"
+#include "analyzer/base/support/progress.h"
 #include "analyzer/cli/command_line.h"
 #include "analyzer/cli/commands.h"
-#include "analyzer/support/error.h"
-#include "analyzer/support/interrupt.h"
-#include "analyzer/support/progress.h"
 
 #include <iostream>
 

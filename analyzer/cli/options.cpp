@@ -1,6 +1,6 @@
 #include "analyzer/cli/options.h"
 
-#include "analyzer/explore/schedule.h"
+#include "analyzer/engines/explore/schedule.h"
 
 #include <charconv>
 
@@ -37,8 +37,8 @@ CLI::Validator ratio() {
           ""};
 }
 
-sources::ShardChoice shardOf(const std::string& text) {
-  sources::ShardChoice choice{0, 0};
+scan::ShardChoice shardOf(const std::string& text) {
+  scan::ShardChoice choice{0, 0};
   const char* end = text.data() + text.size();
   const char* slash = std::from_chars(text.data(), end, choice.number).ptr;
   if (slash == end || *slash != '/' || std::from_chars(slash + 1, end, choice.count).ptr != end ||
@@ -125,7 +125,7 @@ void declareSources(CLI::App& command, ScanRequest& scan) {
           ->excludes(tree);
   addKernelOption(command, scan.kernel)->excludes(tree, database);
   command.add_flag("--merge", scan.merges, "The paths are what --shard wrote")->excludes(database);
-  addThreshold(command, scan.threshold);
+  addThreshold(command, scan.options.threshold);
   command.add_option("-j,--jobs", scan.jobs, "Files compiled at once (default: one on each core)")
       ->type_name("N")
       ->transform(wholeNumber(mostJobs));
@@ -146,8 +146,8 @@ void declareCheck(CLI::App& command, RunRequest& request, double& threshold) {
 
 void declareScan(CLI::App& command, ScanRequest& scan) {
   declareSources(command, scan);
-  command.add_flag("--all", scan.all,
-                   "Also show declared and statistics-only races, and breaches of weak rules");
+  command.add_flag("--all", scan.options.all,
+                   "Also show declared and statistics-only races, and violations of weak rules");
   CLI::Option* shard =
       command
           .add_option_function<std::string>(
@@ -162,7 +162,7 @@ void declareScan(CLI::App& command, ScanRequest& scan) {
 
 void declareRules(CLI::App& command, ScanRequest& scan) {
   declareSources(command, scan);
-  command.add_flag("--all", scan.all, "Also list weakly supported rules");
+  command.add_flag("--all", scan.options.all, "Also list weakly supported rules");
   command.add_flag("--guarded-by", scan.asAnnotations, "Print them as __guarded_by() suggestions");
 }
 

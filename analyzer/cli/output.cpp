@@ -1,6 +1,6 @@
+#include "analyzer/base/support/text.h"
 #include "analyzer/cli/commands.h"
 #include "analyzer/report/render.h"
-#include "analyzer/support/text.h"
 
 #include <iostream>
 #include <nlohmann/json.hpp>
@@ -20,7 +20,7 @@ bool wantsColour() {
 
 int printReport(Report report, const Output& output) {
   for (std::string& warning : output.review.applyTo(report)) {
-    // Nobody reads the other formats as they are printed.
+    // The other formats go to files and programs, where a person would miss the warning.
     if (output.format != Format::Text)
       std::cerr << printable(warning) << '\n';
     report.notes.push_back(std::move(warning));

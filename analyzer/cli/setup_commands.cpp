@@ -1,9 +1,9 @@
 // The commands that prepare or describe things, and detect nothing.
 
+#include "analyzer/base/support/interrupt.h"
+#include "analyzer/base/support/text.h"
 #include "analyzer/cli/commands.h"
 #include "analyzer/cli/doctor.h"
-#include "analyzer/support/interrupt.h"
-#include "analyzer/support/text.h"
 
 #include <algorithm>
 #include <fmt/core.h>

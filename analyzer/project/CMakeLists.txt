@@ -1,2 +1,2 @@
-add_library(lockgap_project STATIC baseline.cpp review.cpp settings.cpp suppression.cpp)
+lockgap_library(project .)
 target_link_libraries(lockgap_project PUBLIC lockgap_finding)

@@ -1,7 +1,7 @@
 #include "analyzer/project/settings.h"
 
-#include "analyzer/support/files.h"
-#include "analyzer/support/toml_file.h"
+#include "analyzer/base/support/files.h"
+#include "analyzer/base/support/toml_file.h"
 
 #include <fmt/core.h>
 #include <map>

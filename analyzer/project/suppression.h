@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/finding/finding.h"
+#include "analyzer/base/finding/finding.h"
 
 namespace lockgap {
 

@@ -1,6 +1,6 @@
+#include "analyzer/base/support/text.h"
 #include "analyzer/report/render.h"
 #include "analyzer/report/wording.h"
-#include "analyzer/support/text.h"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,6 @@
 namespace lockgap {
 namespace {
 
-constexpr size_t width = 100;
 constexpr size_t stepsShown = 200;
 constexpr size_t pairsShown = 50;
 
@@ -45,7 +44,7 @@ void writeInterleaving(std::ostream& out, const Failure& failure) {
 void writeFailure(std::ostream& out, const Failure& failure) {
   const std::string title =
       fmt::format("== {} in T{}  [{}] ", nameOf(failure.kind), failure.thread, failure.id());
-  out << fmt::format("{:=<{}}\n", title, width)
+  out << fmt::format("{:=<{}}\n", title, textWidth)
       << replaceAll(printable(failure.message), "; T", "\nT") << '\n';
   if (failure.kind < Failure::Kind::Deadlock && !failure.place.module.empty())
     out << printable("at " + failure.place.text()) << '\n';

@@ -1,8 +1,8 @@
+#include "analyzer/base/support/files.h"
+#include "analyzer/base/support/resources.h"
+#include "analyzer/base/support/text.h"
 #include "analyzer/report/render.h"
 #include "analyzer/report/wording.h"
-#include "analyzer/support/files.h"
-#include "analyzer/support/resources.h"
-#include "analyzer/support/text.h"
 
 #include <fmt/core.h>
 
@@ -114,7 +114,7 @@ void writeFinding(std::ostream& out, const Finding& finding) {
   out << "</div></article>\n";
 }
 
-void writeFailure(std::ostream& out, const Failure& failure) {
+void writeFailureSection(std::ostream& out, const Failure& failure) {
   out << fmt::format(R"(<article id="{0}" data-words="{0} {1} {2}"><h3>{1} in T{3}</h3>)",
                      failure.id(), nameOf(failure.kind), escaped(failure.place.text()),
                      failure.thread)
@@ -142,7 +142,7 @@ void writeCrash(std::ostream& out, const Crash& crash) {
       << preformatted(crash.trace) << "</article>\n";
 }
 
-void writePairs(std::ostream& out, const std::vector<AccessPair>& pairs) {
+void writePairTable(std::ostream& out, const std::vector<AccessPair>& pairs) {
   out << R"(<h2>Racing pairs</h2><div class="wide"><table>)";
   for (const AccessPair& pair : pairs)
     out << "\n<tr>" << element("td", pair.sides[0].text()) << element("td", pair.sides[1].text());
@@ -236,11 +236,11 @@ void writeHtml(std::ostream& out, const Report& report) {
   for (const Finding& finding : report.findings)
     writeFinding(out, finding);
   for (const Failure& failure : report.exploration.failures)
-    writeFailure(out, failure);
+    writeFailureSection(out, failure);
   for (const Crash& crash : report.crashes)
     writeCrash(out, crash);
   if (!report.exploration.races.empty())
-    writePairs(out, report.exploration.races);
+    writePairTable(out, report.exploration.races);
   if (!report.findings.empty())
     out << "<h2>Fields and locks</h2><p>The numbers count the functions of the findings "
            "above.</p>\n";

@@ -91,7 +91,7 @@ Json crashJson(const Crash& crash) {
 Json coverageJson(const Coverage& coverage) {
   const auto entryJson = [](const EntryPoint& entry) {
     Json json = frameJson(entry.function);
-    json["slot"] = entry.slot;
+    json["slot"] = entry.callback;
     return json;
   };
   return {{"module", coverage.module},

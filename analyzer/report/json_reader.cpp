@@ -1,25 +1,25 @@
+#include "analyzer/base/support/error.h"
+#include "analyzer/base/support/files.h"
+#include "analyzer/base/support/json_text.h"
 #include "analyzer/report/render.h"
-#include "analyzer/support/error.h"
-#include "analyzer/support/files.h"
-#include "analyzer/support/json_text.h"
 
 namespace lockgap {
 namespace {
 
-using Json = nlohmann::json;
+using ParsedJson = nlohmann::json;
 
 constexpr const char* saveItAgain =
     "Give what `run`, `check`, `analyze`, `scan` or `explore` printed with --format json.";
 
 /// Earlier releases lack some fields.
-const Json& optional(const Json& object, const char* key) {
-  static const Json absent;
+const ParsedJson& optional(const ParsedJson& object, const char* key) {
+  static const ParsedJson absent;
   const auto found = object.find(key);
   return found == object.end() ? absent : *found;
 }
 
-std::string textOf(const Json& object, const char* key) {
-  const Json& value = optional(object, key);
+std::string textOf(const ParsedJson& object, const char* key) {
+  const ParsedJson& value = optional(object, key);
   return value.is_null() ? "" : value.get<std::string>();
 }
 
@@ -42,31 +42,31 @@ template <typename Enum> Enum named(const std::string& name, Enum last) {
   throw unknownWord(name);
 }
 
-Frame frameOf(const Json& json) {
+Frame frameOf(const ParsedJson& json) {
   return {json.at("function"), json.at("file"), json.at("line")};
 }
 
-Access accessOf(const Json& json) {
+Access accessOf(const ParsedJson& json) {
   Access access{.isWrite = isFirstOf(json.at("kind"), "write", "read"),
                 .context = json.at("context"),
                 .helper = textOf(json, "helper"),
                 .entryPoint = textOf(json, "entry_point"),
                 .sourceLine = textOf(json, "source")};
-  for (const Json& frame : json.at("call_path"))
+  for (const ParsedJson& frame : json.at("call_path"))
     access.callPath.push_back(frameOf(frame));
   if (access.callPath.empty())
     throw std::invalid_argument("an access has no call path");
-  for (const Json& lock : json.at("lock_details")) {
+  for (const ParsedJson& lock : json.at("lock_details")) {
     access.locks.push_back({lock.at("name"), isFirstOf(lock.at("mode"), "shared", "exclusive")});
     if (!lock.at("taken_at").is_null())
       access.locks.back().takenAt = frameOf(lock.at("taken_at"));
   }
-  if (const Json& excerpt = optional(json, "excerpt"); !excerpt.is_null())
+  if (const ParsedJson& excerpt = optional(json, "excerpt"); !excerpt.is_null())
     access.excerpt = {excerpt.at("first_line"), excerpt.at("lines")};
   return access;
 }
 
-Rule ruleOf(const Json& json) {
+Rule ruleOf(const ParsedJson& json) {
   return {json.at("variable"),
           json.at("lock"),
           named(json.at("lock_place"), LockPlace::Global),
@@ -78,7 +78,7 @@ Rule ruleOf(const Json& json) {
           json.value("seen_at_run_time", false)};
 }
 
-Finding findingOf(const Json& json) {
+Finding findingOf(const ParsedJson& json) {
   Finding finding{
       .variable = json.at("variable"),
       .evidence = named(json.at("evidence"), Evidence::Witnessed),
@@ -87,31 +87,31 @@ Finding findingOf(const Json& json) {
       .explanation = textOf(json, "explanation"),
       .benignReason = textOf(json, "likely_benign"),
       .hidden = named(textOf(json, "hidden_by_default"), Hidden::WeakRule)};
-  for (const Json& harm : json.at("harm"))
+  for (const ParsedJson& harm : json.at("harm"))
     finding.harm.push_back(named(harm, Harm::Inconsistency));
-  if (const Json& guard = optional(json, "usual_lock"); !guard.is_null())
+  if (const ParsedJson& guard = optional(json, "usual_lock"); !guard.is_null())
     finding.guard = Guard{guard.at("lock"), guard.at("locked_sites"), guard.at("sites")};
-  if (const Json& rule = optional(json, "rule"); !rule.is_null())
+  if (const ParsedJson& rule = optional(json, "rule"); !rule.is_null())
     finding.rule = ruleOf(rule);
-  if (const Json& ran = optional(json, "code_ran"); !ran.is_null())
+  if (const ParsedJson& ran = optional(json, "code_ran"); !ran.is_null())
     finding.codeRan = ran.get<bool>();
   return finding;
 }
 
-Coverage coverageOf(const Json& json) {
+Coverage coverageOf(const ParsedJson& json) {
   Coverage coverage{json.at("module"),       json.at("functions"),        json.at("functions_run"),
                     json.at("access_sites"), json.at("access_sites_run"), json.at("entry_points")};
-  for (const Json& entry : json.at("entry_points_never_run"))
+  for (const ParsedJson& entry : json.at("entry_points_never_run"))
     coverage.neverEntered.push_back({frameOf(entry), entry.at("slot")});
   return coverage;
 }
 
-CodePlace placeOf(const Json& json) {
+CodePlace placeOf(const ParsedJson& json) {
   return {textOf(json, "module"), json.at("offset"), textOf(json, "function"), textOf(json, "file"),
           json.at("line").is_null() ? 0 : json.at("line").get<unsigned>()};
 }
 
-unsigned threadOf(const Json& json) {
+unsigned threadOf(const ParsedJson& json) {
   constexpr unsigned mostThreads = 4096;
   const auto thread = json.at("thread").get<unsigned>();
   if (thread >= mostThreads)
@@ -119,7 +119,7 @@ unsigned threadOf(const Json& json) {
   return thread;
 }
 
-Failure failureOf(const Json& json) {
+Failure failureOf(const ParsedJson& json) {
   Failure failure{.kind = named(json.at("kind"), Failure::Kind::ExitStatus),
                   .message = json.at("message"),
                   .thread = threadOf(json),
@@ -127,24 +127,24 @@ Failure failureOf(const Json& json) {
                   .output = json.at("output"),
                   .schedule = textOf(json, "schedule"),
                   .executions = json.at("executions")};
-  for (const Json& step : json.at("interleaving"))
+  for (const ParsedJson& step : json.at("interleaving"))
     failure.steps.push_back({threadOf(step), step.at("action"), textOf(step, "variable"),
                              textOf(step, "value"), placeOf(step), step.at("delayed")});
   return failure;
 }
 
-std::vector<AccessPair> pairsOf(const Json& list) {
-  const auto sideOf = [](const Json& side) {
+std::vector<AccessPair> pairsOf(const ParsedJson& list) {
+  const auto sideOf = [](const ParsedJson& side) {
     return AccessPair::Side{isFirstOf(side.at("kind"), "write", "read"), threadOf(side),
                             side.at("variable"), placeOf(side)};
   };
   std::vector<AccessPair> pairs;
-  for (const Json& pair : list)
+  for (const ParsedJson& pair : list)
     pairs.push_back({{sideOf(pair.at("accesses").at(0)), sideOf(pair.at("accesses").at(1))}});
   return pairs;
 }
 
-Report reportOf(const Json& json) {
+Report reportOf(const ParsedJson& json) {
   if (json.at("schema") != 1)
     throw std::invalid_argument("its schema is not 1");
   Report report;
@@ -153,7 +153,7 @@ Report reportOf(const Json& json) {
                         .reorderable = pairsOf(optional(json, "reorderable"))};
   if (!json.at("findings").is_array())
     throw std::invalid_argument("its findings are not a list");
-  for (const Json& finding : json.at("findings")) {
+  for (const ParsedJson& finding : json.at("findings")) {
     if (finding.contains("interleaving"))
       report.exploration.failures.push_back(failureOf(finding));
     else if (finding.contains("kind"))
@@ -163,14 +163,14 @@ Report reportOf(const Json& json) {
   }
   if (report.exploration.racesAreFindings && report.exploration.races.empty())
     throw std::invalid_argument("it has racing pairs among its findings, but not under 'races'");
-  for (const Json& crash : optional(json, "crashes"))
+  for (const ParsedJson& crash : optional(json, "crashes"))
     report.crashes.push_back({named(crash.at("kind"), Crash::Kind::StackDump), crash.at("title"),
                               crash.at("trace"), crash.at("count")});
-  for (const Json& coverage : json.at("coverage"))
+  for (const ParsedJson& coverage : json.at("coverage"))
     report.coverage.push_back(coverageOf(coverage));
-  for (const Json& log : json.at("logs"))
+  for (const ParsedJson& log : json.at("logs"))
     report.logs.emplace_back(log.get<std::string>());
-  for (const Json& note : optional(json, "notes"))
+  for (const ParsedJson& note : optional(json, "notes"))
     report.notes.push_back(note.get<std::string>());
   for (const auto& [reason, count] : optional(json, "hidden").items())
     report.hidden[named(reason, Hidden::WeakRule)] = count;
@@ -202,7 +202,7 @@ Report readJsonReport(const std::filesystem::path& file) {
   };
   try {
     return reportOf(parseJson(text));
-  } catch (const Json::exception& error) {
+  } catch (const ParsedJson::exception& error) {
     throw refusal(error.what());
   } catch (const std::invalid_argument& error) {
     throw refusal(error.what());

@@ -1,6 +1,6 @@
+#include "analyzer/base/support/text.h"
 #include "analyzer/report/render.h"
 #include "analyzer/report/wording.h"
-#include "analyzer/support/text.h"
 
 #include <fmt/core.h>
 
@@ -9,13 +9,13 @@
 namespace lockgap {
 namespace {
 
-constexpr size_t width = 72;
+constexpr size_t mailWidth = 72;
 constexpr const char* signature = "Found with lockgap.\n";
 
 void writeParagraph(std::ostream& out, const std::string& text) {
   std::string line;
   for (const std::string& word : split(printable(text), " ")) {
-    if (!line.empty() && line.size() + 1 + word.size() > width) {
+    if (!line.empty() && line.size() + 1 + word.size() > mailWidth) {
       out << line << '\n';
       line.clear();
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/finding/report.h"
+#include "analyzer/base/finding/report.h"
 
 #include <ostream>
 

@@ -1,6 +1,6 @@
+#include "analyzer/base/support/text.h"
 #include "analyzer/report/render.h"
 #include "analyzer/report/wording.h"
-#include "analyzer/support/text.h"
 
 #include <fmt/format.h>
 

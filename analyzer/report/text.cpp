@@ -1,7 +1,7 @@
 #include "analyzer/report/render.h"
 
+#include "analyzer/base/support/text.h"
 #include "analyzer/report/wording.h"
-#include "analyzer/support/text.h"
 
 #include <fmt/format.h>
 
@@ -9,8 +9,6 @@
 
 namespace lockgap {
 namespace {
-
-constexpr size_t width = 100;
 
 enum class Style : std::uint8_t { Bold = 1, Faint = 2, Red = 31, Green = 32, Yellow = 33 };
 
@@ -22,9 +20,9 @@ std::string_view meaningOf(Hidden hidden) {
 }
 
 /// `request_threaded_irq#1` is an argument; `net_device_ops.ndo_open` a member.
-std::string describeEntry(const std::string& slot) {
-  const size_t hash = slot.find('#');
-  return hash == std::string::npos ? "as " + slot : "after " + slot.substr(0, hash) + "()";
+std::string describeEntry(const std::string& callback) {
+  const size_t hash = callback.find('#');
+  return hash == std::string::npos ? "as " + callback : "after " + callback.substr(0, hash) + "()";
 }
 
 class TextWriter {
@@ -58,7 +56,7 @@ private:
     const Finding& first = *findings.front();
     const std::string title =
         fmt::format("== {}: {} ", first.variable, counted(findings.size(), "race"));
-    out_ << styled(Style::Bold, fmt::format("{:=<{}}", title, width)) << '\n';
+    out_ << styled(Style::Bold, fmt::format("{:=<{}}", title, textWidth)) << '\n';
     if (first.rule)
       out_ << printable(
                   fmt::format("Its lock is {}: {}.", first.rule->lock, first.rule->evidence()))
@@ -122,7 +120,7 @@ private:
   }
 
   void writeCrash(const Crash& crash) {
-    out_ << styled(Style::Bold, fmt::format("{:=<{}}", "== " + headlineOf(crash) + " ", width))
+    out_ << styled(Style::Bold, fmt::format("{:=<{}}", "== " + headlineOf(crash) + " ", textWidth))
          << '\n';
     for (const std::string& line : splitLines(crash.trace))
       out_ << "  " << printable(line) << '\n';
@@ -141,7 +139,7 @@ private:
       return;
     std::string line = "  Never entered:";
     for (const EntryPoint& entry : coverage.neverEntered) {
-      if (line.size() + entry.function.function.size() >= width) {
+      if (line.size() + entry.function.function.size() >= textWidth) {
         out_ << styled(Style::Faint, line) << '\n';
         line = "   ";
       }

@@ -1,12 +1,15 @@
 #pragma once
 
-#include "analyzer/finding/report.h"
+#include "analyzer/base/finding/report.h"
 
 #include <cstdint>
 #include <string>
 
 /// What the reports for people have in common.
 namespace lockgap {
+
+/// Of a report in a terminal.
+constexpr size_t textWidth = 100;
 
 /// Such as "1 race" or "2 races".
 std::string counted(std::uint64_t count, std::string_view noun);

@@ -3,7 +3,7 @@
 # scripts/bench analyze [--json] [LOG]
 #
 # The time and memory of `lockgap analyze` on a real log, and on one with ten times as many sites,
-# facts and findings. LOG has one module, which lies beside it; the default is a new run of e1000e,
+# records and findings. LOG has one module, which lies beside it; the default is a new run of e1000e,
 # for 200 s. The exit status is 1 if either grows more than 15 times.
 set -eu
 
@@ -21,8 +21,8 @@ json=false
 case ${1:-} in -*) usage ;; esac
 
 copies=10
-enlarge=$(dirname "$LOCKGAP")/../test/analysis/enlarge_log
-[ -x "$enlarge" ] || fail "$enlarge is missing: run make, and measure the program in build/"
+enlarge=$(dirname "$LOCKGAP")/../test/engines/trace/enlarge_log
+[ -x "$enlarge" ] || fail "$enlarge is missing: run make test-programs, and measure the program in build/"
 [ -x /usr/bin/time ] || fail "/usr/bin/time is missing: apt-get install time"
 
 log=${1:-$scratch/run/lockgap.log}

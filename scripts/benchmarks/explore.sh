@@ -43,7 +43,7 @@ measure_program LASTZERO 11
 
 mkdir litmus
 cd litmus
-awk -f "$root/test/explore/litmus.awk" "$root/test/explore/litmus.tsv"
+awk -f "$root/test/engines/explore/litmus.awk" "$root/test/engines/explore/litmus.tsv"
 for source in *.c; do
 	gcc -O2 -s -pthread "$source" -o "$source.out"
 done

@@ -14,6 +14,6 @@ cp build/lib/lockgap/*.so build/lib/lockgap/llvm-version newest/lib/lockgap
 lockgap=$scratch/newest/bin/lockgap
 expect 0 doctor
 contains out "clang-$newest"
-sh "$tests/../scan/patterns.sh" "$lockgap" 6.12
+sh "$tests/../engines/scan/patterns.sh" "$lockgap" 6.12
 expect 1 run e100 --kernel 6.12 --format json
 report_has 'any(.findings[]; .variable == "nic.flags")'

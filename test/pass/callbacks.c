@@ -29,10 +29,10 @@ int probe(struct work_struct *item)
 	return request_irq(9, interrupt, item);
 }
 
-// The role takes rtnl for the core.
+// The model takes rtnl for the core.
 // IR: @lockgap.bindings =
-// IR-SAME: ptr @change_mtu, ptr @[[ROLE:__lockgap_role[.0-9]*]] }
+// IR-SAME: ptr @change_mtu, ptr @[[MODEL:__lockgap_model[.0-9]*]] }
 // IR-SAME: ptr @notify, ptr null }
-// IR: define internal void @[[ROLE]](ptr [[CONTEXT:%[0-9]+]],
+// IR: define internal void @[[MODEL]](ptr [[CONTEXT:%[0-9]+]],
 // IR-NEXT: call void @__lockgap_lock(ptr [[CONTEXT]], {{.*}}, i64 [[RTNL:[0-9]+]])
 // IR-NEXT: call void @__lockgap_acquire(ptr [[CONTEXT]], i64 [[RTNL]])

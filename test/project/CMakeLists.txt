@@ -1,8 +1,4 @@
-add_executable(project_tests project_test.cpp)
-target_link_libraries(project_tests PRIVATE
-  lockgap_project lockgap_report GTest::gmock GTest::gtest_main)
-target_compile_options(project_tests PRIVATE -O0)
-gtest_discover_tests(project_tests DISCOVERY_MODE PRE_TEST)
+lockgap_unit_tests(project lockgap_project lockgap_report)
 
 lockgap_shell_test(project.adoption adoption.sh LABELS guest)
 lockgap_shell_test(project.baselines baselines.sh)

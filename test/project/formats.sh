@@ -6,7 +6,7 @@
 cp -r "$tests/meter" meter
 expect 1 scan meter --threshold 0.4 --format json
 mv out scan.json
-gcc -O1 -g -pthread "$tests/../explore/programs/dekker.c" -o dekker
+gcc -O1 -g -pthread "$tests/../engines/explore/programs/dekker.c" -o dekker
 expect 1 explore --format json -- ./dekker
 mv out explore.json
 

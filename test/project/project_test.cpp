@@ -1,8 +1,8 @@
+#include "analyzer/base/support/files.h"
 #include "analyzer/project/review.h"
 #include "analyzer/project/settings.h"
 #include "analyzer/report/render.h"
-#include "analyzer/support/files.h"
-#include "test/unit/failure.h"
+#include "test/failure.h"
 
 #include <gmock/gmock.h>
 
@@ -48,13 +48,13 @@ TEST(Merge, KeepsTheStrongerEvidenceAndTheRule) {
   EXPECT_TRUE(report.findings[0].rule.has_value());
 }
 
-TEST(Merge, KeepsABreachByTheFunctionThatHeldTheLockInARun) {
+TEST(Merge, KeepsAViolationByTheFunctionThatHeldTheLockInARun) {
   EXPECT_EQ(merged({race("watchdog", "configure")}, {race("configure", "open", Evidence::Static)})
                 .findings.size(),
             2);
 }
 
-TEST(Merge, KeepsBreachesByNamesakesInOtherFiles) {
+TEST(Merge, KeepsViolationsByNamesakesInOtherFiles) {
   Finding namesake = race("reset", "open", Evidence::Static);
   namesake.accesses[0].callPath[0].file = "other/nic.c";
   EXPECT_EQ(merged({race("reset", "open", Evidence::Static)}, {namesake}).findings.size(), 2);

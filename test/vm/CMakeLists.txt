@@ -1,3 +1,5 @@
+lockgap_unit_tests(vm lockgap_vm)
+
 set(folder_labels guest)
 
 add_subdirectory(drivers)

@@ -34,6 +34,7 @@ add_exerciser(ethernet
 add_exerciser(sound card.cpp main.cpp midi_session.cpp mixer.cpp pcm_session.cpp pcm_setup.cpp)
 add_exerciser(stream main.cpp)
 add_exerciser(wifi main.cpp netlink.cpp radio.cpp)
+target_link_libraries(exercise-wifi PRIVATE mnl)
 
 find_library(IBVERBS_LIBRARY ibverbs)
 if(IBVERBS_LIBRARY)

@@ -1,5 +1,5 @@
 add_executable(list_sections list_sections.cpp)
-target_link_libraries(list_sections PRIVATE lockgap_detect)
+target_link_libraries(list_sections PRIVATE lockgap_trace)
 
 lockgap_shell_test(mutation.removed_locks remove_locks.sh
   ARGS $<TARGET_FILE:list_sections> LABELS slow)

@@ -3,7 +3,7 @@
 // A section matters if it touched a field that a section of the same lock also touched, one of them
 // writing, with no other lock in common, from entry points that were seen running at the same time.
 
-#include "analyzer/detect/trace.h"
+#include "analyzer/engines/trace/analyze.h"
 
 #include <algorithm>
 #include <iostream>
@@ -23,12 +23,13 @@ bool isOnlyLockInCommon(const Hold& lock, const AccessClass& a, const AccessClas
 }
 
 void listSections(const std::filesystem::path& path) {
-  const Trace trace = traceOf(readLog(path), path, {});
+  const AnalyzedLog analyzed(path);
+  const Trace& trace = analyzed.trace;
 
   std::set<std::tuple<unsigned, std::string, std::string>> sections;
   for (const AccessClass& a : trace.classes()) {
     for (const AccessClass& b : trace.classes()) {
-      if (*a.field != *b.field || !(a.isWrite() || b.isWrite()) || a.site->has("statistics") ||
+      if (*a.field != *b.field || !(a.isWrite() || b.isWrite()) || a.site->has(Trait::Statistics) ||
           !trace.overlapped(a.path->root(), b.path->root()))
         continue;
       for (const Hold& lock : a.locks) {

@@ -89,7 +89,7 @@ void exercise(Clock::duration duration, const Operands& locations) {
   std::atomic<std::size_t> busyRounds = 0;
 
   Crew crew(duration);
-  // The rests leave rtnl free most of the time: a watchdog that interrupts its holder keeps every
+  // The pauses leave rtnl free most of the time: a watchdog that interrupts its holder keeps every
   // other CPU out of these paths. /proc/net/dev needs no rtnl, so it has threads of its own.
   crew.repeatOnEveryCpu(6ms, [&] {
     if (mayChangeFilters())

@@ -5,27 +5,27 @@
 namespace lockgap::guest {
 namespace {
 
-constexpr unsigned queueDepth = 16;
+constexpr unsigned churnedQueueDepth = 16;
 
 void churnSharedReceiveQueue(const ProtectionDomain& domain) {
   ibv_srq_init_attr shape{};
-  shape.attr = {.max_wr = queueDepth, .max_sge = 1, .srq_limit = 0};
+  shape.attr = {.max_wr = churnedQueueDepth, .max_sge = 1, .srq_limit = 0};
   const SharedReceiveQueue queue(ibv_create_srq(domain.get(), &shape));
   if (!queue)
     return;
-  ibv_srq_attr attributes{.max_wr = 2 * queueDepth, .max_sge = 1, .srq_limit = 1};
+  ibv_srq_attr attributes{.max_wr = 2 * churnedQueueDepth, .max_sge = 1, .srq_limit = 1};
   ibv_modify_srq(queue.get(), &attributes, IBV_SRQ_MAX_WR | IBV_SRQ_LIMIT);
   ibv_query_srq(queue.get(), &attributes);
 }
 
 void churnMulticastQueue(const ProtectionDomain& domain) {
   const CompletionQueue completions(
-      ibv_create_cq(domain->context, queueDepth, nullptr, nullptr, 0));
+      ibv_create_cq(domain->context, churnedQueueDepth, nullptr, nullptr, 0));
   if (!completions)
     return;
   ibv_qp_init_attr shape{};
   shape.send_cq = shape.recv_cq = completions.get();
-  shape.cap.max_send_wr = shape.cap.max_recv_wr = queueDepth;
+  shape.cap.max_send_wr = shape.cap.max_recv_wr = churnedQueueDepth;
   shape.cap.max_send_sge = shape.cap.max_recv_sge = 1;
   shape.qp_type = IBV_QPT_UD;
   const QueuePair queues(ibv_create_qp(domain.get(), &shape));

@@ -1,95 +1,65 @@
 #include "wifi/netlink.h"
 
 #include <linux/genetlink.h>
-#include <linux/netlink.h>
-#include <sys/socket.h>
 
 #include <array>
-#include <cstring>
+#include <stdexcept>
+#include <string>
 
 namespace lockgap::guest {
 namespace {
 
-using Bytes = std::span<const std::byte>;
-
-struct Headers {
-  nlmsghdr netlink;
-  genlmsghdr generic;
-};
-
-template <typename Value> void append(std::vector<std::byte>& bytes, const Value& value) {
-  const std::size_t offset = bytes.size();
-  bytes.resize(offset + sizeof value);
-  std::memcpy(&bytes[offset], &value, sizeof value);
+int takeFamilyId(const nlattr* attribute, void* family) {
+  if (mnl_attr_get_type(attribute) == CTRL_ATTR_FAMILY_ID)
+    *static_cast<std::uint16_t*>(family) = mnl_attr_get_u16(attribute);
+  return MNL_CB_OK;
 }
 
-template <typename Value> Value readAt(Bytes bytes, std::size_t offset) {
-  Value value{};
-  if (offset + sizeof value <= bytes.size())
-    std::memcpy(&value, &bytes[offset], sizeof value);
-  return value;
-}
-
-bool send(const Descriptor& socket, NetlinkRequest request, int flags, Bytes attributes) {
-  Headers headers{};
-  headers.netlink.nlmsg_len = static_cast<std::uint32_t>(sizeof headers + attributes.size());
-  headers.netlink.nlmsg_type = request.family;
-  headers.netlink.nlmsg_flags = static_cast<std::uint16_t>(NLM_F_REQUEST | flags);
-  headers.generic.cmd = request.command;
-  std::vector<std::byte> message;
-  append(message, headers);
-  message.insert(message.end(), attributes.begin(), attributes.end());
-  return ::send(socket.number(), message.data(), message.size(), 0) >= 0;
-}
-
-/// The next datagram, valid until this thread's next call; empty on an error.
-Bytes receive(const Descriptor& socket) {
-  thread_local std::array<std::byte, 32768> buffer;
-  const ssize_t length = ::recv(socket.number(), buffer.data(), buffer.size(), 0);
-  return Bytes(buffer).first(length < 0 ? 0 : static_cast<std::size_t>(length));
+int readFamily(const nlmsghdr* answer, void* family) {
+  return mnl_attr_parse(answer, sizeof(genlmsghdr), takeFamilyId, family);
 }
 
 } // namespace
 
-Attributes& Attributes::addBytes(std::uint16_t type, Bytes payload) {
-  append(bytes_, nlattr{static_cast<std::uint16_t>(sizeof(nlattr) + payload.size()), type});
-  bytes_.insert(bytes_.end(), payload.begin(), payload.end());
-  bytes_.resize(NLA_ALIGN(bytes_.size()));
-  return *this;
+GenericNetlink::GenericNetlink(const char* family)
+    : socket_(mnl_socket_open2(NETLINK_GENERIC, SOCK_CLOEXEC), mnl_socket_close) {
+  const auto name = [&](nlmsghdr* request) {
+    mnl_attr_put_strz(request, CTRL_ATTR_FAMILY_NAME, family);
+  };
+  if (!socket_ || !exchange(GENL_ID_CTRL, CTRL_CMD_GETFAMILY, name, false, readFamily, &family_))
+    throw std::runtime_error(std::string("the kernel offers no ") + family);
 }
 
-Attributes& Attributes::nest(std::uint16_t type, const Attributes& inner) {
-  return addBytes(type | NLA_F_NESTED, inner.bytes());
+bool GenericNetlink::exchange(std::uint8_t command, const Fill& fill, bool dump) const {
+  return exchange(family_, command, fill, dump, nullptr, nullptr);
 }
 
-bool exchange(const Descriptor& socket, NetlinkRequest request, const Attributes& attributes) {
-  if (!send(socket, request, request.dump ? NLM_F_DUMP : NLM_F_ACK, attributes.bytes()))
+bool GenericNetlink::exchange(std::uint16_t family, std::uint8_t command, const Fill& fill,
+                              bool dump, mnl_cb_t onAnswer, void* data) const {
+  constexpr size_t largestDatagram = 32768;
+  alignas(nlmsghdr) thread_local std::array<char, largestDatagram> buffer;
+  nlmsghdr* request = mnl_nlmsg_put_header(buffer.data());
+  request->nlmsg_type = family;
+  request->nlmsg_flags = NLM_F_REQUEST | (dump ? NLM_F_DUMP : NLM_F_ACK);
+  static_cast<genlmsghdr*>(mnl_nlmsg_put_extra_header(request, sizeof(genlmsghdr)))->cmd = command;
+  fill(request);
+  if (mnl_socket_sendto(socket_.get(), request, request->nlmsg_len) < 0)
     return false;
-  for (Bytes answer = receive(socket); !answer.empty(); answer = receive(socket))
-    for (std::size_t offset = 0; offset < answer.size();) {
-      const auto header = readAt<nlmsghdr>(answer, offset);
-      if (header.nlmsg_type == NLMSG_DONE || header.nlmsg_type == NLMSG_ERROR)
-        return readAt<int>(answer, offset + sizeof header) == 0;
-      offset += NLMSG_ALIGN(header.nlmsg_len);
-    }
-  return false;
-}
 
-std::uint16_t resolveFamily(const Descriptor& socket, std::span<const char> terminatedName) {
-  Attributes name;
-  name.addBytes(CTRL_ATTR_FAMILY_NAME, std::as_bytes(terminatedName));
-  if (!send(socket, {.family = GENL_ID_CTRL, .command = CTRL_CMD_GETFAMILY}, 0, name.bytes()))
-    return 0;
-  const Bytes answer = receive(socket);
-  if (readAt<nlmsghdr>(answer, 0).nlmsg_type != GENL_ID_CTRL)
-    return 0;
-  for (std::size_t offset = sizeof(Headers); offset < answer.size();) {
-    const auto attribute = readAt<nlattr>(answer, offset);
-    if (attribute.nla_type == CTRL_ATTR_FAMILY_ID)
-      return readAt<std::uint16_t>(answer, offset + sizeof attribute);
-    offset += NLA_ALIGN(attribute.nla_len);
+  int state = MNL_CB_OK;
+  while (state == MNL_CB_OK) {
+    const ssize_t length = mnl_socket_recvfrom(socket_.get(), buffer.data(), buffer.size());
+    if (length < 0)
+      return false;
+    // mnl_cb_run() would give up at a dump that a change interrupted, and its rest would then pass
+    // for the next answer. Nobody reads the dumps, so they need not be consistent.
+    int left = static_cast<int>(length);
+    for (auto* message = reinterpret_cast<nlmsghdr*>(buffer.data()); mnl_nlmsg_ok(message, left);
+         message = mnl_nlmsg_next(message, &left))
+      message->nlmsg_flags &= ~NLM_F_DUMP_INTR;
+    state = mnl_cb_run(buffer.data(), length, 0, 0, onAnswer, data);
   }
-  return 0;
+  return state == MNL_CB_STOP;
 }
 
 } // namespace lockgap::guest

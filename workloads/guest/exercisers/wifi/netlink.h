@@ -1,39 +1,31 @@
 #pragma once
 
-#include "common/descriptor.h"
+#include <libmnl/libmnl.h>
 
-#include <cstddef>
 #include <cstdint>
-#include <span>
-#include <vector>
+#include <functional>
+#include <memory>
 
 namespace lockgap::guest {
 
-/// The attributes of a generic netlink request.
-class Attributes {
+/// A socket for one family of generic netlink, in the network namespace where it was made.
+class GenericNetlink {
 public:
-  Attributes& addBytes(std::uint16_t type, std::span<const std::byte> payload);
-  Attributes& add(std::uint16_t type, std::uint32_t value) {
-    return addBytes(type, std::as_bytes(std::span(&value, 1)));
-  }
-  Attributes& nest(std::uint16_t type, const Attributes& inner);
+  /// Adds a request's attributes, with mnl_attr_put() and its kin.
+  using Fill = std::function<void(nlmsghdr*)>;
 
-  [[nodiscard]] std::span<const std::byte> bytes() const { return bytes_; }
+  /// Throws if the kernel has no family of that name.
+  explicit GenericNetlink(const char* family);
+
+  /// Sends a request and reads to the end of the answer. True if the kernel accepted it.
+  bool exchange(std::uint8_t command, const Fill& fill, bool dump = false) const;
 
 private:
-  std::vector<std::byte> bytes_;
+  bool exchange(std::uint16_t family, std::uint8_t command, const Fill& fill, bool dump,
+                mnl_cb_t onAnswer, void* data) const;
+
+  std::unique_ptr<mnl_socket, decltype(&mnl_socket_close)> socket_;
+  std::uint16_t family_ = 0;
 };
-
-struct NetlinkRequest {
-  std::uint16_t family = 0;
-  std::uint8_t command = 0;
-  bool dump = false;
-};
-
-/// Sends a request and reads to the end of the answer. True if the kernel accepted it.
-bool exchange(const Descriptor& socket, NetlinkRequest request, const Attributes& attributes);
-
-/// The number of a generic netlink family, or 0 if the kernel has none of that name.
-std::uint16_t resolveFamily(const Descriptor& socket, std::span<const char> terminatedName);
 
 } // namespace lockgap::guest

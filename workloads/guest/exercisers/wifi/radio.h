@@ -31,11 +31,10 @@ public:
   void changeSetting() const;
 
 private:
-  bool command(std::uint8_t number, Attributes attributes, bool dump = false) const;
+  bool command(std::uint8_t number, const GenericNetlink::Fill& fill = {}, bool dump = false) const;
 
   const Interface* interface_;
-  Descriptor socket_;
-  std::uint16_t family_;
+  GenericNetlink netlink_;
 };
 
 } // namespace lockgap::guest

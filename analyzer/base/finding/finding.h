@@ -1,0 +1,107 @@
+#pragma once
+
+#include "analyzer/base/finding/rule.h"
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lockgap {
+
+struct Frame {
+  std::string function;
+  std::string file;
+  unsigned line = 0;
+
+  auto operator<=>(const Frame&) const = default;
+};
+
+struct HeldLock {
+  std::string name;
+  bool isShared = false;
+  /// Nothing for a lock that the core holds around a callback.
+  std::optional<Frame> takenAt;
+};
+
+/// Some lines around an access, within its function.
+struct Excerpt {
+  unsigned firstLine = 0;
+  std::vector<std::string> lines;
+};
+
+struct Access {
+  bool isWrite = false;
+  /// task, softirq, hardirq or nmi.
+  std::string context;
+  /// The access first, then its callers. Never empty.
+  std::vector<Frame> callPath;
+  /// Innermost first.
+  std::vector<HeldLock> locks;
+  /// The kernel's helper that made the access for the driver, such as list_add.
+  std::string helper;
+  /// What the outermost function is to the core, such as `net_device_ops.ndo_open`.
+  std::string entryPoint;
+  std::string sourceLine;
+  /// From 1, or 0 if the engine does not know it.
+  unsigned column = 0;
+  Excerpt excerpt;
+
+  [[nodiscard]] const Frame& place() const { return callPath.front(); }
+  [[nodiscard]] bool holds(const std::string& lock) const;
+  /// Takes the source line and the excerpt from the lines of its file.
+  void quote(const std::vector<std::string>& lines);
+};
+
+/// Weakest first.
+enum class Evidence : std::uint8_t { Static, Predicted, Overlapped, Witnessed };
+
+/// Most harmful first.
+enum class Harm : std::uint8_t { NullDereference, InfiniteLoop, UnprotectedWrite, Inconsistency };
+
+/// Why only --all shows a finding.
+enum class Hidden : std::uint8_t { No, Declared, Statistics, NoLock, WeakRule };
+
+/// The lock that a field is most often under.
+struct Guard {
+  std::string lock;
+  unsigned lockedSites = 0;
+  unsigned sites = 0;
+};
+
+struct Finding {
+  std::string variable;
+  Evidence evidence = Evidence::Predicted;
+  /// The first is the offender: the side that lacks the lock.
+  std::array<Access, 2> accesses;
+  /// The lock that the other side holds and the offender does not.
+  std::string missingLock;
+  /// What is wrong, where that is subtler than a missing lock.
+  std::string explanation;
+  std::vector<Harm> harm;
+  /// Why it is probably harmless, or nothing.
+  std::string benignReason;
+  std::optional<Guard> guard;
+  /// The rule that it breaks, if one was mined from the source.
+  std::optional<Rule> rule;
+  Hidden hidden = Hidden::No;
+  /// For a static finding of `check`: whether the offending function ran.
+  std::optional<bool> codeRan;
+
+  /// Made of the field and the two functions, so it outlasts line shifts and kernel versions.
+  /// For a violation of a rule only the offender counts: the other side is just an example.
+  [[nodiscard]] std::string id() const;
+  /// Whether this finding shows what `weaker` does, whichever engines made them.
+  [[nodiscard]] bool includes(const Finding& weaker) const;
+};
+
+std::string_view nameOf(Evidence evidence);
+std::string_view nameOf(Harm harm);
+std::string_view nameOf(Hidden hidden);
+
+/// The most harmful first, and the likely benign last.
+void sortByHarm(std::vector<Finding>& findings);
+
+} // namespace lockgap

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "analyzer/base/knowledge/life_cycle.h"
+#include "analyzer/engines/scan/locksets.h"
+#include "analyzer/engines/scan/program.h"
+
+namespace lockgap::scan {
+
+/// How much is known of whoever calls an entry.
+enum class Caller : std::uint8_t {
+  /// The table of kernel knowledge says what the core holds around it.
+  Known,
+  /// The core calls it through a slot that the table lacks.
+  Core,
+  /// Nothing that was scanned calls it.
+  Unknown,
+  /// Its address went somewhere that could not be followed, so its caller may hold any lock.
+  Untraced,
+};
+
+/// A function that calling contexts start from.
+struct Entry {
+  FunctionId function = 0;
+  Text slot = 0;
+  Caller caller = Caller::Unknown;
+  const knowledge::ActivityRule* kind = nullptr;
+  LocksetId locks = 0;
+};
+
+/// Those whose callers are best known come first.
+std::vector<Entry> findEntries(Program& program, Locksets& locksets);
+
+Entry untracedEntry(FunctionId function);
+
+/// What stands in a lockset for "these callbacks never run beside each other" starts with this.
+inline constexpr char turnPrefix = '#';
+
+} // namespace lockgap::scan

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "analyzer/engines/scan/input/shard.h"
+#include "analyzer/engines/scan/scan.h"
+#include "analyzer/kernel/kernel.h"
+#include "analyzer/kernel/targets/target.h"
+
+/// From what the user asks to have scanned to a report: all of `scan` that touches files.
+namespace lockgap::scan {
+
+struct Request {
+  std::vector<std::filesystem::path> paths;
+  std::filesystem::path tree;
+  std::filesystem::path database;
+  std::string kernel = defaultKernel;
+  /// What `make C=1` passed, if it was the caller.
+  std::vector<std::string> checkerArguments;
+  /// The paths are files of summaries.
+  bool merges = false;
+  /// 0 for one on each core.
+  unsigned jobs = 0;
+  Options options;
+};
+
+/// The sources that `run` builds for this target.
+Request requestFor(const Target& target, const std::string& kernel);
+
+Report reportViolations(const Request& request);
+Report reportRules(const Request& request);
+
+/// Only compiles that part of the files, and stores their summaries.
+void writeShard(const Request& request, ShardChoice part, const std::filesystem::path& file);
+
+} // namespace lockgap::scan

@@ -1,0 +1,163 @@
+#include "analyzer/engines/scan/input/shard.h"
+
+#include "analyzer/base/summary/archive.h"
+#include "analyzer/base/summary/encoding.h"
+#include "analyzer/base/support/error.h"
+#include "analyzer/base/support/files.h"
+#include "analyzer/base/support/fingerprint.h"
+#include "analyzer/base/support/progress.h"
+
+#include <cereal/types/map.hpp>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <set>
+
+namespace lockgap::scan {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view magic = "lockgap summaries ";
+constexpr std::string_view firstHeader = "lockgap summaries 1\n";
+constexpr std::string_view header = "lockgap summaries 2\n";
+constexpr const char* writeItAgain = "Write it again with `lockgap scan --shard K/N`.";
+
+struct Version2 {
+  Shard shard;
+
+  template <typename Archive> void serialize(Archive& archive) { archive(shard, shard.inputs); }
+};
+
+void showProgress(size_t done, size_t total) {
+  constexpr size_t width = 30;
+  transientProgress(fmt::format("[{:<{}}] {} of {} files", std::string(done * width / total, '#'),
+                                width, done, total));
+}
+
+Shard readShard(const fs::path& file) {
+  const std::string bytes = readFile(file, limits::shard);
+  if (!bytes.starts_with(magic))
+    throw Error(file.string() + " is not a file of summaries", writeItAgain);
+  if (!bytes.starts_with(header) && !bytes.starts_with(firstHeader))
+    throw Error(file.string() + " is from a newer lockgap", "Upgrade lockgap, or write it again.");
+  const auto contents = summary::unsealed(std::string_view(bytes).substr(header.size()));
+  std::optional<Shard> shard;
+  if (contents && bytes.starts_with(firstHeader))
+    shard = summary::recordOf<Shard>(*contents);
+  else if (auto record = contents ? summary::recordOf<Version2>(*contents) : std::nullopt)
+    shard = std::move(record->shard);
+  if (!shard || shard->choice.number - 1 >= shard->choice.count)
+    throw Error(file.string() + " is damaged or cut short", writeItAgain);
+  return std::move(*shard);
+}
+
+Error differentSources(const fs::path& first, const fs::path& second, const std::string& how) {
+  return {first.string() + " and " + second.string() + " are from different sources: " + how,
+          "Write all shards again, from one revision and for one kernel."};
+}
+
+/// Each input's digest, and the first shard that had it.
+using SeenInputs = std::map<std::string, std::pair<std::uint64_t, const fs::path*>>;
+
+void checkInputs(const Shard& part, const fs::path& file, SeenInputs& seen) {
+  for (const auto& [name, digest] : part.inputs) {
+    const auto& [known, holder] = seen.try_emplace(name, digest, &file).first->second;
+    if (known != digest)
+      throw differentSources(*holder, file, name + " differs");
+  }
+}
+
+} // namespace
+
+Shard summarise(const sources::Sources& sources, std::optional<ShardChoice> part, unsigned jobs) {
+  const ShardChoice choice = part.value_or(ShardChoice());
+  Fingerprint scan;
+  std::vector<const sources::CompileJob*> chosen;
+  for (size_t index = 0; index < sources.jobs.size(); ++index) {
+    scan.add(sources.jobs[index].name);
+    if (index % choice.count == choice.number - 1)
+      chosen.push_back(&sources.jobs[index]);
+  }
+
+  Shard shard{choice, scan.hex(), sources.root, std::vector<Summarised>(chosen.size())};
+  SummaryCache cache(sources);
+  std::atomic<size_t> next = 0;
+  std::mutex mutex;
+  size_t done = 0;
+  const auto work = [&] {
+    try {
+      for (size_t index = next++; index < chosen.size(); index = next++) {
+        shard.files[index] = cache.summarise(*chosen[index]);
+        const std::scoped_lock lock(mutex);
+        showProgress(++done, chosen.size());
+      }
+    } catch (...) {
+      next = chosen.size();
+      throw;
+    }
+  };
+  std::vector<std::future<void>> workers;
+  while (workers.size() < std::min<size_t>(jobs, chosen.size()))
+    workers.push_back(std::async(std::launch::async, work));
+  for (std::future<void>& worker : workers)
+    worker.get();
+  cache.prune();
+  if (part)
+    shard.inputs = cache.digestInputs();
+  clearTransientProgress();
+  if (sources.jobs.size() > 1)
+    progress(fmt::format("{} files: {} compiled, {} from the cache", chosen.size(),
+                         cache.compiled(), chosen.size() - cache.compiled()));
+  return shard;
+}
+
+void checkShardOutput(const fs::path& file) {
+  checkReplaceable(file, magic, "a file of summaries");
+}
+
+void writeShard(const fs::path& file, Shard shard) {
+  replaceFile(file,
+              std::string(header) + summary::sealed(summary::bytesOf(Version2{std::move(shard)})));
+}
+
+Shard mergeShards(const std::vector<fs::path>& files, std::vector<std::string>& notes) {
+  if (files.empty())
+    throw Error("--merge needs files of summaries", "Name those that `--shard K/N` wrote.");
+  Shard whole;
+  std::map<unsigned, std::pair<std::vector<Summarised>, const fs::path*>> parts;
+  SeenInputs inputs;
+  bool allHaveInputs = true;
+  for (const fs::path& file : files) {
+    Shard part = readShard(file);
+    if (parts.empty())
+      whole = {part.choice, part.scanId, part.root};
+    if (part.scanId != whole.scanId || part.choice.count != whole.choice.count)
+      throw Error(file.string() + " and " + files.front().string() + " are from different scans",
+                  "Give every shard the same paths and the same N.");
+    checkInputs(part, file, inputs);
+    allHaveInputs = allHaveInputs && !part.inputs.empty();
+    const auto known = parts.find(part.choice.number);
+    if (known == parts.end())
+      parts[part.choice.number] = {std::move(part.files), &file};
+    else if (known->second.first != part.files)
+      throw differentSources(*known->second.second, file,
+                             fmt::format("both are shard {}/{}, and they differ",
+                                         part.choice.number, part.choice.count));
+  }
+  for (unsigned number = 1; number <= whole.choice.count; ++number) {
+    if (!parts.contains(number))
+      throw Error(fmt::format("shard {}/{} is missing", number, whole.choice.count),
+                  "Name the files of all shards: rules are mined from all the code at once.");
+    std::ranges::move(parts[number].first, std::back_inserter(whole.files));
+  }
+  if (!allHaveInputs && parts.size() > 1)
+    notes.emplace_back("shards of version 1 do not record their sources, so these may be from "
+                       "different revisions");
+  std::ranges::sort(whole.files, {}, &Summarised::name);
+  return whole;
+}
+
+} // namespace lockgap::scan

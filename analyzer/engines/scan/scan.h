@@ -1,0 +1,26 @@
+#pragma once
+
+#include "analyzer/base/finding/report.h"
+#include "analyzer/engines/scan/contexts.h"
+
+namespace lockgap::scan {
+
+/// Fields, each with a lock that a run has shown it to need. Those rules hold however few obey
+/// them.
+using Seeds = std::set<std::pair<std::string, std::string>>;
+
+struct Options {
+  /// A lock guards a field if it is held in more than this share of the calling contexts.
+  double threshold = 0.6;
+  bool all = false;
+  Budget budget;
+  Seeds seeds;
+};
+
+/// The violations of the rules that the program otherwise follows.
+Report findViolations(Program& program, const Options& options);
+
+/// Those rules, in place of findings.
+Report listRules(Program& program, const Options& options);
+
+} // namespace lockgap::scan

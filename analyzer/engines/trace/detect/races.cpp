@@ -1,0 +1,146 @@
+#include "analyzer/engines/trace/detect/races.h"
+
+#include "analyzer/engines/trace/detect/explanation.h"
+#include "analyzer/engines/trace/detect/safe_patterns.h"
+#include "analyzer/engines/trace/log/limits.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <tuple>
+
+namespace lockgap {
+namespace {
+
+/// The bytes that both sides touched are those of the narrower access.
+const std::string& variableOf(const AccessClass& a, const AccessClass& b) {
+  const auto vagueness = [](const AccessClass& access) {
+    const Site& site = *access.site;
+    const std::uint64_t size = site.size == 0 ? UINT64_MAX : site.size;
+    return std::tuple(access.isVague(), site.has(Trait::Nearby), size, site.has(Trait::Vague),
+                      site.has(Trait::Bulk), std::string_view(*access.field));
+  };
+  return vagueness(a) <= vagueness(b) ? *a.field : *b.field;
+}
+
+Hidden whyHidden(const AccessClass& a, const AccessClass& b) {
+  const auto isDeclared = [](const AccessClass& access) {
+    return access.isDeclared || access.site->has(Trait::Awaited);
+  };
+  if (isDeclared(a) || isDeclared(b) || (a.site->has(Trait::Marked) && b.site->has(Trait::Marked)))
+    return Hidden::Declared;
+  if (a.site->has(Trait::Statistics) || b.site->has(Trait::Statistics))
+    return Hidden::Statistics;
+  return a.locks.empty() && b.locks.empty() ? Hidden::NoLock : Hidden::No;
+}
+
+/// How well an access keeps to the way that its field is locked elsewhere.
+auto compliance(const AccessClass& access, const std::string& field, const FieldIndex& use) {
+  std::pair<bool, unsigned> best{false, 0};
+  for (const Hold& hold : access.locks) {
+    if (!(hold.isShared && access.isWrite()))
+      best = std::max(best, {!hold.isCores(), use.sitesUnder(field, *hold.name)});
+  }
+  return std::tuple(!access.locks.empty(), best, access.site->has(Trait::Marked), !access.isWrite(),
+                    access.place().line);
+}
+
+Race raceOf(const RaceCandidate& candidate, const Trace& trace, const FieldIndex& use) {
+  Race race{variableOf(*candidate.earlier, *candidate.later), candidate.earlier, candidate.later};
+  if (compliance(*race.other, race.variable, use) < compliance(*race.offender, race.variable, use))
+    std::swap(race.offender, race.other);
+  if (race.offender->site->bitCount != 0)
+    race.variable = race.offender->site->name;
+
+  race.hidden = whyHidden(*race.offender, *race.other);
+  if ((candidate.flags & LOCKGAP_CANDIDATE_WITNESSED) != 0)
+    race.evidence = Evidence::Witnessed;
+  else if (trace.overlapped(*race.offender->path, *race.other->path))
+    race.evidence = Evidence::Overlapped;
+  return race;
+}
+
+/// A sort key: of the races that make up one finding, the first is the one to show.
+auto preference(const Race& race) {
+  const auto isDrivers = [](const Hold& hold) { return !hold.isCores(); };
+  return std::tuple(race.hidden != Hidden::No, -static_cast<int>(race.evidence),
+                    std::ranges::none_of(race.other->locks, isDrivers), !race.offender->isWrite(),
+                    !race.other->isWrite(), race.offender->locks.size(),
+                    race.offender->place().line, race.other->place().line,
+                    race.offender->path->depth + race.other->path->depth);
+}
+
+Access describe(const AccessClass& access, const Trace& trace) {
+  constexpr std::array contexts{"task", "softirq", "hardirq", "nmi"};
+  Access described;
+  described.isWrite = access.isWrite();
+  described.context = contexts.at(access.level);
+  described.callPath = access.frames();
+  described.helper = access.site->helper;
+  if (const auto& callbacks = trace.callbacksOf(*access.path->root().function); !callbacks.empty())
+    described.entryPoint = callbacks.front()->name;
+  for (const Hold& hold : access.locks) {
+    HeldLock lock{*hold.name, hold.isShared, std::nullopt};
+    if (!hold.isCores())
+      lock.takenAt =
+          hold.site->frames.empty() ? Frame{hold.site->helper, "", 0} : hold.site->frames.front();
+    described.locks.push_back(std::move(lock));
+  }
+  return described;
+}
+
+UntriagedRace findingOf(const Race& race, const Trace& trace, const FieldIndex& use) {
+  const Finding finding{.variable = race.variable,
+                        .evidence = race.evidence,
+                        .accesses = {describe(*race.offender, trace), describe(*race.other, trace)},
+                        .missingLock = missingLock(race, use),
+                        .explanation = explain(race),
+                        .guard = use.guardOf(race.variable),
+                        .hidden = race.hidden};
+  const auto usageOf = [&](const AccessClass& access) {
+    return use.usageOf(access.site->name)
+        .around(access.place().function, access.isWrite(), access.site->traits);
+  };
+  return {finding,
+          {usageOf(*race.offender), usageOf(*race.other), use.usageOf(race.variable).isCounter(),
+           use.isReadUnder(race.variable, race.offender->place().function, finding.missingLock)}};
+}
+
+using FindingKey = std::tuple<std::string, std::string, std::string>;
+
+FindingKey keyOf(const Race& race) {
+  const auto [first, second] =
+      std::minmax(race.offender->place().function, race.other->place().function);
+  return {race.variable, first, second};
+}
+
+} // namespace
+
+std::vector<Detection> detectRaces(const Trace& trace) {
+  const FieldIndex use(trace);
+  std::map<FindingKey, std::vector<Race>> groups;
+  for (const RaceCandidate& candidate : racesAmong(trace)) {
+    Race race = raceOf(candidate, trace, use);
+    groups[keyOf(race)].push_back(std::move(race));
+    if (groups.size() > maxFindings)
+      throw pastLimit(trace.name(), maxFindings, "races");
+  }
+
+  std::vector<UntriagedRace> shown;
+  std::vector<Detection> detections;
+  for (const auto& [key, races] : groups) {
+    const Race& best = *std::ranges::min_element(races, {}, preference);
+    shown.push_back(findingOf(best, trace, use));
+    Detection& detection = detections.emplace_back();
+    for (const Race& race : races) {
+      if (race.hidden == best.hidden)
+        detection.sitePairs.insert(std::minmax(race.offender->siteId, race.other->siteId));
+    }
+  }
+
+  for (size_t index = 0; Finding & finding : triage(std::move(shown)))
+    detections[index++].finding = std::move(finding);
+  return detections;
+}
+
+} // namespace lockgap

@@ -1,0 +1,48 @@
+#include "analyzer/engines/trace/driver_run.h"
+
+#include "analyzer/base/support/progress.h"
+#include "analyzer/engines/trace/detect/confirmation.h"
+#include "analyzer/engines/trace/detect/coverage.h"
+
+namespace lockgap {
+
+DriverRun::DriverRun(BootGuest boot, bool all)
+    : boot_(std::move(boot)), all_(all), first_(bootAndAnalyze("")) {
+  add(first_);
+}
+
+void DriverRun::confirm(const std::vector<Finding>& suspects) {
+  const std::string plan = confirmationPlan(first_.trace, first_.detections, all_, suspects);
+  if (plan.empty())
+    return;
+  progress("running again, to catch the findings in the act");
+  add(bootAndAnalyze(plan));
+}
+
+Report DriverRun::finish() && {
+  Report report = std::move(races_).finish(all_);
+  report.merge(std::move(guest_));
+  return report;
+}
+
+AnalyzedLog DriverRun::bootAndAnalyze(const std::string& plan) {
+  const Boot boot = boot_(plan);
+  const std::string prefix = plan.empty() ? "" : "while confirming, ";
+  for (const std::string& problem : boot.problems)
+    guest_.markIncomplete(prefix + problem);
+  for (const std::string& note : boot.notes)
+    guest_.notes.push_back(prefix + note);
+  for (const Crash& crash : boot.crashes)
+    guest_.addCrash(crash);
+  if (plan.empty())
+    guest_.console = boot.console;
+  progress("analysing " + boot.log.string());
+  return AnalyzedLog(boot.log);
+}
+
+void DriverRun::add(const AnalyzedLog& analyzed) {
+  races_.add(analyzed.log, analyzed.trace, analyzed.detections);
+  ran_.merge(functionsThatRan(analyzed.trace));
+}
+
+} // namespace lockgap

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "analyzer/kernel/kernel.h"
+#include "analyzer/kernel/modules/module_file.h"
+#include "analyzer/kernel/targets/target.h"
+
+namespace lockgap {
+
+struct BuildOptions {
+  /// Modules of the kernel tree to instrument beside the driver.
+  std::vector<std::string> alsoInstrument;
+  /// The same compiler without the pass or the runtime: the baseline of a benchmark.
+  bool plain = false;
+  /// Where the caller will keep the .ko files, if not in the cache.
+  std::filesystem::path moduleDirectory;
+};
+
+struct DriverBuild {
+  /// lockgap.ko. Empty for a plain build.
+  std::filesystem::path runtime;
+  /// The main module is the last.
+  std::vector<std::filesystem::path> modules;
+  /// The names of those to load. The others are loaded only if these depend on them.
+  std::vector<std::string> wanted;
+  SymbolVersions exports;
+  /// What the compiler, objtool and modpost printed.
+  std::string warnings;
+
+  /// Copies the .ko files and build.log there.
+  void copyTo(const std::filesystem::path& directory) const;
+};
+
+DriverBuild buildDriver(const Kernel& kernel, const Target& target, const BuildOptions& options);
+
+} // namespace lockgap

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "analyzer/base/support/process.h"
+#include "analyzer/kernel/kbuild/source_set.h"
+
+namespace lockgap {
+
+struct KbuildJob {
+  /// For messages, such as "e100".
+  std::string title;
+  SourceSet sources;
+  bool instrumented = true;
+  /// Earlier results whose exported symbols these modules may use.
+  std::vector<std::filesystem::path> linksTo = {};
+  /// Where the caller will keep the .ko files, if not in the cache. Logs record it.
+  std::filesystem::path moduleDirectory = {};
+};
+
+/// Builds with the kernel's own Kbuild and lockgap's compiler, unless the cache has the result:
+/// a folder with the .ko files, their Module.symvers, and warnings.txt.
+std::filesystem::path runKbuild(const Kernel& kernel, const KbuildJob& job);
+
+struct KbuildRun {
+  /// The copy of the sources.
+  std::filesystem::path stage;
+  /// Where the compiler is run.
+  std::filesystem::path workingDirectory;
+  int status = 0;
+  std::string output;
+};
+
+/// Runs Kbuild on a copy of the sources in `scratch`, with more arguments for make.
+KbuildRun runKbuildIn(const std::filesystem::path& scratch, const Kernel& kernel,
+                      const KbuildJob& job, const std::vector<std::string>& arguments);
+
+/// The major version that the plugins were built for.
+std::string llvmVersion();
+
+/// The clang of that version, unless LOCKGAP_CLANG names another.
+std::filesystem::path clangProgram();
+
+/// What an enclosing make or a cross-compiling shell exports is not meant for our builds.
+void forgetEnclosingMake(Command& make);
+
+/// The .ko files in a result of runKbuild, in the order that their Makefiles list them.
+std::vector<std::filesystem::path> builtModules(const std::filesystem::path& result);
+
+} // namespace lockgap

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "analyzer/vm/supervisor.h"
+
+namespace lockgap {
+
+struct Diagnosis {
+  /// What went wrong, though the log is still worth analysing.
+  std::vector<std::string> problems;
+  /// The part of the console that shows it.
+  std::string consoleExcerpt;
+  std::vector<Crash> crashes;
+};
+
+/// Whether the guest died of a breakpoint that is not in its memory. The kernel patches its own
+/// code through such breakpoints, and QEMU's parallel emulation now and then keeps a stale
+/// translation.
+bool ranStaleBreakpoint(const std::string& console);
+
+/// Throws Error if the guest never got as far as running the driver.
+Diagnosis diagnose(const GuestOutcome& outcome, const Machine& machine);
+
+} // namespace lockgap

@@ -1,0 +1,280 @@
+#include "pass/common/marking.h"
+
+#include "pass/common/field_names.h"
+#include "pass/common/object_values.h"
+#include "pass/common/pointer_origins.h"
+#include "pass/common/wait_loops.h"
+
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+namespace lockgap::pass {
+using namespace llvm;
+using knowledge::Audience;
+using knowledge::Effect;
+using knowledge::TypeKind;
+using knowledge::Verb;
+namespace {
+
+class FunctionMarker {
+public:
+  FunctionMarker(Function& function, Notebook& notebook)
+      : notebook_(notebook), layout_(function.getDataLayout()), builder_(function.getContext()),
+        dominators_(function), loops_(dominators_), waits_(function),
+        isDriverCode_(!notebook.files.belongsToKernel(function)) {}
+
+  void mark(Instruction& instruction) {
+    builder_.SetInsertPoint(&instruction);
+    if (auto* load = dyn_cast<LoadInst>(&instruction))
+      markLoad(*load);
+    else if (auto* store = dyn_cast<StoreInst>(&instruction))
+      markStore(*store);
+    else if (auto* copy = dyn_cast<MemIntrinsic>(&instruction))
+      markCopy(*copy);
+    else if (auto* call = dyn_cast<CallInst>(&instruction); call != nullptr && call->isInlineAsm())
+      markAssembly(*call);
+    else if (call != nullptr && !isa<IntrinsicInst>(call))
+      markCall(*call);
+  }
+
+  /// The load of `x += n` is covered by the store's marker. Stores are seen first to find those.
+  void noteUpdate(const StoreInst& store) { updated_.insert(loadUpdatedBy(store)); }
+
+private:
+  Field fieldOf(const Value* pointer, Extent extent) {
+    return fieldBehind(notebook_.types, pointer, extent, layout_);
+  }
+
+  void markAccess(Value* pointer, Value* size, Note note) {
+    if (note.field.kind == TypeKind::Unshared || note.field.kind == TypeKind::Lock ||
+        isNeverShared(pointer))
+      return;
+    notebook_.mark(builder_, std::move(note), {pointer, size, nullptr});
+  }
+
+  void markEffect(const Effect& effect, Operands operands) {
+    Note note = Note::of(effect);
+    if (effect.verb == Verb::Lock && operands.object->getType()->isPointerTy())
+      note.field = fieldOf(operands.object, {});
+    notebook_.mark(builder_, std::move(note), operands);
+  }
+
+  void markOrdering(Verb verb, Value* location) {
+    if (!isNeverShared(location))
+      markEffect(knowledge::effect(verb, {}), {location, nullptr, nullptr});
+  }
+
+  /// By name and not by address, which would cost a fresh clock for each entry of a ring. The
+  /// runtime still tells the flags of two locks apart.
+  void markFlag(lockgap_event event, const Value* pointer, const Field& field) {
+    if (!isNeverShared(pointer) && !isOnStack(pointer))
+      markEffect(knowledge::event(event, {}),
+                 {builder_.getInt64(keyOfName(field.name())), nullptr, nullptr});
+  }
+
+  void moveAfter(Instruction& instruction) {
+    builder_.SetInsertPoint(instruction.getNextNode());
+    builder_.SetCurrentDebugLocation(instruction.getDebugLoc());
+  }
+
+  Note noteForScalar(const Instruction& access, Value* pointer, Type* type) {
+    Note note;
+    note.bits = bitsUsedBy(access);
+    note.field = fieldOf(pointer, note.bits);
+    // The same shifts and masks may be the driver's own, on an ordinary field.
+    if (!note.field.isBitField)
+      note.field = fieldOf(pointer, {0, layout_.getTypeStoreSizeInBits(type)});
+    note.flags = access.isVolatile() ? LOCKGAP_SITE_MARKED : 0;
+    return note;
+  }
+
+  Value* sizeOf(Type* type) { return builder_.getInt64(layout_.getTypeStoreSize(type)); }
+
+  void markLoad(LoadInst& load) {
+    Traits traits = traitsOfLoad(load, loops_);
+    if (updated_.contains(&load) || traits.empty())
+      return;
+    Value* pointer = load.getPointerOperand();
+    Note note = noteForScalar(load, pointer, load.getType());
+    if (knowledge::matchesAny(knowledge::table().unsharedBuffers, note.field.name()))
+      load.setMetadata(unsharedBufferMetadata, MDNode::get(load.getContext(), {}));
+    note.traits = std::move(traits);
+    if (waits_.isInCondition(load))
+      note.traits.add(Trait::Awaited);
+    if (note.traits.has(Trait::Decides) && notebook_.stateFlags.contains(note.field.name()))
+      markFlag(LOCKGAP_READ_FLAG, pointer, note.field);
+    const bool findsNode = isDriverCode_ && note.field.isLink && load.getType()->isPointerTy();
+    markAccess(pointer, sizeOf(load.getType()), std::move(note));
+    if (findsNode) {
+      moveAfter(load);
+      markEffect(knowledge::event(LOCKGAP_READ_FLAG, {}), {&load, nullptr, nullptr});
+    }
+
+    // What rcu_dereference() comes to: the address orders the accesses made through it.
+    if (load.isVolatile() && load.getType()->isPointerTy() && isDriverCode_) {
+      moveAfter(load);
+      markOrdering(Verb::Acquire, pointer);
+    }
+  }
+
+  void markStore(StoreInst& store) {
+    Type* type = store.getValueOperand()->getType();
+    Note note = noteForScalar(store, store.getPointerOperand(), type);
+    note.flags |= LOCKGAP_SITE_WRITE;
+    note.traits = traitsOfStore(store);
+    if (notebook_.stateFlags.contains(note.field.name()))
+      markFlag(LOCKGAP_WRITE_FLAG, store.getPointerOperand(), note.field);
+    markAccess(store.getPointerOperand(), sizeOf(type), std::move(note));
+  }
+
+  Note noteForRange(Value* pointer, Value* size, bool writes) {
+    const auto* known = dyn_cast<ConstantInt>(size);
+    Note note;
+    note.field = fieldOf(pointer, {0, known == nullptr ? 0 : known->getZExtValue() * 8});
+    note.flags = writes ? LOCKGAP_SITE_WRITE : 0;
+    note.traits = {writes ? Trait::Bulk : Trait::Copied};
+    return note;
+  }
+
+  void markCopy(MemIntrinsic& copy) {
+    Note written = noteForRange(copy.getRawDest(), copy.getLength(), true);
+    // Without lock debugging, spin_lock_init() is an assignment.
+    if (written.field.kind == TypeKind::Lock && !isNeverShared(copy.getRawDest()))
+      markEffect(knowledge::event(LOCKGAP_INIT_LOCK, {}), {copy.getRawDest(), nullptr, nullptr});
+    markAccess(copy.getRawDest(), copy.getLength(), std::move(written));
+    if (auto* transfer = dyn_cast<MemTransferInst>(&copy))
+      markAccess(transfer->getRawSource(), copy.getLength(),
+                 noteForRange(transfer->getRawSource(), copy.getLength(), false));
+  }
+
+  /// Atomics and bit operations.
+  void markAssembly(CallInst& call) {
+    const auto* assembly = cast<InlineAsm>(call.getCalledOperand());
+    const StringRef text = assembly->getAsmString();
+    const bool isAtomic = text.contains("lock;") || text.contains("lock ") || text.contains("xchg");
+    const bool changesBit = text.contains("bts") || text.contains("btr") || text.contains("btc");
+    const bool isBitOperation =
+        changesBit || text.trim().starts_with("bt") || text.trim().starts_with("testb");
+    if (text.contains("%gs") || (!isAtomic && !isBitOperation))
+      return;
+
+    unsigned position = 0;
+    for (const InlineAsm::ConstraintInfo& constraint : assembly->ParseConstraints()) {
+      if (!constraint.hasArg())
+        continue;
+      Type* type = call.getParamElementType(position);
+      Value* pointer = call.getArgOperand(position++);
+      if (!constraint.isIndirect || type == nullptr || !type->isIntOrPtrTy())
+        continue;
+      // An atomic operation that returns a value is fully ordered. Bit operations have rules.
+      const bool orders = isAtomic && !isBitOperation && !call.getType()->isVoidTy();
+      markAtomic(pointer, type, isAtomic || changesBit, isAtomic);
+      if (orders) {
+        markOrdering(Verb::Release, pointer);
+        moveAfter(call);
+        markOrdering(Verb::Acquire, pointer);
+      }
+      return;
+    }
+  }
+
+  void markAtomic(Value* pointer, Type* type, bool writes, bool isAtomic) {
+    Note note;
+    note.field = fieldOf(pointer, {0, layout_.getTypeStoreSizeInBits(type)});
+    // __set_bit() and its kind promise nothing.
+    note.flags =
+        (writes ? LOCKGAP_SITE_WRITE : 0) | (isAtomic || !writes ? LOCKGAP_SITE_MARKED : 0);
+    note.traits = {writes ? Trait::Updates : Trait::Used};
+    markAccess(pointer, sizeOf(type), std::move(note));
+  }
+
+  void markCall(CallInst& call) {
+    const Function* callee = call.getCalledFunction();
+    if (callee == nullptr) {
+      markNames(call);
+      return;
+    }
+    if (!callee->isDeclaration() || !notebook_.files.belongsToKernel(*callee) ||
+        notebook_.isForScan)
+      markNames(call);
+    const knowledge::CallRule* rule = knowledge::findCall(callee->getName());
+    const bool isKernels = notebook_.files.belongsToKernel(*callee) ||
+                           (notebook_.isForScan && callee->isDeclaration());
+    if (rule == nullptr || !isKernels || (rule->isAlsoAccess && !isDriverCode_))
+      return;
+
+    Instruction* next = call.getNextNode();
+    for (const Effect& effect : rule->effects) {
+      if (effect.audience == (notebook_.isForScan ? Audience::Run : Audience::Scan))
+        continue;
+      CallValues values{SmallVector<Value*>(call.args()), nullptr};
+      builder_.SetInsertPoint(effect.precedesCall() ? &call : next);
+      if (!effect.precedesCall() && !call.getType()->isVoidTy())
+        values.result = &call;
+      if (effect.verb == Verb::Event && effect.event == LOCKGAP_WOKEN)
+        values.arguments[0] = WaitLoops::moveToEnd(call, dominators_, builder_);
+      builder_.SetCurrentDebugLocation(call.getDebugLoc());
+
+      const std::optional<Operands> operands =
+          operandsOf(effect, values, notebook_.types, builder_);
+      if (!operands)
+        continue;
+      if (effect.verb == Verb::Read || effect.verb == Verb::Write)
+        markAccess(operands->object, operands->amount,
+                   noteForRange(operands->object, operands->amount, effect.verb == Verb::Write));
+      else
+        markEffect(effect, *operands);
+    }
+  }
+
+  void markNames(CallInst& call) {
+    for (Value* argument : call.args()) {
+      if (!argument->getType()->isPointerTy() || isa<Argument, LoadInst>(argument) ||
+          isOnStack(argument) || isNeverShared(argument))
+        continue;
+      Note note;
+      note.kind = Note::Kind::Name;
+      note.field = fieldOf(argument, {});
+      if (!note.field.isVague)
+        notebook_.mark(builder_, std::move(note), {argument, nullptr, nullptr});
+    }
+  }
+
+  Notebook& notebook_;
+  const DataLayout& layout_;
+  IRBuilder<> builder_;
+  DominatorTree dominators_;
+  LoopInfo loops_;
+  WaitLoops waits_;
+  bool isDriverCode_;
+  SmallPtrSet<const LoadInst*, 16> updated_;
+};
+
+} // namespace
+
+void promoteLocals(Function& function) {
+  SmallVector<AllocaInst*> locals;
+  for (Instruction& instruction : function.getEntryBlock()) {
+    if (auto* local = dyn_cast<AllocaInst>(&instruction); local && isAllocaPromotable(local))
+      locals.push_back(local);
+  }
+  DominatorTree dominators(function);
+  PromoteMemToReg(locals, dominators);
+}
+
+void markFunction(Function& function, Notebook& notebook) {
+  FunctionMarker marker(function, notebook);
+  SmallVector<Instruction*, 0> original;
+  for (Instruction& instruction : instructions(function)) {
+    original.push_back(&instruction);
+    if (const auto* store = dyn_cast<StoreInst>(&instruction))
+      marker.noteUpdate(*store);
+  }
+  for (Instruction* instruction : original)
+    marker.mark(*instruction);
+}
+
+} // namespace lockgap::pass

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "pass/instrument/site_table.h"
+
+namespace lockgap::pass {
+
+/// Emits calls to the hooks that runtime-kmod/abi.h declares.
+class Hooks {
+public:
+  Hooks(llvm::IRBuilder<>& builder, SiteTable& sites) : builder_(builder), sites_(sites) {}
+
+  /// Sets the context that all the other hooks are given.
+  void enter(llvm::Function& function);
+  void useContext(llvm::Value* context) { context_ = context; }
+  void exit();
+  void noteCall(const Call& call);
+  /// Checks a run of accesses, behind one test of the first one's budget.
+  void check(llvm::ArrayRef<const Marker*> accesses);
+  void announce(llvm::Value* object, llvm::Value* size);
+  /// With no `position` it is something that the core does around a callback.
+  void apply(const Note& note, Operands operands, const llvm::DILocation* position);
+
+private:
+  llvm::CallInst* call(llvm::StringRef hook, llvm::Type* result,
+                       llvm::ArrayRef<llvm::Value*> arguments);
+  void tell(llvm::StringRef hook, llvm::ArrayRef<llvm::Value*> arguments);
+  llvm::Value* field(llvm::Value* base, size_t offset);
+  llvm::Value* byteAt(llvm::Value* base, size_t offset);
+  void setFlagBit(std::uint64_t nameKey, bool writes);
+  void applyEvent(const knowledge::Effect& effect, llvm::Value* key);
+  /// What is emitted next goes on a cold branch.
+  void onlyIf(llvm::Value* notZero);
+  llvm::Value* keyOf(const knowledge::Effect& effect, Operands operands);
+
+  llvm::IRBuilder<>& builder_;
+  SiteTable& sites_;
+  llvm::Value* context_ = nullptr;
+};
+
+bool coreMayCall(const llvm::Function& function);
+
+} // namespace lockgap::pass

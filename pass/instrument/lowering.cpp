@@ -1,0 +1,182 @@
+#include "pass/instrument/lowering.h"
+
+#include "pass/common/object_values.h"
+#include "pass/instrument/hooks.h"
+#include "pass/instrument/selection.h"
+
+#include <llvm/IR/InstIterator.h>
+
+#include <map>
+
+namespace lockgap::pass {
+using namespace llvm;
+namespace {
+
+/// A site's distance from the first of its run has to fit in a byte.
+constexpr size_t maxRunLength = 64;
+
+bool mayBeInstrumented(const Function& function) {
+  return !function.isDeclarationForLinker() && !function.hasFnAttribute(Attribute::Naked) &&
+         !function.hasFnAttribute(Attribute::DisableSanitizerInstrumentation) &&
+         !function.getSection().starts_with(".noinstr") &&
+         !function.getSection().starts_with(".cpuidle");
+}
+
+using Run = SmallVector<const Marker*>;
+
+/// Accesses with no call between them share their locks and their place in the ordering.
+std::vector<Run> runsOfAccesses(Function& function, const std::vector<Marker>& markers) {
+  const AccessMap map(markers);
+  std::vector<Run> runs(1);
+  for (const Instruction& instruction : instructions(function)) {
+    if (const std::optional<size_t> index = map.accessAt(instruction))
+      runs.back().push_back(&markers[*index]);
+    const bool ends = runs.back().size() == maxRunLength || map.separates(instruction) ||
+                      instruction.isTerminator();
+    if (ends && !runs.back().empty())
+      runs.emplace_back();
+  }
+  runs.pop_back();
+  return runs;
+}
+
+class Lowering {
+public:
+  Lowering(Module& module, Notebook& notebook)
+      : module_(module), notebook_(notebook), builder_(module.getContext()),
+        sites_(module, notebook.files), hooks_(builder_, sites_) {}
+
+  void lower(Function& function) {
+    const Selection selection = selectHooks(function, notebook_);
+    if (mayBeInstrumented(function) && needsFrame(function, selection))
+      instrument(function, selection);
+    for (const Marker& marker : selection.markers)
+      marker.call->eraseFromParent();
+  }
+
+  void finish() {
+    for (const Binding& binding : notebook_.bindings) {
+      if (auto* function = dyn_cast_or_null<Function>(static_cast<Value*>(binding.function)))
+        sites_.addBinding(binding, *function, modelFor(binding.rule));
+    }
+    sites_.finish();
+  }
+
+private:
+  bool needsFrame(const Function& function, const Selection& selection) {
+    return !selection.markers.empty() || coreMayCall(function) ||
+           any_of(selection.calls, [&](const Call& call) {
+             const Function* callee = call.instruction->getCalledFunction();
+             return callee == nullptr || !callee->isDeclaration() ||
+                    !notebook_.files.belongsToKernel(*callee);
+           });
+  }
+
+  void instrument(Function& function, const Selection& selection) {
+    const std::vector<Run> runs = runsOfAccesses(function, selection.markers);
+    hookEntryAndExits(function, selection);
+    for (const Call& call : selection.calls) {
+      builder_.SetInsertPoint(call.instruction);
+      hooks_.noteCall(call);
+    }
+    for (const Marker& marker : selection.markers) {
+      if (marker.note.kind != Note::Kind::Effect)
+        continue;
+      builder_.SetInsertPoint(marker.call);
+      hooks_.apply(marker.note, {marker.object(), marker.amount(), marker.condition()},
+                   marker.call->getDebugLoc());
+    }
+    for (const Run& run : runs) {
+      builder_.SetInsertPoint(run.back()->call);
+      hooks_.check(run);
+    }
+    example_ = &function;
+  }
+
+  void hookEntryAndExits(Function& function, const Selection& selection) {
+    // The optimiser may have found it free of side effects, which no longer holds.
+    function.removeFnAttr(Attribute::Memory);
+    builder_.SetInsertPointPastAllocas(&function);
+    builder_.SetCurrentDebugLocation({});
+    hooks_.enter(function);
+    for (AllocaInst* local : selection.sharedLocals) {
+      const auto size = local->getAllocationSize(module_.getDataLayout());
+      if (size && local->isStaticAlloca() && local->comesBefore(&*builder_.GetInsertPoint()))
+        hooks_.announce(local, builder_.getInt64(*size));
+    }
+    for (BasicBlock& block : function) {
+      if (!isa<ReturnInst>(block.getTerminator()))
+        continue;
+      CallInst* tailCall = block.getTerminatingMustTailCall();
+      builder_.SetInsertPoint(tailCall != nullptr ? tailCall : block.getTerminator());
+      hooks_.exit();
+    }
+  }
+
+  /// A function that tells the runtime what the core has done before it calls into a callback.
+  Function* modelFor(const knowledge::CallbackRule* rule) {
+    if (rule == nullptr || rule->effects.empty())
+      return nullptr;
+    Function*& model = models_[rule];
+    if (model != nullptr)
+      return model;
+
+    model = declareModel();
+    builder_.SetInsertPoint(BasicBlock::Create(module_.getContext(), "", model));
+    builder_.SetCurrentDebugLocation({});
+    hooks_.useContext(model->getArg(0));
+    CallValues values;
+    for (Argument& argument : drop_begin(model->args()))
+      values.arguments.push_back(&argument);
+    for (const knowledge::Effect& effect : rule->effects) {
+      if (const auto operands = operandsOf(effect, values, notebook_.types, builder_))
+        hooks_.apply(Note::of(effect), *operands, nullptr);
+    }
+    builder_.CreateRetVoid();
+    return model;
+  }
+
+  Function* declareModel() {
+    SmallVector<Type*> parameters(LOCKGAP_MODEL_ARGUMENTS + 1, builder_.getInt64Ty());
+    parameters.front() = builder_.getPtrTy();
+    Function* model =
+        Function::createWithDefaultAttr(FunctionType::get(builder_.getVoidTy(), parameters, false),
+                                        Function::InternalLinkage, 0, "__lockgap_model", &module_);
+    model->addFnAttr(Attribute::NoUnwind);
+    model->addFnAttr(Attribute::NoRedZone);
+    // The kernel's mitigations and padding are attributes of each function.
+    if (example_ != nullptr) {
+      for (const Attribute attribute : example_->getAttributes().getFnAttrs()) {
+        if (attribute.isStringAttribute())
+          model->addFnAttr(attribute);
+      }
+    }
+    return model;
+  }
+
+  Module& module_;
+  Notebook& notebook_;
+  IRBuilder<> builder_;
+  SiteTable sites_;
+  Hooks hooks_;
+  std::map<const knowledge::CallbackRule*, Function*> models_;
+  const Function* example_ = nullptr;
+};
+
+} // namespace
+
+void lowerModule(Module& module, Notebook& notebook) {
+  SmallVector<Function*> defined;
+  for (Function& function : module) {
+    if (!function.isDeclaration())
+      defined.push_back(&function);
+  }
+  Lowering lowering(module, notebook);
+  for (Function* function : defined)
+    lowering.lower(*function);
+  lowering.finish();
+  if (Function* marker = module.getFunction(markerName))
+    marker->eraseFromParent();
+}
+
+} // namespace lockgap::pass

@@ -1,0 +1,84 @@
+#include "pass/common/callbacks.h"
+#include "pass/common/llvm_versions.h"
+#include "pass/common/marking.h"
+#include "pass/common/private_locals.h"
+#include "pass/instrument/lowering.h"
+#include "pass/instrument/state_flags.h"
+
+#include <llvm/Passes/PassBuilder.h>
+
+#include <memory>
+#include <optional>
+
+namespace lockgap::pass {
+using namespace llvm;
+namespace {
+
+using SharedNotebook = std::shared_ptr<std::optional<Notebook>>;
+
+struct MarkPass : PassInfoMixin<MarkPass> {
+  SharedNotebook notebook;
+
+  PreservedAnalyses run(Module& module, ModuleAnalysisManager& /*analyses*/) const {
+    Notebook& notes = notebook->emplace(module);
+    SmallVector<Function*> defined;
+    for (Function& function : module) {
+      if (!function.isDeclaration()) {
+        promoteLocals(function);
+        defined.push_back(&function);
+      }
+    }
+    noteBindings(module, notes);
+    noteStateFlags(module, notes);
+    for (Function* function : defined)
+      markFunction(*function, notes);
+    return PreservedAnalyses::none();
+  }
+  static bool isRequired() { return true; }
+};
+
+struct DropLocalsPass : PassInfoMixin<DropLocalsPass> {
+  SharedNotebook notebook;
+
+  PreservedAnalyses run(Function& function, FunctionAnalysisManager& /*analyses*/) const {
+    const std::optional<Notebook>& notes = *notebook;
+    return notes && dropPrivateLocalMarkers(function, *notes) ? PreservedAnalyses::none()
+                                                              : PreservedAnalyses::all();
+  }
+};
+
+struct LowerPass : PassInfoMixin<LowerPass> {
+  SharedNotebook notebook;
+
+  PreservedAnalyses run(Module& module, ModuleAnalysisManager& /*analyses*/) const {
+    if (std::optional<Notebook>& notes = *notebook)
+      lowerModule(module, *notes);
+    notebook->reset();
+    return PreservedAnalyses::none();
+  }
+  static bool isRequired() { return true; }
+};
+
+void addPasses(PassBuilder& builder) {
+  const SharedNotebook notebook = std::make_shared<std::optional<Notebook>>();
+  builder.registerPipelineStartEPCallback([=](ModulePassManager& passes, OptimizationLevel) {
+    passes.addPass(MarkPass{{}, notebook});
+  });
+  builder.registerCGSCCOptimizerLateEPCallback([=](CGSCCPassManager& passes, OptimizationLevel) {
+    passes.addPass(createCGSCCToFunctionPassAdaptor(DropLocalsPass{{}, notebook}));
+  });
+  builder.registerScalarOptimizerLateEPCallback(
+      [=](FunctionPassManager& passes, OptimizationLevel) {
+        passes.addPass(DropLocalsPass{{}, notebook});
+      });
+  builder.registerOptimizerLastEPCallback([=](ModulePassManager& passes, auto... /*level, phase*/) {
+    passes.addPass(LowerPass{{}, notebook});
+  });
+}
+
+} // namespace
+} // namespace lockgap::pass
+
+extern "C" llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "lockgap", "1", lockgap::pass::addPasses};
+}

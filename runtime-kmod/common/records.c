@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0
+#include <linux/cache.h>
+#include <linux/cpumask.h>
+#include <linux/smp.h>
+
+#include "../tables/intern.h"
+#include "../tables/queue.h"
+#include "arena.h"
+#include "counters.h"
+#include "records.h"
+
+struct cpu_queue {
+	struct lg_queue queue;
+} ____cacheline_aligned;
+
+static struct lg_intern tables[LOCKGAP_RECORD_SPREAD + 1] __read_mostly;
+static struct cpu_queue *queues __read_mostly;
+
+static const struct {
+	enum lg_share share;
+	unsigned int max_bits;
+	enum lg_counter counter;
+} kinds[] = {
+	/* An id has to fit in a field of another record's key. */
+	[LOCKGAP_RECORD_PATH] = { LG_SHARE_PATHS, LOCKGAP_FIELD_BITS - 1, LG_PATHS },
+	[LOCKGAP_RECORD_LOCKSET] = { LG_SHARE_LOCKSETS, 15, LG_COUNTERS },
+	[LOCKGAP_RECORD_CLASS] = { LG_SHARE_CLASSES, LOCKGAP_FIELD_BITS - 1, LG_CLASSES },
+	[LOCKGAP_RECORD_OVERLAP] = { LG_SHARE_OVERLAPS, 22, LG_PATH_PAIRS },
+	[LOCKGAP_RECORD_CANDIDATE] = { LG_SHARE_CANDIDATES, 22, LG_CANDIDATES },
+	/* These two are few, and live in what locksets leave of their share. */
+	[LOCKGAP_RECORD_BINDING] = { LG_SHARE_LOCKSETS, 13, LG_COUNTERS },
+	[LOCKGAP_RECORD_SPREAD] = { LG_SHARE_LOCKSETS, 14, LG_COUNTERS },
+};
+
+int lg_records_init(void)
+{
+	struct lockgap_record *ring;
+	unsigned int kind, bits, cpu;
+
+	for (kind = LOCKGAP_RECORD_PATH; kind < ARRAY_SIZE(kinds); kind++) {
+		tables[kind].keys = lg_arena_array(kinds[kind].share, sizeof(u64),
+						   kinds[kind].max_bits, &tables[kind].bits);
+		if (!tables[kind].keys)
+			return -ENOMEM;
+	}
+
+	ring = lg_arena_array(LG_SHARE_QUEUES, sizeof(*ring) * nr_cpu_ids, 20, &bits);
+	queues = lg_arena_alloc(sizeof(*queues) * nr_cpu_ids);
+	if (!ring || !queues)
+		return -ENOMEM;
+	for (cpu = 0; cpu < nr_cpu_ids; cpu++) {
+		queues[cpu].queue.ring = ring + ((size_t)cpu << bits);
+		queues[cpu].queue.capacity = 1U << bits;
+	}
+	return 0;
+}
+
+static noinline void enqueue(enum lockgap_record_kind kind, u32 id, u64 key)
+{
+	struct lockgap_record record = { .kind = kind, .id = id, .key = key };
+	unsigned int cpu = get_cpu();
+
+	if (!lg_queue_push(&queues[cpu].queue, &record))
+		lg_count(LG_DROPPED_QUEUE_FULL);
+	put_cpu();
+	if (kinds[kind].counter != LG_COUNTERS)
+		lg_count(kinds[kind].counter);
+}
+
+u32 lg_record(enum lockgap_record_kind kind, u64 key)
+{
+	bool added;
+	u32 id = lg_intern(&tables[kind], key, &added);
+
+	if (unlikely(!id))
+		lg_count(LG_DROPPED_TABLE_FULL);
+	else if (unlikely(added))
+		enqueue(kind, id, key);
+	return id;
+}
+
+bool lg_record_is_known(enum lockgap_record_kind kind, u64 key)
+{
+	return lg_intern_find(&tables[kind], key);
+}
+
+u64 lg_record_key(enum lockgap_record_kind kind, u32 id)
+{
+	return lg_intern_key(&tables[kind], id);
+}
+
+size_t lg_records_drain(struct lockgap_record *records, size_t most)
+{
+	size_t count = 0;
+	int cpu;
+
+	/* Offline CPUs too: they may have left records behind. */
+	for_each_possible_cpu(cpu) {
+		while (count < most && lg_queue_pop(&queues[cpu].queue, &records[count]))
+			count++;
+	}
+	return count;
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0 */
+/*
+ * All that the tables and queues take from the kernel. The unit tests supply
+ * these few headers to build them in user space.
+ */
+#ifndef LOCKGAP_BASE_H
+#define LOCKGAP_BASE_H
+
+#include <linux/atomic.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+
+#include "../abi.h"
+
+/* The top @bits bits of a multiplicative hash; @bits is 1 to 32. */
+static inline u32 lg_hash(u64 value, unsigned int bits)
+{
+	return (value * 0x9e3779b97f4a7c15ULL) >> (64 - bits);
+}
+
+#endif

@@ -1,0 +1,1 @@
+lockgap_unit_tests(base lockgap_finding lockgap_knowledge)

@@ -1,0 +1,352 @@
+#include "analyzer/engines/trace/detect/coverage.h"
+#include "test/engines/trace/recording.h"
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+namespace lockgap {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+const Side lockedWrite = writes("locked").under("nic.lock");
+const Side lockedRead = reads("locked").under("nic.lock");
+
+Finding onlyFinding(const Recording& recording) {
+  const std::vector<Finding> findings = recording.findings();
+  EXPECT_EQ(findings.size(), 1U);
+  return findings.at(0);
+}
+
+Finding findingOf(const Side& earlier, const Side& later) {
+  return onlyFinding(Recording().race(earlier, later));
+}
+
+std::string offenderOf(const Side& a, const Side& b) {
+  std::string offender = findingOf(a, b).accesses[0].place().function;
+  EXPECT_EQ(findingOf(b, a).accesses[0].place().function, offender);
+  return offender;
+}
+
+/// Two accesses that ran, and nothing more yet.
+struct Pair : Recording {
+  Pair(const Side& a, const Side& b) : earlier(run(a)), later(run(b)) {}
+  Pair& met(unsigned flags = 0) {
+    meet(earlier, later, flags);
+    return *this;
+  }
+  [[nodiscard]] size_t races() const { return findings().size(); }
+  Ids earlier, later;
+};
+
+TEST(Trace, TakesRecordsInAnyOrder) {
+  Recording recording = variedRecording();
+  std::mt19937 random(1);
+  for (int round = 0; round < 20; ++round) {
+    std::ranges::shuffle(recording.records, random);
+    const Trace trace(recording.records, recording.modules());
+    EXPECT_EQ(trace.classes().size(), 6U);
+    ASSERT_EQ(trace.candidates().size(), 3U);
+    for (const RaceCandidate& candidate : trace.candidates())
+      EXPECT_TRUE(trace.overlapped(*candidate.earlier->path, *candidate.later->path));
+  }
+}
+
+TEST(Trace, AnAccessWhoseLocksWereLostIsNotTakenForUnlocked) {
+  Pair pair(writes("bare"), lockedRead);
+  std::erase_if(pair.met().records,
+                [](auto record) { return record.kind == LOCKGAP_RECORD_LOCKSET; });
+  EXPECT_EQ(Trace(pair.records, pair.modules()).classes().size(), 1U);
+  EXPECT_EQ(pair.races(), 0U);
+}
+
+TEST(Trace, DropsPathsAndLocksetsThatContainThemselves) {
+  for (const lockgap_record_kind kind : {LOCKGAP_RECORD_PATH, LOCKGAP_RECORD_LOCKSET}) {
+    Recording recording;
+    recording.run(lockedWrite);
+    for (lockgap_record& record : recording.records)
+      record.key |= record.kind == kind ? record.id : 0;
+    EXPECT_EQ(Trace(recording.records, recording.modules()).classes().size(), 0U);
+  }
+}
+
+TEST(Trace, NamesABarePointerByWhatItsCallerPassed) {
+  Recording recording;
+  recording.run(writes("store").to("*out").with("vague").calledBy("open"));
+  std::vector<TracedModule> modules = recording.modules();
+  const auto field = [&] { return *Trace(recording.records, modules).classes().at(0).field; };
+  for (Site& site : modules[0].table.sites) {
+    if (site.kind == Site::Kind::Call)
+      site.arguments = {{0, "nic.mtu"}, {1, "#0"}};
+  }
+  Site& access = modules[0].table.sites.back();
+  access.parameter = 0;
+  EXPECT_EQ(field(), "nic.mtu");
+  // That one came from the core.
+  access.parameter = 1;
+  EXPECT_EQ(field(), "*out");
+}
+
+TEST(Trace, RandomRecordsGiveWellFormedFindings) {
+  const Recording recording = variedRecording();
+  const std::vector<TracedModule> modules = recording.modules();
+  std::mt19937 random(2);
+  size_t findings = 0;
+  for (int round = 0; round < 500; ++round) {
+    std::string bytes(random() % 3000, '\0');
+    std::ranges::generate(bytes, [&] { return static_cast<char>(random()); });
+    std::vector<lockgap_record> records = recordsFrom(bytes);
+    records.insert(records.end(), recording.records.begin(), recording.records.end());
+    const Trace trace(records, modules);
+    for (const auto& [finding, sitePairs] : detectRaces(trace)) {
+      ASSERT_FALSE(finding.accesses[0].callPath.empty() || finding.accesses[1].callPath.empty());
+      ASSERT_FALSE(finding.variable.empty() || sitePairs.empty());
+      ++findings;
+    }
+    const Coverage coverage = coverageOf(trace).at(0);
+    ASSERT_LE(coverage.functionsRun, coverage.functions);
+  }
+  EXPECT_GT(findings, 500U);
+}
+
+TEST(Detection, DescribesBothSides) {
+  const Finding finding =
+      findingOf(reads("configure").atLine(20).calledBy("open").underCores("rtnl").under("nic.lock"),
+                writes("watchdog").flagged(LOCKGAP_SOFTIRQ).through("timer_list.function", true));
+  const auto& [offender, other] = finding.accesses;
+  EXPECT_EQ(finding.variable, "nic.flags");
+  EXPECT_EQ(finding.missingLock, "nic.lock");
+  EXPECT_EQ(finding.hidden, Hidden::No);
+  EXPECT_TRUE(offender.isWrite);
+  EXPECT_EQ(offender.context, "softirq");
+  EXPECT_EQ(offender.entryPoint, "timer_list.function");
+  EXPECT_EQ(other.context, "task");
+  EXPECT_THAT(other.callPath,
+              ElementsAre(Frame{"configure", "nic.c", 20}, Frame{"open", "nic.c", 2}));
+  ASSERT_EQ(other.locks.size(), 2U);
+  EXPECT_EQ(other.locks[0].takenAt, (Frame{"open", "nic.c", 3}));
+  EXPECT_EQ(other.locks[1].name, "rtnl");
+  EXPECT_FALSE(other.locks[1].takenAt);
+}
+
+TEST(Detection, EvidenceGrowsWithWhatWasSeen) {
+  Pair pair(writes("bare"), lockedRead);
+  EXPECT_EQ(onlyFinding(pair.met()).evidence, Evidence::Predicted);
+  pair.overlap(pair.later.path, pair.earlier.path);
+  EXPECT_EQ(onlyFinding(pair).evidence, Evidence::Overlapped);
+  EXPECT_EQ(onlyFinding(pair.met(LOCKGAP_CANDIDATE_WITNESSED)).evidence, Evidence::Witnessed);
+}
+
+TEST(Detection, AnOverlapWithoutACandidateIsNoRace) {
+  Pair pair(writes("bare"), lockedRead);
+  pair.overlap(pair.earlier.path, pair.later.path);
+  EXPECT_EQ(pair.races(), 0U);
+}
+
+TEST(Detection, ACallerOverlapsWhatItsCalleeDoesButNotTheReverse) {
+  Pair inCaller(writes("open"), lockedRead);
+  inCaller.overlap(inCaller.run(reads("helper").calledBy("open")).path, inCaller.later.path);
+  EXPECT_EQ(onlyFinding(inCaller.met()).evidence, Evidence::Overlapped);
+
+  Pair inCallee(writes("helper").calledBy("open"), lockedRead);
+  inCallee.overlap(inCallee.earlier.rootPath, inCallee.later.path);
+  EXPECT_EQ(onlyFinding(inCallee.met()).evidence, Evidence::Predicted);
+}
+
+TEST(Detection, AFindingIsAFieldAndAPairOfFunctions) {
+  Recording recording;
+  recording.race(writes("bare"), lockedRead).race(lockedWrite, reads("bare").calledBy("open"));
+  EXPECT_TRUE(onlyFinding(recording).accesses[0].isWrite);
+  recording.race(writes("third"), lockedRead)
+      .race(writes("bare").to("nic.mtu"), lockedRead.to("nic.mtu"));
+  EXPECT_EQ(recording.findings().size(), 3U);
+}
+
+TEST(Detection, TheOffenderIsTheSideThatLacksTheDriversLock) {
+  EXPECT_EQ(offenderOf(reads("bare"), lockedWrite), "bare");
+  EXPECT_EQ(offenderOf(reads("ioctl").underCores("rtnl"), lockedWrite), "ioctl");
+  EXPECT_EQ(offenderOf(writes("writer").underShared("nic.rwsem"),
+                       reads("reader").underShared("nic.rwsem")),
+            "writer");
+}
+
+TEST(Detection, OfTwoLocksTheRarerIsWrong) {
+  Recording recording;
+  recording.race(reads("stray").under("nic.other_lock"), lockedWrite).run(lockedRead);
+  const Finding finding = onlyFinding(recording);
+  EXPECT_EQ(finding.accesses[0].place().function, "stray");
+  const Guard guard = finding.guard.value();
+  EXPECT_EQ(guard.lock, "nic.lock");
+  EXPECT_EQ(std::pair(guard.lockedSites, guard.sites), std::pair(2U, 3U));
+}
+
+TEST(Detection, TheNarrowerAndSharperAccessNamesTheVariable) {
+  const Finding wiped = findingOf(writes("reset").to("nic", 64).with("bulk"), lockedRead);
+  EXPECT_EQ(wiped.variable, "nic.flags");
+  EXPECT_THAT(wiped.explanation, HasSubstr("covers all of nic"));
+  EXPECT_EQ(findingOf(writes("set").to("*out", 1).with("vague"), lockedRead).variable, "nic.flags");
+}
+
+TEST(Detection, ExplainsLocksThatLookRight) {
+  EXPECT_THAT(findingOf(writes("a").under("nic.lock"), lockedRead).explanation,
+              HasSubstr("not the same instance"));
+  EXPECT_THAT(findingOf(writes("a").underShared("rw"), reads("b").underShared("rw")).explanation,
+              HasSubstr("only for reading"));
+  EXPECT_EQ(findingOf(writes("bare"), lockedRead).explanation, "");
+}
+
+TEST(Detection, HidesWhatOnlyAllShows) {
+  const Side marked = reads("bare").with("marked");
+  EXPECT_EQ(findingOf(writes("a"), reads("b")).hidden, Hidden::NoLock);
+  EXPECT_EQ(findingOf(reads("bare").flagged(LOCKGAP_CLASS_DECLARED), lockedWrite).hidden,
+            Hidden::Declared);
+  EXPECT_EQ(findingOf(reads("bare").with("awaited"), lockedWrite).hidden, Hidden::Declared);
+  EXPECT_EQ(findingOf(reads("bare").with("statistics"), lockedWrite).hidden, Hidden::Statistics);
+  EXPECT_EQ(findingOf(marked, lockedWrite.with("marked")).hidden, Hidden::Declared);
+  EXPECT_EQ(findingOf(marked, lockedWrite).hidden, Hidden::No);
+}
+
+TEST(Detection, ADeclaredRaceDoesNotHideAnUndeclaredOneBesideIt) {
+  Recording recording;
+  recording.race(writes("bare").flagged(LOCKGAP_CLASS_DECLARED), lockedWrite)
+      .race(reads("bare"), lockedWrite);
+  EXPECT_EQ(onlyFinding(recording).hidden, Hidden::No);
+}
+
+TEST(SafePattern, NeighbouringBitFieldsRaceOnlyIfBothAreWritten) {
+  const Side up = lockedWrite.toBitField("nic.up");
+  EXPECT_EQ(Pair(reads("bare").toBitField("nic.busy"), up).met().races(), 0U);
+  EXPECT_EQ(Pair(reads("bare").toBitField("nic.up"), up).met().races(), 1U);
+  const Finding finding = findingOf(writes("bare").toBitField("nic.wol"), up);
+  EXPECT_EQ(finding.variable, "nic.wol");
+  EXPECT_THAT(finding.explanation, HasSubstr("share a word"));
+}
+
+TEST(SafePattern, ARingCallbackThatIsGivenBackIsSafe) {
+  for (const unsigned flags : {0U, unsigned{LOCKGAP_CLASS_AFTER_RMB}}) {
+    Pair pair(reads("clean").flagged(flags), lockedWrite);
+    EXPECT_EQ(pair.met().races(), 1U);
+    pair.spread(pair.earlier);
+    pair.spread(pair.later);
+    EXPECT_EQ(pair.races(), flags == 0 ? 1U : 0U);
+    EXPECT_EQ(pair.met(LOCKGAP_CANDIDATE_WITNESSED).races(), 1U);
+  }
+}
+
+TEST(SafePattern, AskingWhetherACallbackIsReadyIsSafeOnlyInARing) {
+  Pair pair(lockedWrite, reads("clean").with("passes_slot"));
+  pair.spread(pair.earlier);
+  EXPECT_EQ(pair.met().races(), 1U);
+  pair.spread(pair.later);
+  EXPECT_EQ(pair.races(), 0U);
+}
+
+TEST(SafePattern, DataThatStaysOnEachCpuIsSafe) {
+  Pair pair(writes("bare"), lockedRead);
+  EXPECT_EQ(pair.met(LOCKGAP_CANDIDATE_ON_ONE_CPU).races(), 1U);
+  EXPECT_EQ(pair.met(LOCKGAP_CANDIDATE_ON_ONE_CPU | LOCKGAP_CANDIDATE_ON_ODD_CPU).races(), 0U);
+  EXPECT_EQ(pair.met().races(), 1U);
+
+  Pair declared(writes("bare").with("per_cpu"), lockedRead);
+  EXPECT_EQ(declared.met(LOCKGAP_CANDIDATE_ON_ONE_CPU).races(), 0U);
+  EXPECT_EQ(declared.met().races(), 1U);
+}
+
+TEST(SafePattern, AnUnknownCallbackRacesOnlyIfItOverlapped) {
+  Pair pair(writes("bare").through("unheard_of_ops.notify", false), lockedRead);
+  EXPECT_EQ(pair.met().races(), 0U);
+  pair.overlap(pair.earlier.path, pair.later.path);
+  EXPECT_EQ(pair.races(), 1U);
+}
+
+TEST(Triage, NamesTheHarm) {
+  const Side follows = reads("bare").with("dereferenced");
+  const auto harmOf = [](const Side& a, const Side& b) { return findingOf(a, b).harm; };
+  EXPECT_THAT(harmOf(writes("bare"), lockedRead), ElementsAre(Harm::UnprotectedWrite));
+  EXPECT_THAT(harmOf(follows, lockedWrite.with("stores_null")), ElementsAre(Harm::NullDereference));
+  EXPECT_THAT(harmOf(follows.with("null_checked"), lockedWrite),
+              ElementsAre(Harm::NullDereference));
+  EXPECT_THAT(harmOf(reads("bare").with("ends_loop"), lockedWrite),
+              ElementsAre(Harm::InfiniteLoop));
+  EXPECT_THAT(harmOf(reads("bare").with("repeated"), lockedWrite),
+              ElementsAre(Harm::Inconsistency));
+  EXPECT_THAT(harmOf(follows, lockedWrite), IsEmpty());
+}
+
+TEST(Triage, TwoFieldsOfOneStructMayBeInconsistent) {
+  Recording recording;
+  recording.race(reads("bare"), lockedWrite)
+      .race(reads("bare").to("nic.mtu"), lockedWrite.to("nic.mtu"));
+  EXPECT_THAT(recording.findings().at(0).harm, ElementsAre(Harm::Inconsistency));
+}
+
+TEST(Triage, SaysWhyARaceIsLikelyBenign) {
+  const auto reason = [](const Side& a, const Side& b) { return findingOf(a, b).benignReason; };
+  const Side sets = writes("bare").with("stores_1");
+  EXPECT_THAT(reason(sets, lockedWrite.with("stores_1")), HasSubstr("same value"));
+  EXPECT_EQ(reason(sets, lockedWrite.with("stores_0")), "");
+  const Side prints = reads("bare").with("printed");
+  EXPECT_THAT(reason(prints, lockedWrite), HasSubstr("only printed"));
+  EXPECT_EQ(reason(prints.with("decides"), lockedWrite), "");
+  const Side marked = reads("bare").with("marked");
+  EXPECT_THAT(reason(marked, lockedWrite), HasSubstr("WRITE_ONCE()"));
+  EXPECT_EQ(reason(marked.with("dereferenced"), lockedWrite), "");
+}
+
+TEST(Triage, ACounterIsAStatisticUntilAnyCodeDependsOnIt) {
+  Recording recording;
+  recording.race(reads("bare").with("copied"), lockedWrite.with("counts"));
+  EXPECT_THAT(onlyFinding(recording).benignReason, HasSubstr("a statistic"));
+  recording.compile(reads("never_run").with("decides"));
+  EXPECT_EQ(onlyFinding(recording).benignReason, "");
+}
+
+TEST(Triage, ACheckThatIsRepeatedUnderTheLockIsBenign) {
+  Recording recording;
+  recording.race(reads("check").with("decides"), lockedWrite);
+  EXPECT_EQ(onlyFinding(recording).benignReason, "");
+  recording.run(reads("check").under("nic.lock"));
+  EXPECT_THAT(onlyFinding(recording).benignReason, HasSubstr("again under the lock"));
+}
+
+TEST(Triage, TheMostHarmfulComesFirst) {
+  Recording recording;
+  recording.race(writes("f").to("a.hidden"), writes("g").to("a.hidden"))
+      .race(reads("f").to("b.benign").with("printed"), lockedWrite.to("b.benign"))
+      .race(reads("f").to("c.plain"), lockedWrite.to("c.plain"))
+      .race(writes("f").to("d.write"), lockedWrite.to("d.write"))
+      .race(reads("f").to("e.null").with("dereferenced"),
+            lockedWrite.to("e.null").with("stores_null"));
+  std::string order;
+  for (const Finding& finding : recording.findings())
+    order += finding.variable.front();
+  EXPECT_EQ(order, "edcba");
+}
+
+TEST(FindingId, DependsOnlyOnTheFieldAndTheTwoFunctions) {
+  const std::string id = findingOf(writes("bare"), lockedRead).id();
+  EXPECT_THAT(id, testing::MatchesRegex("[0-9a-f]{16}"));
+  EXPECT_EQ(findingOf(writes("bare").atLine(7).calledBy("open"), lockedRead).id(), id);
+  EXPECT_EQ(findingOf(writes("bare").under("nic.lock"), reads("locked")).id(), id);
+  EXPECT_NE(findingOf(writes("bare2"), lockedRead).id(), id);
+  EXPECT_NE(findingOf(writes("bare").to("nic.flag"), lockedRead.to("nic.flag")).id(), id);
+}
+
+TEST(Coverage, CountsInlinedCopiesOnceAndListsEntriesThatNeverRan) {
+  Recording recording;
+  recording.run(writes("open").atLine(5));
+  recording.compile(writes("open").atLine(5));
+  recording.compile(reads("suspend").through("dev_pm_ops.suspend", true));
+  const Coverage coverage = coverageOf(Trace(recording.records, recording.modules())).at(0);
+  EXPECT_EQ(std::pair(coverage.functionsRun, coverage.functions), std::pair(1U, 2U));
+  EXPECT_EQ(std::pair(coverage.accessSitesRun, coverage.accessSites), std::pair(1U, 2U));
+  EXPECT_EQ(coverage.entryPoints, 2U);
+  ASSERT_EQ(coverage.neverEntered.size(), 1U);
+  EXPECT_EQ(coverage.neverEntered[0].callback, "dev_pm_ops.suspend");
+}
+
+} // namespace
+} // namespace lockgap

@@ -1,0 +1,1 @@
+lockgap_unit_tests(kernel lockgap_kernel)

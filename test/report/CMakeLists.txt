@@ -1,0 +1,1 @@
+lockgap_unit_tests(report trace_recording lockgap_report)

@@ -1,0 +1,1 @@
+lockgap_shell_test(scripts.check_includes check_includes.sh)

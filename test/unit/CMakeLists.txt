@@ -1,5 +1,0 @@
-file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
-add_executable(runner_tests ${sources})
-target_link_libraries(runner_tests PRIVATE lockgap_vm GTest::gmock GTest::gtest_main)
-target_compile_options(runner_tests PRIVATE -O0)
-gtest_discover_tests(runner_tests DISCOVERY_MODE PRE_TEST)
