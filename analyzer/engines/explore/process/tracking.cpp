@@ -119,11 +119,11 @@ extern "C" bool lockgap_must_stop_at_access() {
       (tracking.isShared(address, site.size) || (site.isLocked && tracking.mayHaveBufferedStores)))
     return true;
   // If it faults, it must do so now: the explorer will touch it if it turns out to be shared.
+  // In assembly, since the address may be null, and C++ lets the compiler assume that it is not.
   if (!hidden) {
-    volatile std::uint8_t& byte = *pointerTo(address);
-    const std::uint8_t value = byte;
+    asm volatile("cmpb $0, (%0)" : : "r"(address) : "cc", "memory");
     if (site.writes)
-      byte = value;
+      asm volatile("orb $0, (%0)" : : "r"(address) : "cc", "memory");
   }
   track(site, address, hidden);
   return false;
