@@ -1,0 +1,318 @@
+#!/bin/sh
+# The workload for block devices and the hosts that carry them: several direct readers and writers
+# on each disk, while its control paths are in use.
+
+# shellcheck source=../../../../workloads/guest/lib/common.sh
+. /lockgap/lib/common.sh
+
+# Seconds. A profile's own workload is stopped 30 s after its duration.
+device_wait=20
+jobs=
+disks=
+
+start() {
+	"$@" &
+	jobs="$jobs $!"
+}
+
+# keep_reading FILE...: reads the first line of each for ever, without a fork.
+keep_reading() {
+	while :; do
+		for file; do
+			read -r _ <"$file"
+		done
+		usleep 20000
+	done 2>/dev/null
+}
+
+# disrupt COMMAND-LINE...: runs them in turn, with steady stretches between, until the time is up.
+# The first round may take 10 s longer, so that a short run gets through it.
+disrupt() {
+	# Else the busy jobs leave this shell too little time.
+	renice -n -15 -p $$
+	read_clock
+	end=$((now + LOCKGAP_DURATION * 1000))
+	grace=10000
+	while :; do
+		for step; do
+			usleep $((LOCKGAP_DURATION * 600000 / $#))
+			read_clock
+			[ "$now" -lt $((end + grace)) ] || return 0
+			eval "$step" >/dev/null
+		done
+		grace=0
+	done
+}
+
+keep_copying() {
+	while :; do
+		dd "$@" 2>/dev/null || usleep 100000
+	done
+}
+
+# Prints the sectors read from and written to all disks.
+count_sectors() {
+	for disk in $disks; do
+		cat "/sys/block/$disk/stat"
+	done | awk '{ read += $3; written += $7 } END { print read, written }'
+}
+
+# stream DISK...: keeps four requests in flight on each, and reads and tunes its queue.
+stream() {
+	disks=$*
+	for disk; do
+		wait_for "$device_wait" can_read "$disk" || fail "found no readable /dev/$disk"
+	done
+	before=$(count_sectors)
+	for disk; do
+		start keep_copying "if=/dev/$disk" of=/dev/null bs=4k iflag=direct
+		start keep_copying "if=/dev/$disk" of=/dev/null bs=32k skip=64 iflag=direct
+		start keep_copying if=/dev/zero "of=/dev/$disk" bs=4k count=1024 oflag=direct conv=notrunc
+		start keep_copying if=/dev/zero "of=/dev/$disk" bs=16k seek=256 count=32 oflag=direct \
+			conv=notrunc,fsync
+	done
+	start in_turn \
+		"cat /sys/block/$1/queue/* /sys/block/$1/inflight /proc/diskstats" \
+		"blockdev --flushbufs /dev/$1" \
+		"echo none >/sys/block/$1/queue/scheduler" \
+		": </dev/$1" \
+		"cat /sys/kernel/debug/block/$1/state /sys/kernel/debug/block/$1/hctx*/busy" \
+		"blockdev --rereadpt /dev/$1" \
+		"echo mq-deadline >/sys/block/$1/queue/scheduler"
+}
+
+can_read() {
+	dd "if=/dev/$1" of=/dev/null bs=4k count=1 iflag=direct 2>/dev/null
+}
+
+has_written() {
+	after=$(count_sectors)
+	[ "${after#* }" -gt "${before#* }" ] && [ "${after% *}" -gt "${before% *}" ]
+}
+
+stop_streams() {
+	wait_for 10 has_written || fail "moved no data on $disks"
+	# shellcheck disable=SC2086 # one argument for each job
+	stop_jobs $jobs
+	for disk in $disks; do
+		wait_for 5 can_read "$disk" || fail "/dev/$disk no longer works"
+	done
+	echo "block: read $((${after% *} - ${before% *})) and wrote" \
+		"$((${after#* } - ${before#* })) sectors on $disks"
+}
+
+# rebind SYSFS-DEVICE: takes it from its driver and gives it back.
+rebind() {
+	driver=$(readlink -f "$1/driver")
+	echo "${1##*/}" >"$driver/unbind"
+	echo "${1##*/}" >"$driver/bind"
+}
+
+stream_scsi() {
+	require_programs sg_inq sg_turs sg_modes sg_reset
+	stream sda sdb
+	device=/sys/block/sda/device
+	host=$(readlink -f $device/../..)
+	host=/sys/class/scsi_host/${host##*/}
+	read -r depth <$device/queue_depth
+	start keep_reading $device/state $device/queue_depth $device/device_busy "$host"/*
+	start in_turn \
+		"sg_turs --number=20 /dev/sg0" \
+		"echo 2 >$device/queue_depth" \
+		"sg_inq --page=0x83 /dev/sdb" \
+		"echo $depth >$device/queue_depth" \
+		"sg_modes --all /dev/sg1" \
+		"echo 1 >$device/rescan"
+}
+
+drive_scsi_debug() {
+	stream_scsi
+	knobs=/sys/bus/pseudo/drivers/scsi_debug
+	start keep_reading $knobs/*
+	start in_turn \
+		"echo 1 >$knobs/dsense" "echo 64 >$knobs/max_queue" "echo 0 >$knobs/statistics" \
+		"sg_logs --all /dev/sg0" "blkdiscard -o 1048576 -l 65536 /dev/sda" \
+		"echo 0 >$knobs/dsense" "echo 192 >$knobs/max_queue" "echo 1 >$knobs/statistics"
+	disrupt \
+		"sg_reset --no-esc --device /dev/sg0" \
+		"echo 1 >$knobs/add_host" \
+		"sg_reset --no-esc --target /dev/sg1" \
+		"echo '- - -' >$host/scan" \
+		"echo -1 >$knobs/add_host"
+	stop_streams
+}
+
+drive_vmw_pvscsi() {
+	stream_scsi
+	disrupt \
+		"sg_reset --no-esc --device /dev/sg1" \
+		"echo '- - -' >$host/scan" \
+		"echo 1 >/sys/class/scsi_device/${host##*/host}:0:2:0/device/delete" \
+		"echo '0 2 0' >$host/scan"
+	stop_streams
+}
+
+drive_ahci() {
+	stream_scsi
+	start keep_reading /sys/class/ata_link/link[12]/* /sys/class/ata_device/dev[12].0/* \
+		/sys/class/ata_port/ata[12]/* $device/unload_heads $device/ncq_prio_enable
+	start in_turn "sg_sat_identify /dev/sg0" "sg_sat_identify /dev/sg1"
+	disrupt \
+		"echo '- - -' >$host/scan" \
+		"echo 'write through' >$device/scsi_disk/$(ls $device/scsi_disk)/cache_type" \
+		"echo '- - -' >/sys/class/scsi_host/host2/scan" \
+		"echo 'write back' >$device/scsi_disk/$(ls $device/scsi_disk)/cache_type"
+	stop_streams
+}
+
+# Sets $tablet and $keyboard to their folders in sysfs.
+find_usb_input() {
+	tablet=$(grep -ls Tablet /sys/bus/usb/devices/*/product) &&
+		keyboard=$(grep -ls Keyboard /sys/bus/usb/devices/*/product) || return 1
+	tablet=${tablet%/*}
+	keyboard=${keyboard%/*}
+}
+
+# An open event device keeps an interrupt transfer pending.
+open_event_devices() {
+	for event in /dev/input/event*; do
+		usleep 50000 <"$event"
+	done
+}
+
+drive_usb_host() {
+	wait_for "$device_wait" find_usb_input || fail "found no USB tablet and keyboard"
+	stream_scsi
+	controller=$(readlink -f /sys/bus/usb/devices/usb1/..)
+	start keep_reading /sys/kernel/debug/usb/ehci/*/* /sys/kernel/debug/usb/uhci/* \
+		"$controller/companion" "$controller/uframe_periodic_max" /sys/bus/usb/devices/*/urbnum
+	echo 100 >"$tablet/power/autosuspend_delay_ms"
+	start in_turn open_event_devices "cat /sys/kernel/debug/usb/devices" \
+		"echo auto >$tablet/power/control" "echo 100 >$controller/uframe_periodic_max" \
+		"echo on >$tablet/power/control"
+	disrupt \
+		"echo 0 >$keyboard/authorized; echo 1 >$keyboard/authorized" \
+		"echo 1 >$tablet/bConfigurationValue" \
+		"echo 1 >$keyboard/port/disable; echo 0 >$(readlink -f "$keyboard/port")/disable"
+	stop_streams
+}
+
+# The first card streams. The second is read briefly, and comes and goes.
+drive_mmc() {
+	wait_for "$device_wait" can_read mmcblk1 || fail "found no second SD card"
+	stream mmcblk0
+	card=$(readlink -f /sys/block/mmcblk0/device)
+	spare=$(readlink -f /sys/block/mmcblk1/device)
+	debug=/sys/kernel/debug/mmc0
+	start keep_reading $debug/ios $debug/clock $debug/err_stats $debug/mmc0:*/status \
+		/sys/block/mmcblk*/force_ro "$card/ssr" "$card/csd"
+	start in_turn \
+		"can_read mmcblk1" "echo 1 >/sys/block/mmcblk1/force_ro" \
+		"echo 255 >/sys/class/leds/mmc0::/brightness" \
+		"can_read mmcblk1" "echo 0 >/sys/block/mmcblk1/force_ro" "echo 0 >$debug/err_stats"
+	if [ "$LOCKGAP_MODULE" = mmc_block ]; then
+		leaving=$spare
+	else
+		leaving=${spare%/mmc_host/*}
+	fi
+	disrupt \
+		"echo 12000000 >$debug/clock" \
+		"blkdiscard -o 8388608 -l 65536 /dev/mmcblk0" \
+		"echo 25000000 >$debug/clock" \
+		"rebind $leaving"
+	stop_streams
+}
+
+# loop0 is on a file. loop1 is on loop2, since a file in memory allows no direct I/O.
+drive_loop() {
+	require_programs losetup
+	truncate -s 16M /run/image0 /run/image2 /run/image3
+	{
+		losetup /dev/loop0 /run/image0 && losetup /dev/loop2 /run/image2 &&
+			losetup --direct-io=on /dev/loop1 /dev/loop2
+	} || fail "cannot attach the loop devices"
+	stream loop0 loop1
+	start keep_reading /sys/block/loop[01]/loop/* /sys/block/loop3/loop/backing_file
+	start in_turn "losetup --list" "blkdiscard -o 1048576 -l 65536 /dev/loop0" "can_read loop3" \
+		"losetup --find" "losetup /dev/loop1"
+	disrupt \
+		"losetup --offset 4096 --sizelimit 8M --partscan /dev/loop3 /run/image3" \
+		"truncate -s 20M /run/image0; losetup --set-capacity /dev/loop0" \
+		"losetup --direct-io=off /dev/loop1" \
+		"losetup --sector-size 4096 /dev/loop0" \
+		"losetup --detach /dev/loop3" \
+		"truncate -s 16M /run/image0; losetup --set-capacity /dev/loop0" \
+		"losetup --direct-io=on /dev/loop1" \
+		"losetup --sector-size 512 /dev/loop0"
+	stop_streams
+	losetup --detach-all
+}
+
+# add_null_disk NAME SETTING=VALUE...
+add_null_disk() {
+	folder=$null_disks/$1
+	shift
+	mkdir "$folder" || return
+	for setting in size=16 "$@" power=1; do
+		echo "${setting#*=}" >"$folder/${setting%=*}" || return
+	done
+}
+
+drive_null_blk() {
+	null_disks=/run/config/nullb
+	mkdir /run/config
+	{
+		mount -t configfs configfs /run/config &&
+			add_null_disk nullb0 irqmode=2 completion_nsec=500000 submit_queues=2 mbps=20 &&
+			add_null_disk nullb1 memory_backed=1 cache_size=1 discard=1
+	} || fail "cannot create the null disks"
+	stream nullb0 nullb1
+	start keep_reading $null_disks/features $null_disks/nullb[01]/*
+	start in_turn "blkdiscard -o 1048576 -l 65536 /dev/nullb1" "can_read nullb2" \
+		"echo +30000-30007 >$null_disks/nullb1/badblocks" \
+		"echo -30000-30007 >$null_disks/nullb1/badblocks"
+	disrupt \
+		"add_null_disk nullb2 zoned=1 zone_size=4 memory_backed=1" \
+		"echo 1 >$null_disks/nullb0/submit_queues" \
+		"dd if=/dev/zero of=/dev/nullb2 bs=4k count=16 oflag=direct status=none" \
+		"echo $LOCKGAP_CPUS >$null_disks/nullb0/submit_queues" \
+		"echo 0 >$null_disks/nullb2/power; rmdir $null_disks/nullb2"
+	stop_streams
+	rmdir $null_disks/nullb?
+	umount /run/config
+}
+
+drive_raid1() {
+	require_programs mdadm
+	export MDADM_NO_UDEV=1
+	mdadm --create /dev/md0 --quiet --run --level=1 --raid-devices=2 --size=8M --metadata=1.2 \
+		--bitmap=internal --bitmap-chunk=64K /dev/ram0 /dev/ram1 || fail "cannot create the array"
+	stream md0
+	md=/sys/block/md0/md
+	start keep_reading /proc/mdstat $md/* $md/bitmap/* $md/dev-ram0/*
+	start in_turn "mdadm --detail /dev/md0" "echo 5000 >$md/sync_speed_max" \
+		"echo writemostly >$md/dev-ram0/state" "echo 0.05 >$md/safe_mode_delay" "cat /proc/mdstat" \
+		"echo system >$md/sync_speed_max" "echo -writemostly >$md/dev-ram0/state"
+	disrupt \
+		"echo idle >$md/sync_action; echo check >$md/sync_action" \
+		"mdadm --quiet /dev/md0 --fail /dev/ram1" \
+		"mdadm --quiet /dev/md0 --remove /dev/ram1" \
+		"mdadm --quiet /dev/md0 --add /dev/ram1" \
+		"mdadm --quiet --grow /dev/md0 --bitmap=none" \
+		"mdadm --quiet --grow /dev/md0 --bitmap=internal --bitmap-chunk=64K"
+	stop_streams
+	wait_for 5 mdadm --quiet --stop /dev/md0 || fail "cannot stop the array"
+}
+
+quieten_console
+case $LOCKGAP_MODULE in
+scsi_debug) drive_scsi_debug ;;
+vmw_pvscsi) drive_vmw_pvscsi ;;
+ahci) drive_ahci ;;
+ehci_pci | uhci_hcd) drive_usb_host ;;
+sdhci_pci | mmc_block) drive_mmc ;;
+loop) drive_loop ;;
+null_blk) drive_null_blk ;;
+raid1) drive_raid1 ;;
+*) fail "there are no steps for $LOCKGAP_MODULE" ;;
+esac

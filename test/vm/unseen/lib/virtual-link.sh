@@ -1,0 +1,210 @@
+#!/bin/sh
+# The workload for network drivers without hardware: a TCP stream and pings in both directions
+# between two namespaces, while the interfaces are queried and reconfigured.
+
+# shellcheck source=../../../../workloads/guest/lib/common.sh
+. /lockgap/lib/common.sh
+# shellcheck source=../../../../workloads/guest/lib/network.sh
+. /lockgap/lib/network.sh
+
+jobs=
+
+start() {
+	"$@" &
+	jobs="$jobs $!"
+}
+
+# keep_reading FILE...: reads the first line of each for ever, without a fork.
+keep_reading() {
+	while :; do
+		for file; do
+			read -r _ <"$file"
+		done
+		usleep 20000
+	done 2>/dev/null
+}
+
+# disrupt COMMAND-LINE...: runs them in turn, with steady stretches between, until the time is up.
+# The first round may take 10 s longer, so that a short run gets through it.
+disrupt() {
+	# Else the busy jobs leave this shell too little time.
+	renice -n -15 -p $$
+	read_clock
+	end=$((now + LOCKGAP_DURATION * 1000))
+	grace=10000
+	while :; do
+		for step; do
+			usleep $((LOCKGAP_DURATION * 600000 / $#))
+			read_clock
+			[ "$now" -lt $((end + grace)) ] || return 0
+			eval "$step" >/dev/null
+		done
+		grace=0
+	done
+}
+
+keep_pinging() {
+	while :; do
+		"$@" >/dev/null 2>&1
+		usleep 100000
+	done
+}
+
+stream() {
+	address_interfaces
+	start_background_stream
+	start keep_pinging ping -q -i 0.02 -s 2000 "$peer_address"
+	start keep_pinging in_peer ping -q -i 0.02 "$local_address"
+	start keep_reading /proc/net/dev "/sys/class/net/$local_interface"/statistics/?x_bytes \
+		"/sys/class/net/$local_interface"/carrier "/sys/class/net/$local_interface"/mtu
+	start in_turn \
+		"ip -details -statistics link show" \
+		"ifconfig $local_interface promisc" "ifconfig $local_interface allmulti" \
+		"in_peer cat /proc/net/dev /proc/net/dev_mcast" \
+		"ifconfig $local_interface -promisc" "ifconfig $local_interface -allmulti"
+}
+
+stop_streams() {
+	stop_background_stream
+	# shellcheck disable=SC2086 # one argument for each job
+	stop_jobs $jobs
+	measure_traffic || fail "no TCP stream got through"
+}
+
+# batch COMMAND...: runs them in one ip.
+batch() {
+	printf '%s\n' "$@" | ip -force -batch -
+}
+
+peer_batch() {
+	printf '%s\n' "$@" | in_peer "$ip_program" -force -batch -
+}
+
+# bond0 aggregates its links with LACP. bond1 fails over by ARP, and faces a round robin.
+drive_bonding() {
+	local_interface=bond0
+	peer_interface=bond0
+	{
+		batch "link add bond0 type bond mode 802.3ad miimon 100 lacp_rate fast" \
+			"link add bond1 type bond mode active-backup arp_interval 100 arp_ip_target 198.51.100.2" \
+			"link add a0 master bond0 type veth peer name b0 netns peer" \
+			"link add a1 master bond0 type veth peer name b1 netns peer" \
+			"link add a2 master bond1 type veth peer name b2 netns peer" \
+			"link add a3 master bond1 type veth peer name b3 netns peer" \
+			"link add a4 type veth peer name b4" "link set b4 up" \
+			"address add 198.51.100.1/24 dev bond1" "link set bond1 up" &&
+			peer_batch "link add bond0 type bond mode 802.3ad miimon 100 lacp_rate fast" \
+				"link add bond1 type bond mode balance-rr miimon 100" \
+				"link set b0 master bond0" "link set b1 master bond0" \
+				"link set b2 master bond1" "link set b3 master bond1" \
+				"address add 198.51.100.2/24 dev bond1" "link set bond1 up"
+	} || fail "cannot create the bonds"
+	stream
+	start keep_pinging ping -q -i 0.02 198.51.100.2
+	bond0=/sys/class/net/bond0/bonding
+	bond1=/sys/class/net/bond1/bonding
+	start keep_reading $bond0/* $bond1/* /sys/class/net/a[02]/bonding_slave/*
+	start in_turn "cat /proc/net/bonding/*" "ethtool bond0" \
+		"echo layer3+4 >$bond0/xmit_hash_policy" "echo a3 >$bond1/active_slave" \
+		"echo 50 >$bond0/miimon" "echo all >$bond1/arp_validate" "echo 1 >$bond0/min_links" \
+		"echo layer2 >$bond0/xmit_hash_policy" "echo a2 >$bond1/primary" \
+		"echo 100 >$bond0/miimon" "echo none >$bond1/arp_validate" "echo 0 >$bond0/min_links"
+	disrupt \
+		"peer_batch 'link set b1 down' 'link set b2 down'" \
+		"batch 'link add bond2 type bond mode balance-alb miimon 100' 'link set a4 master bond2' \
+			'address add 203.0.113.1/24 dev bond2' 'link set bond2 up'" \
+		"peer_batch 'link set b1 up' 'link set b2 up'" \
+		"batch 'link set a0 nomaster' 'link set a0 master bond0'" \
+		"batch 'link add link bond0 name tagged up type vlan id 5' 'link delete tagged'" \
+		"batch 'link set bond0 mtu 1600' 'link set bond0 mtu 1500'" \
+		"batch 'link set bond1 down' 'link set bond1 up' 'link delete bond2'"
+	stop_streams
+}
+
+# The stream crosses the lower link. The interface "near" is reached through the internal bridge.
+drive_macvlan() {
+	local_interface=local0
+	peer_interface=peer0
+	{
+		batch "link add lower0 type veth peer name lower1" "link set lower0 up" "link set lower1 up" \
+			"link add link lower0 name local0 type macvlan mode bridge" \
+			"link add link lower0 name near netns peer type macvlan mode bridge" \
+			"link add link lower1 name peer0 netns peer type macvlan mode bridge" \
+			"address add 198.51.100.1/24 dev local0" &&
+			peer_batch "address add 198.51.100.2/24 dev near" "link set near up"
+	} || fail "cannot create the interfaces"
+	in_peer sysctl -qw net.ipv4.conf.all.arp_ignore=1
+	stream
+	start keep_pinging ping -q -i 0.02 198.51.100.2
+	start keep_pinging ping -q -i 0.05 192.0.2.255
+	start in_turn "ethtool local0" "ip maddress add 01:00:5e:00:01:02 dev local0" \
+		"ip link set local0 type macvlan mode vepa" "ip link set local0 type macvlan mode bridge" \
+		"ip maddress delete 01:00:5e:00:01:02 dev local0" "ethtool --show-features local0"
+	disrupt \
+		"batch 'link add link lower0 name spare up type macvlan mode source' \
+			'link set spare type macvlan macaddr add 02:00:00:00:00:09'" \
+		"batch 'link set local0 type macvlan bcqueuelen 500' \
+			'link set spare address 02:00:00:00:00:08'" \
+		"batch 'link add link local0 name tagged up type vlan id 5' 'link delete tagged'" \
+		"batch 'link set lower0 mtu 1600' 'link set local0 mtu 1600' 'link set lower0 mtu 1500'" \
+		"peer_batch 'link set near down' 'link set near up'" \
+		"ethtool --offload lower0 tso off; ethtool --offload lower0 tso on" \
+		"batch 'link set spare type macvlan macaddr flush' 'link delete spare'"
+	stop_streams
+}
+
+# join_terminals NAME NAME: two pseudo-terminals in /run, as if on a null modem.
+join_terminals() {
+	start socat "pty,rawer,link=/run/$1" "pty,rawer,link=/run/$2"
+	wait_for 20 test -e "/run/$2" || fail "socat made no terminals"
+}
+
+# attach_line TERMINAL INTERFACE OPTION...: sets $line_job.
+attach_line() {
+	terminal=$(readlink "/run/$1")
+	expected=$2
+	shift 2
+	slattach -L "$@" "$terminal" &
+	line_job=$!
+	wait_for 10 test -e "/sys/class/net/$expected"
+}
+
+use_spare_line() {
+	attach_line spare0 sl2 -p "$1" -k 5 -o 1 &&
+		ifconfig sl2 198.51.100.1 pointopoint 198.51.100.2 up &&
+		ping -q -c 3 -i 0.05 -W 1 -w 1 198.51.100.2
+	stop_jobs "$line_job"
+}
+
+drive_slip() {
+	require_programs socat slattach
+	local_interface=sl0
+	peer_interface=sl1
+	join_terminals line0 line1
+	join_terminals spare0 spare1
+	attach_line line0 sl0 -p cslip || fail "slattach made no sl0"
+	jobs="$jobs $line_job"
+	attach_line line1 sl1 -p cslip || fail "slattach made no sl1"
+	jobs="$jobs $line_job"
+	batch "link set sl0 mtu 1500" "link set sl1 mtu 1500 netns peer"
+	stream
+	start in_turn "stty -F /run/line0" "ifconfig sl0 outfill 1" "ifconfig sl0 keepalive 200" \
+		"cat /proc/tty/ldiscs" "ifconfig sl0 outfill 0" "ifconfig sl0 keepalive 0"
+	disrupt \
+		"batch 'link set sl0 mtu 2000' 'link set sl0 mtu 1500'" \
+		"use_spare_line slip6" \
+		"batch 'link set sl0 down' 'link set sl0 up'" \
+		"peer_batch 'link set sl1 mtu 2000' 'link set sl1 mtu 1500'"
+	stop_streams
+}
+
+patience=20
+quieten_console
+create_peer_namespace
+case $LOCKGAP_MODULE in
+bonding) drive_bonding ;;
+macvlan) drive_macvlan ;;
+slip) drive_slip ;;
+*) fail "there are no steps for $LOCKGAP_MODULE" ;;
+esac
+echo "$LOCKGAP_MODULE: moved $traffic"
