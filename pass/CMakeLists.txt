@@ -3,7 +3,7 @@ find_package(LLVM ${LLVM_MAJOR}.1 REQUIRED CONFIG HINTS /usr/lib/llvm-${LLVM_MAJ
 # What both plugins need: the names of fields, and what the knowledge says about each call.
 lockgap_library(marking common)
 target_include_directories(lockgap_marking SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
-target_link_libraries(lockgap_marking PUBLIC lockgap_knowledge lockgap_summary)
+target_link_libraries(lockgap_marking PUBLIC lockgap_plugin_base)
 # gcc takes the operator new of LLVM's values for a mismatch once it is inlined.
 target_compile_options(lockgap_marking PUBLIC -O1 -Wno-mismatched-new-delete)
 set_target_properties(lockgap_marking PROPERTIES POSITION_INDEPENDENT_CODE ON)
@@ -18,11 +18,11 @@ endfunction()
 
 lockgap_plugin(lockgap_pass lockgap-pass instrument)
 lockgap_plugin(lockgap_scan_pass lockgap-scan summarize)
-lockgap_without_sanitizer(address
-  lockgap_marking lockgap_pass lockgap_scan_pass lockgap_knowledge lockgap_summary)
+lockgap_without_sanitizer(address lockgap_marking lockgap_pass lockgap_scan_pass)
 
 file(CONFIGURE OUTPUT "${LOCKGAP_RESOURCE_DIR}/llvm-version" CONTENT "${LLVM_MAJOR}\n")
 lockgap_resources(. lockgap-cc)
 lockgap_resources(include/asm overlay/asm/barrier.h)
-lockgap_resources(include/lockgap overlay/lockgap/clang-config.h overlay/lockgap/must-hold.h)
+lockgap_resources(include/lockgap
+  overlay/lockgap/clang-config.h overlay/lockgap/kernel-series.h overlay/lockgap/must-hold.h)
 lockgap_resources(include/scan/linux overlay/scan/linux/lockdep.h)

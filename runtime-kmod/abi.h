@@ -11,7 +11,7 @@
 
 /* From the driver to the runtime. Any change here needs a new version. */
 
-#define LOCKGAP_ABI_VERSION 2
+#define LOCKGAP_ABI_VERSION 3
 
 /* Each compiled file has a local symbol of this name: its struct lockgap_unit. */
 #define LOCKGAP_UNIT_SYMBOL "__lockgap_unit"
@@ -26,8 +26,19 @@ enum lockgap_site_flag {
 	LOCKGAP_SITE_MARKED = 1 << 1,	/* READ_ONCE(), an atomic or a bit operation */
 	LOCKGAP_SITE_LOCAL = 1 << 2,	/* a stack variable that was handed to others */
 	LOCKGAP_SITE_PUBLISHED = 1 << 3, /* a new object that others can already reach */
-	LOCKGAP_SITE_SHARED = 1 << 4,	/* takes the read side of a lock */
-	LOCKGAP_SITE_TOKEN = 1 << 5,	/* takes a lock that another context may release */
+	LOCKGAP_SITE_TOLERATED = 1 << 4, /* a statistic or a wait's condition: races are hidden */
+	LOCKGAP_SITE_DIRECT = 1 << 5,	/* a call by name, not through a pointer */
+};
+
+/* The flags of a site that takes a lock. */
+enum lockgap_lock_flag {
+	LOCKGAP_LOCK_SHARED = 1 << 0,	/* the read side */
+	LOCKGAP_LOCK_TOKEN = 1 << 1,	/* another context may release it */
+	LOCKGAP_LOCK_GLOBAL = 1 << 2,	/* its key is that of its symbol's name */
+	/* The rest are for what a rule says that the core holds around a callback. */
+	LOCKGAP_LOCK_UNCHECKED = 1 << 3, /* it cannot be observed, so the rule stands */
+	LOCKGAP_LOCK_OPTIONAL = 1 << 4,	/* it counts only when it is observed */
+	LOCKGAP_LOCK_INNERMOST = 1 << 5, /* in the mode of the innermost rwsem that is observed */
 };
 
 /* A function, call, access or lock operation. The pass sets flags and lead. */
@@ -38,7 +49,10 @@ struct lockgap_site {
 	__u8 lead;	/* a run of accesses is gated by the budget of its first: this far back */
 	__u8 backoff;	/* how often in a row it used up its budget quickly */
 	__u32 refilled;	/* the tick at which it last got budget */
-	__u32 spread;	/* a Bloom filter of the addresses that it touched */
+	union {
+		__u32 spread;	/* of an access: a Bloom filter of the addresses that it touched */
+		__u32 entered;	/* of a callback: the newest stall during which the core called it */
+	};
 };
 
 /*
@@ -109,18 +123,32 @@ enum lockgap_key {
 	LOCKGAP_KEY_COUNT
 };
 
+/* The key that stands for a name, far from both small numbers and kernel addresses. */
+static inline __u64 lockgap_key_of_name(const char *name, unsigned long length)
+{
+	__u64 hash = 0xcbf29ce484222325ULL;
+	unsigned long i;
+
+	for (i = 0; i < length; i++)
+		hash = (hash ^ (__u8)name[i]) * 0x100000001b3ULL;
+	return (hash ^ hash >> 31) >> 2 | 1ULL << 62;
+}
+
 /* What __lockgap_event() can say about its key. */
 enum lockgap_event {
 	LOCKGAP_POST,		/* release, and the cause of one run or one wake-up */
 	LOCKGAP_WOKEN,		/* acquire what was posted */
 	LOCKGAP_RUN_POSTED,	/* this callback is the one run that a post causes */
 	LOCKGAP_RUN_SERIAL,	/* this callback never runs beside itself */
+	LOCKGAP_END_RUN,	/* from here on the next run may start, and need not wait */
 	LOCKGAP_ORDERED_QUEUE,	/* a queue that runs one item at a time */
 	LOCKGAP_QUEUE_ON,	/* the next post goes to this queue */
 	LOCKGAP_RELEASE_ON_RETURN,
 	LOCKGAP_AFTER_ALL,	/* everything so far is over, as after a grace period */
 	LOCKGAP_READ_FLAG,	/* a list node, whose place decides what a section does */
 	LOCKGAP_WRITE_FLAG,
+	LOCKGAP_PUBLISH,	/* under a lock: a pointer is stored, or a count goes down */
+	LOCKGAP_FETCH,		/* under a lock: that pointer is loaded, or the count is found at 0 */
 	LOCKGAP_INIT_LOCK,
 	LOCKGAP_DOWNGRADE,
 	LOCKGAP_UNLOCK_TOKEN,	/* unlock a token; from a context that does not hold it, release */
@@ -143,6 +171,15 @@ void __lockgap_release(struct lockgap_context *context, unsigned long key);
 void __lockgap_acquire(struct lockgap_context *context, unsigned long key);
 void __lockgap_event(struct lockgap_context *context, unsigned long event, unsigned long key);
 void __lockgap_new(struct lockgap_context *context, unsigned long address, unsigned long size);
+/* For models, whose arguments may not be what their rule expects: 0 if it cannot be read. */
+unsigned long __lockgap_load(unsigned long address, unsigned long size);
+
+/*
+ * One byte for each hash of a field's name: all ones once something was published
+ * in such a field. Until then, loading the field needs no hook.
+ */
+#define LOCKGAP_PUBLISHED_NAMES 1024
+extern __u8 __lockgap_published[LOCKGAP_PUBLISHED_NAMES];
 
 /*
  * From the analyzer to the runtime: the plan of what to confirm. A line is a
@@ -156,7 +193,7 @@ void __lockgap_new(struct lockgap_context *context, unsigned long address, unsig
 /* From the runtime to the analyzer. docs/formats.md describes the log. */
 
 #define LOCKGAP_LOG_MAGIC "LOCKGAP\n"
-#define LOCKGAP_LOG_VERSION 1
+#define LOCKGAP_LOG_VERSION 2
 #define LOCKGAP_CHUNK_BEGIN 0x3c4b4e43	/* "CNK<" */
 #define LOCKGAP_CHUNK_END 0x3e4b4e43	/* "CNK>" */
 #define LOCKGAP_MAX_CHUNK_BYTES 65536
@@ -172,6 +209,7 @@ enum lockgap_chunk_kind {
 	LOCKGAP_CHUNK_MODULE,		/* name, NUL, value, NUL, and so on */
 	LOCKGAP_CHUNK_COUNTERS,		/* the same */
 	LOCKGAP_CHUNK_CLOSE,		/* empty: the runtime was unloaded */
+	LOCKGAP_CHUNK_SYMBOLS,		/* a symbol's id in decimal, NUL, its name, NUL, and so on */
 };
 
 struct lockgap_chunk_header {
@@ -195,6 +233,26 @@ enum lockgap_record_kind {
 	LOCKGAP_RECORD_CANDIDATE,	/* a: earlier class, b: later class, c: candidate flags */
 	LOCKGAP_RECORD_BINDING,	/* a: function, b: the callback that it was given as */
 	LOCKGAP_RECORD_SPREAD,	/* a: site that touches many addresses */
+	LOCKGAP_RECORD_SYMBOL,	/* never in the log: its name is, in a chunk of symbols */
+	/* a: outer one, b: the taker's symbol, c: the lock's if it has one, detail: 1 if shared */
+	LOCKGAP_RECORD_OBSERVED,
+	LOCKGAP_RECORD_OBSERVATION,	/* a: class, b: what it held besides its lockset */
+	LOCKGAP_RECORD_NOT_HELD,	/* a: a rule's lock site, b: function that ran without it */
+	LOCKGAP_RECORD_TRIAL,	/* a: stalled class, b: awaited class, c: its missed chances so far */
+	LOCKGAP_RECORD_KINDS
+};
+
+/*
+ * A chance is a stall during which the other access was free to come and did not, and
+ * right after which it did. So many in both directions refute a candidate.
+ */
+#define LOCKGAP_CHANCES_TO_REFUTE 4
+
+/* The value of the counter "observing". */
+enum lockgap_observing {
+	LOCKGAP_OBSERVING_NOTHING,
+	LOCKGAP_OBSERVING_SLEEPING_LOCKS,
+	LOCKGAP_OBSERVING_ALL_LOCKS,
 };
 
 struct lockgap_record {
@@ -229,12 +287,13 @@ enum lockgap_class_flag {
 
 /*
  * A race candidate is two accesses to the same bytes of one live object, at least
- * one a write, with no lock instance in common and nothing to order them.
+ * one a write, with no promised lock in common and nothing to order them.
  */
 enum lockgap_candidate_flag {
 	LOCKGAP_CANDIDATE_WITNESSED = 1 << 0,	/* the later came during a stall of the earlier */
 	LOCKGAP_CANDIDATE_ON_ONE_CPU = 1 << 1,	/* where neither could have cut into the other */
 	LOCKGAP_CANDIDATE_ON_ODD_CPU = 1 << 2,	/* tells apart such candidates on two CPUs */
+	LOCKGAP_CANDIDATE_INCIDENTAL = 1 << 3,	/* both held a lock that no rule promises */
 };
 
 #endif

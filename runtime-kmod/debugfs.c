@@ -6,7 +6,7 @@
 
 #include "common/arena.h"
 #include "debugfs.h"
-#include "hooks/stall.h"
+#include "hooks/trials.h"
 #include "log/totals.h"
 
 static struct dentry *directory;
@@ -34,7 +34,7 @@ static ssize_t confirm_write(struct file *file, const char __user *from, size_t 
 		return -EFAULT;
 	if (sscanf(line, "%u %u %u", &finding, &site, &other_site) != 3)
 		return -EINVAL;
-	error = lg_confirm_plan(finding, site, other_site);
+	error = lg_trials_plan(site, other_site);
 	return error ?: min_t(size_t, size, strchrnul(line, '\n') - line + 1);
 }
 

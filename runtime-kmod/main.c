@@ -10,9 +10,11 @@
 #include "hooks/frees.h"
 #include "hooks/locks.h"
 #include "hooks/memory.h"
+#include "hooks/observe.h"
+#include "hooks/observed.h"
 #include "hooks/sampling.h"
-#include "hooks/stall.h"
 #include "hooks/sync.h"
+#include "hooks/trials.h"
 #include "log/writer.h"
 #include "modules.h"
 
@@ -28,7 +30,8 @@
 static int __init reserve_memory(void)
 {
 	return lg_arena_init() ?: lg_records_init() ?: lg_sampling_init() ?: lg_sync_init() ?:
-	       lg_contexts_init() ?: lg_locks_init() ?: lg_memory_init() ?: lg_delay_init();
+	       lg_contexts_init() ?: lg_locks_init() ?: lg_memory_init() ?: lg_trials_init() ?:
+	       lg_observed_init();
 }
 
 static int __init lockgap_init(void)
@@ -40,6 +43,7 @@ static int __init lockgap_init(void)
 	error = lg_frees_start();
 	if (error)
 		goto stop_recorder;
+	lg_observe_start();
 	error = lg_modules_start();
 	if (error)
 		goto stop_frees;
@@ -47,6 +51,7 @@ static int __init lockgap_init(void)
 	return 0;
 
 stop_frees:
+	lg_observe_stop();
 	lg_frees_stop();
 stop_recorder:
 	lg_writer_stop();
@@ -59,6 +64,7 @@ static void __exit lockgap_exit(void)
 {
 	lg_debugfs_stop();
 	lg_modules_stop();
+	lg_observe_stop();
 	lg_frees_stop();
 	lg_writer_stop();
 	lg_arena_exit();

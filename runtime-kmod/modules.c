@@ -3,16 +3,17 @@
 
 #include <linux/module.h>
 #include <linux/rcupdate.h>
+#include <linux/slab.h>
 #include <linux/version.h>
 
 #include "common/records.h"
 #include "hooks/context.h"
 #include "hooks/memory.h"
 #include "hooks/sampling.h"
+#include "hooks/texts.h"
 #include "log/writer.h"
 #include "modules.h"
 
-#define MAX_MODULES 64
 #define MAX_UNITS 1024
 
 /* Kept after the module has gone: loaded again, it gets the same ids and adds no records. */
@@ -20,9 +21,12 @@ struct known_module {
 	u64 build_id;
 	u32 first_site, site_count;
 	struct module *loaded;
+	/* While it is loaded, since a module that comes later may register its functions. */
+	struct lockgap_unit **units;
+	unsigned int unit_count;
 };
 
-static struct known_module known[MAX_MODULES];
+static struct known_module known[LG_MAX_MODULES];
 static unsigned int known_count;
 static u32 next_site = 1;
 static struct lockgap_unit *units[MAX_UNITS];
@@ -81,7 +85,7 @@ static struct known_module *recall_or_add(const struct module *module)
 			return &known[i];
 	}
 
-	if (known_count == MAX_MODULES || new.site_count > lg_site_capacity() - next_site) {
+	if (known_count == LG_MAX_MODULES || new.site_count > lg_site_capacity() - next_site) {
 		pr_err("no room for the %u sites of %s; load lockgap again, with a larger memory_mb\n",
 		       new.site_count, module->name);
 		return NULL;
@@ -93,19 +97,29 @@ static struct known_module *recall_or_add(const struct module *module)
 	return &known[known_count++];
 }
 
+#define for_each_callback(callback, entry)						\
+	for (struct lockgap_unit **unit = (entry)->units;				\
+	     unit < (entry)->units + (entry)->unit_count; unit++)			\
+		for ((callback) = (*unit)->callbacks;					\
+		     (callback) < (*unit)->callbacks + (*unit)->callback_count; (callback)++)
+
 static void add_model(struct lockgap_callback *callback, const struct lockgap_binding *binding)
 {
-	unsigned int i = 0;
+	unsigned int i, free = LOCKGAP_MAX_MODELS;
 
-	while (i < LOCKGAP_MAX_MODELS && callback->models[i] &&
-	       callback->models[i] != binding->model)
-		i++;
-	if (i < LOCKGAP_MAX_MODELS && binding->model)
-		callback->models[i] = binding->model;
 	lg_record(LOCKGAP_RECORD_BINDING,
 		  lockgap_key_of(callback->site->id, binding->callback->id, 0, 0));
+	for (i = LOCKGAP_MAX_MODELS; i--;) {
+		if (callback->models[i] == binding->model)
+			return;
+		if (!callback->models[i])
+			free = i;
+	}
+	if (free < LOCKGAP_MAX_MODELS)
+		WRITE_ONCE(callback->models[free], binding->model);
 }
 
+/* Applies the bindings of the module that is coming. */
 static void bind(struct lockgap_callback *callback)
 {
 	unsigned int i, j;
@@ -116,16 +130,30 @@ static void bind(struct lockgap_callback *callback)
 				add_model(callback, &units[i]->bindings[j]);
 		}
 	}
+	cond_resched();
 }
 
-static struct lg_range text_of(const struct module *module)
+static void unbind(struct lockgap_callback *callback, const struct module *going)
+{
+	unsigned int i;
+
+	for (i = 0; i < LOCKGAP_MAX_MODELS; i++) {
+		if (within_module_core((unsigned long)callback->models[i], going))
+			WRITE_ONCE(callback->models[i], NULL);
+	}
+}
+
+static struct lg_range text_of(const struct module *module, enum lg_text_kind kind)
 {
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 4, 0)
-	return (struct lg_range){ (unsigned long)module->mem[MOD_TEXT].base,
-				  module->mem[MOD_TEXT].size };
+	const struct module_memory *text = &module->mem[kind == LG_TEXT ? MOD_TEXT : MOD_INIT_TEXT];
+
+	return (struct lg_range){ (unsigned long)text->base, text->size };
 #else
-	return (struct lg_range){ (unsigned long)module->core_layout.base,
-				  module->core_layout.text_size };
+	const struct module_layout *text = kind == LG_TEXT ? &module->core_layout :
+							     &module->init_layout;
+
+	return (struct lg_range){ (unsigned long)text->base, text->text_size };
 #endif
 }
 
@@ -144,9 +172,9 @@ static void renew_globals(const struct module *module)
 
 static int add_module(struct module *module)
 {
-	struct lg_range text = text_of(module);
 	int error = find_units(module) ?: check_abi(module);
-	struct known_module *entry;
+	struct known_module *entry, *other;
+	struct lockgap_callback *callback;
 	unsigned int i, j;
 	u32 id;
 
@@ -155,34 +183,59 @@ static int add_module(struct module *module)
 	entry = recall_or_add(module);
 	if (!entry)
 		return -ENOSPC;
-
+	entry->units = kmemdup(units, unit_count * sizeof(*units), GFP_KERNEL);
+	if (!entry->units)
+		return -ENOMEM;
+	entry->unit_count = unit_count;
 	entry->loaded = module;
+
 	id = entry->first_site;
 	for (i = 0; i < unit_count; i++) {
 		for (j = 0; j < units[i]->site_count; j++)
 			lg_site_add(&units[i]->sites[j], id++);
 	}
-	for (i = 0; i < unit_count; i++) {
-		for (j = 0; j < units[i]->callback_count; j++) {
-			units[i]->callbacks[j].text = text.start;
-			units[i]->callbacks[j].text_size = text.size;
-			bind(&units[i]->callbacks[j]);
-		}
-		cond_resched();
+	for (i = 0; i < LG_TEXT_KINDS; i++)
+		lg_texts_set(entry - known, i, text_of(module, i).start, text_of(module, i).size);
+	for_each_callback(callback, entry) {
+		callback->text = text_of(module, LG_TEXT).start;
+		callback->text_size = text_of(module, LG_TEXT).size;
+	}
+	for (other = known; other < known + known_count; other++) {
+		for_each_callback(callback, other)
+			bind(callback);
 	}
 	renew_globals(module);
 	return 0;
 }
 
-static void remove_module(const struct module *module)
+static void remove_module(struct known_module *entry)
+{
+	struct lockgap_callback *callback;
+	struct known_module *other;
+
+	kfree(entry->units);
+	entry->units = NULL;
+	entry->unit_count = 0;
+	for (other = known; other < known + known_count; other++) {
+		for_each_callback(callback, other)
+			unbind(callback, entry->loaded);
+	}
+	lg_texts_set(entry - known, LG_TEXT, 0, 0);
+	lg_sites_remove(entry->first_site, entry->site_count);
+	entry->loaded = NULL;
+}
+
+/* Once it is live or going, its init code is freed. */
+static void follow_module(const struct module *module, unsigned long state)
 {
 	struct known_module *entry;
 
 	for (entry = known; entry < known + known_count; entry++) {
 		if (entry->loaded != module)
 			continue;
-		lg_sites_remove(entry->first_site, entry->site_count);
-		entry->loaded = NULL;
+		lg_texts_set(entry - known, LG_INIT_TEXT, 0, 0);
+		if (state == MODULE_STATE_GOING)
+			remove_module(entry);
 	}
 }
 
@@ -193,8 +246,8 @@ static int on_module(struct notifier_block *block, unsigned long state, void *mo
 	mutex_lock(&modules_lock);
 	if (state == MODULE_STATE_COMING)
 		error = add_module(module);
-	else if (state == MODULE_STATE_GOING)
-		remove_module(module);
+	else
+		follow_module(module, state);
 	mutex_unlock(&modules_lock);
 	return notifier_from_errno(error);
 }

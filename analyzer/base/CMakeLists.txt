@@ -14,7 +14,21 @@ lockgap_library(finding finding)
 target_link_libraries(lockgap_finding PUBLIC lockgap_summary lockgap_support)
 
 lockgap_library(knowledge knowledge)
-# Its rules run once, and optimising their initialisers further would take longer than all the rest.
-target_compile_options(lockgap_knowledge PRIVATE -O1)
+target_link_libraries(lockgap_knowledge PUBLIC lockgap_support)
+file(GLOB rules CONFIGURE_DEPENDS knowledge/rules/*.toml)
+lockgap_resources(knowledge ${rules})
 
-set_target_properties(lockgap_knowledge lockgap_summary PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(lockgap_knowledge lockgap_summary lockgap_support
+  PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+# clang cannot load a plugin that was built with AddressSanitizer, so plugins get copies without it.
+if(SANITIZE)
+  lockgap_library(plugin_base knowledge summary support)
+  target_link_libraries(lockgap_plugin_base
+    PUBLIC cereal::cereal fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus xxhash)
+  set_target_properties(lockgap_plugin_base PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  lockgap_without_sanitizer(address lockgap_plugin_base)
+else()
+  add_library(lockgap_plugin_base INTERFACE)
+  target_link_libraries(lockgap_plugin_base INTERFACE lockgap_knowledge lockgap_summary)
+endif()

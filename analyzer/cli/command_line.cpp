@@ -40,6 +40,8 @@ const std::map<std::string, std::string> examples = {{"run", R"(
   lockgap explore --replay failure.schedule -- ./queue 2 producers)"},
                                                      {"build", R"(
   lockgap build ./mydriver -o built)"},
+                                                     {"knowledge", R"(
+  lockgap knowledge --kernel 6.12 --knowledge ./rules)"},
                                                      {"analyze", R"(
   lockgap analyze /var/log/lockgap.log --module built)"},
                                                      {"report", R"(
@@ -100,6 +102,9 @@ public:
     declareFetch(add("fetch", "Fetch a kernel and its source, and say where they are",
                      [this] { return fetchCommand(fetchedKernel_, output_.format); }),
                  fetchedKernel_);
+    declareKnowledge(addConfig(add("knowledge", "Check that the rules about the kernel fit it",
+                                   [this] { return knowledgeCommand(knowledge_, output_.format); })),
+                     knowledge_);
     add("profiles", "List the drivers that come with devices and a workload",
         [this] { return profilesCommand(output_.format); });
     add("doctor", "Say what is missing on this machine, and how to fix it",
@@ -268,6 +273,7 @@ private:
   explore::Options explore_;
   ByHandOptions build_;
   AnalyzeOptions analyze_;
+  KnowledgeRequest knowledge_;
   std::string fetchedKernel_ = defaultKernel;
 };
 

@@ -21,6 +21,7 @@ struct Output {
 struct RunRequest {
   RunOptions run;
   bool all = false;
+  /// Whether to boot a second time.
   bool confirm = false;
 };
 
@@ -32,6 +33,12 @@ struct ScanRequest : scan::Request {
   bool asAnnotations = false;
 };
 
+struct KnowledgeRequest {
+  std::string kernel = defaultKernel;
+  /// The user's rules, if any.
+  std::filesystem::path folder;
+};
+
 // Each command prints its result on standard output and returns the exit status.
 int runCommand(const RunRequest& request, const Output& output);
 int checkCommand(const RunRequest& request, double threshold, const Output& output);
@@ -41,6 +48,7 @@ int scanCommand(const ScanRequest& request, const Output& output);
 int rulesCommand(const ScanRequest& request, Format format);
 int buildCommand(const ByHandOptions& options, Format format);
 int fetchCommand(const std::string& kernelName, Format format);
+int knowledgeCommand(const KnowledgeRequest& request, Format format);
 int profilesCommand(Format format);
 int doctorCommand(Format format);
 

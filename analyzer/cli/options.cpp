@@ -65,6 +65,15 @@ CLI::Option* addKernelOption(CLI::App& command, std::string& kernel) {
       ->type_name("KERNEL");
 }
 
+void addKnowledgeOption(CLI::App& command, std::filesystem::path& folder) {
+  command
+      .add_option_function<std::string>(
+          "--knowledge", [&](const std::string& path) { folder = std::filesystem::absolute(path); },
+          "Rules about the kernel, to add to lockgap's own")
+      ->type_name("DIR")
+      ->check(CLI::ExistingDirectory.description(""));
+}
+
 void addBuildOptions(CLI::App& command, BuildOptions& options) {
   addRepeatable(command, "--instrument", options.alsoInstrument, "MODULE",
                 "Also instrument this module of the kernel, such as snd-pcm");
@@ -72,7 +81,7 @@ void addBuildOptions(CLI::App& command, BuildOptions& options) {
 }
 
 void addAllFlag(CLI::App& command, bool& all) {
-  command.add_flag("--all", all, "Also show declared, statistics-only and lockless races");
+  command.add_flag("--all", all, "Also show what is hidden by default, and say why it is");
 }
 
 void addThreshold(CLI::App& command, double& threshold) {
@@ -100,6 +109,7 @@ void addRunOptions(CLI::App& command, RunRequest& request) {
       .add_option("--profile", run.profile, "Give a directory this profile's devices and workload")
       ->type_name("PROFILE");
   addAllFlag(command, request.all);
+  addKnowledgeOption(command, run.build.knowledge);
   command.add_option("--cpus", run.cpus, "Virtual CPUs (default 2)")
       ->type_name("N")
       ->transform(wholeNumber(mostCpus));
@@ -126,6 +136,7 @@ void declareSources(CLI::App& command, ScanRequest& scan) {
   addKernelOption(command, scan.kernel)->excludes(tree, database);
   command.add_flag("--merge", scan.merges, "The paths are what --shard wrote")->excludes(database);
   addThreshold(command, scan.options.threshold);
+  addKnowledgeOption(command, scan.knowledge);
   command.add_option("-j,--jobs", scan.jobs, "Files compiled at once (default: one on each core)")
       ->type_name("N")
       ->transform(wholeNumber(mostJobs));
@@ -135,7 +146,7 @@ void declareSources(CLI::App& command, ScanRequest& scan) {
 
 void declareRun(CLI::App& command, RunRequest& request) {
   addRunOptions(command, request);
-  command.add_flag("--confirm", request.confirm, "Run again, to catch each finding in the act");
+  command.add_flag("--confirm", request.confirm, "Run again, to settle what had too few chances");
   addBuildOptions(command, request.run.build);
 }
 
@@ -207,6 +218,7 @@ void declareBuild(CLI::App& command, ByHandOptions& options) {
       ->required();
   addKernelOption(command, options.kernel);
   addBuildOptions(command, options.build);
+  addKnowledgeOption(command, options.build.knowledge);
   command.add_option("-o,--output", options.output, "Put the modules here")->type_name("DIR");
 }
 
@@ -225,6 +237,11 @@ void declareReport(CLI::App& command, std::vector<std::filesystem::path>& files)
       ->type_name("")
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
       ->required();
+}
+
+void declareKnowledge(CLI::App& command, KnowledgeRequest& request) {
+  addKernelOption(command, request.kernel);
+  addKnowledgeOption(command, request.folder);
 }
 
 void declareFetch(CLI::App& command, std::string& kernel) {

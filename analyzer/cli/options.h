@@ -15,6 +15,7 @@ void declareExplore(CLI::App& command, explore::Options& options);
 void declareBuild(CLI::App& command, ByHandOptions& options);
 void declareAnalyze(CLI::App& command, AnalyzeOptions& options);
 void declareReport(CLI::App& command, std::vector<std::filesystem::path>& files);
+void declareKnowledge(CLI::App& command, KnowledgeRequest& request);
 void declareFetch(CLI::App& command, std::string& kernel);
 
 } // namespace lockgap

@@ -40,6 +40,7 @@ int checkCommand(const RunRequest& request, double threshold, const Output& outp
   Runner runner = prepare(request.run);
   const auto scanSource = [&](const scan::Seeds& seeds) {
     scan::Request sources = scan::requestFor(runner.target(), request.run.kernel);
+    sources.knowledge = request.run.build.knowledge;
     sources.options = {.threshold = threshold, .all = request.all, .seeds = seeds};
     return scan::reportViolations(sources);
   };

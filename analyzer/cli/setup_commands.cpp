@@ -4,6 +4,7 @@
 #include "analyzer/base/support/text.h"
 #include "analyzer/cli/commands.h"
 #include "analyzer/cli/doctor.h"
+#include "analyzer/kernel/knowledge_fit.h"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -67,6 +68,26 @@ int fetchCommand(const std::string& kernelName, Format format) {
     std::cout << fmt::format("{:8} {}\n", item.key(), printable(item.value().get<std::string>()));
   }
   return exitClean;
+}
+
+int knowledgeCommand(const KnowledgeRequest& request, Format format) {
+  const InterruptScope scope;
+  const KnowledgeFit fit = fitKnowledge(request.kernel, request.folder);
+  Json misfits = Json::array();
+  for (const knowledge::Mention& misfit : fit.misfits) {
+    const std::string problem = knowledge::describeMisfit(misfit);
+    misfits.push_back({{"origin", misfit.origin}, {"name", misfit.name}, {"problem", problem}});
+    if (format == Format::Text) {
+      std::cout << printable(misfit.origin + ": " + problem) << '\n';
+    }
+  }
+  if (format == Format::Json) {
+    print({{"kernel", fit.release}, {"rules", fit.rules}, {"names", fit.names}, {"misfits", misfits}});
+  } else {
+    std::cout << fmt::format("Linux {} has {} of the {} names in {} rules.\n", printable(fit.release),
+                             fit.names - fit.misfits.size(), fit.names, fit.rules);
+  }
+  return fit.misfits.empty() ? exitClean : exitFindings;
 }
 
 int profilesCommand(Format format) {

@@ -1,5 +1,5 @@
 lockgap_library(kernel . kbuild modules sources targets)
-target_link_libraries(lockgap_kernel PUBLIC lockgap_support PRIVATE elf kmod)
+target_link_libraries(lockgap_kernel PUBLIC lockgap_knowledge lockgap_support PRIVATE elf kmod)
 # It only waits for other programs.
 target_compile_options(lockgap_kernel PRIVATE -O1)
 lockgap_resources(. kbuild/own-build sources/scan.config)

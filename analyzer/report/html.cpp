@@ -77,9 +77,9 @@ void writeSide(std::ostream& out, const Access& access) {
                        line == access.place().line ? "access" : "", escaped(withoutTabs(text)));
     ++line;
   }
-  out << "</pre>" << (access.locks.empty() ? "<p>holds no lock</p>" : "");
-  for (const HeldLock& lock : access.locks)
-    out << element("p", "holds " + describe(lock));
+  out << "</pre>";
+  for (const std::string& lock : locksOf(access))
+    out << element("p", "holds " + lock);
   out << "<ol>";
   for (const Frame& frame : access.callPath)
     out << element("li", frame.function + " " + shortPosition(frame));
@@ -229,6 +229,8 @@ void writeHtml(std::ostream& out, const Report& report) {
                     report.hiddenCount(), report.stat("baselined"), report.stat("suppressed")));
   for (const std::string& reason : report.incompleteBecause)
     out << R"(<p class="incomplete">Incomplete: )" << escaped(reason) << "</p>";
+  for (const std::string& spot : blindSpotLines(report))
+    out << element("p", "Blind spot: " + spot);
   for (const std::string& note : report.notes)
     out << element("p", "Note: " + note);
   out << R"(<input id="filter" type="search" aria-label="Filter" placeholder="Field, function, file, lock, evidence or harm"> <span id="shown"></span>)"

@@ -28,7 +28,18 @@ Json frameJson(const Frame& frame) {
 Json lockJson(const HeldLock& lock) {
   return {{"name", lock.name},
           {"mode", lock.isShared ? "shared" : "exclusive"},
-          {"taken_at", lock.takenAt ? frameJson(*lock.takenAt) : Json()}};
+          {"taken_at", lock.takenAt ? frameJson(*lock.takenAt) : Json()},
+          {"checked", lock.isChecked ? Json(*lock.isChecked) : Json()}};
+}
+
+Json observedLockJson(const ObservedLock& lock) {
+  return {{"name", textOrNull(lock.name)},
+          {"mode", lock.isShared ? "shared" : "exclusive"},
+          {"taken_in", lock.takenIn}};
+}
+
+Json blindSpotJson(const BlindSpot& spot) {
+  return {{"kind", spot.kind}, {"subject", textOrNull(spot.subject)}, {"message", spot.message}};
 }
 
 Json accessJson(const Access& access) {
@@ -41,6 +52,7 @@ Json accessJson(const Access& access) {
           {"context", access.context},
           {"locks", listOf(access.locks, [](const HeldLock& lock) { return lock.name; })},
           {"lock_details", listOf(access.locks, lockJson)},
+          {"observed_locks", listOf(access.observedLocks, observedLockJson)},
           {"entry_point", textOrNull(access.entryPoint)},
           {"call_path", listOf(access.callPath, frameJson)},
           {"excerpt", access.excerpt.lines.empty() ? Json()
@@ -69,6 +81,7 @@ Json findingJson(const Finding& finding) {
   return {{"id", finding.id()},
           {"variable", finding.variable},
           {"evidence", nameOf(finding.evidence)},
+          {"proof", textOrNull(nameOf(finding.proof))},
           {"harm", listOf(finding.harm, [](Harm harm) { return nameOf(harm); })},
           {"likely_benign", textOrNull(finding.benignReason)},
           {"hidden_by_default", textOrNull(nameOf(finding.hidden))},
@@ -185,6 +198,7 @@ void writeJson(std::ostream& out, const Report& report) {
                {"incomplete_because", report.incompleteBecause},
                {"findings", listOf(report.findings, findingJson)},
                {"crashes", listOf(report.crashes, crashJson)},
+               {"blind_spots", listOf(report.blindSpots, blindSpotJson)},
                {"verdict", verdictOf(report)},
                {"coverage", listOf(report.coverage, coverageJson)},
                {"stats", statsJson(report)},

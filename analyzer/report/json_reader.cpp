@@ -60,7 +60,12 @@ Access accessOf(const ParsedJson& json) {
     access.locks.push_back({lock.at("name"), isFirstOf(lock.at("mode"), "shared", "exclusive")});
     if (!lock.at("taken_at").is_null())
       access.locks.back().takenAt = frameOf(lock.at("taken_at"));
+    if (const ParsedJson& checked = optional(lock, "checked"); !checked.is_null())
+      access.locks.back().isChecked = checked.get<bool>();
   }
+  for (const ParsedJson& lock : optional(json, "observed_locks"))
+    access.observedLocks.push_back({textOf(lock, "name"), lock.at("taken_in"),
+                                    isFirstOf(lock.at("mode"), "shared", "exclusive")});
   if (const ParsedJson& excerpt = optional(json, "excerpt"); !excerpt.is_null())
     access.excerpt = {excerpt.at("first_line"), excerpt.at("lines")};
   return access;
@@ -86,7 +91,8 @@ Finding findingOf(const ParsedJson& json) {
       .missingLock = textOf(json, "missing_lock"),
       .explanation = textOf(json, "explanation"),
       .benignReason = textOf(json, "likely_benign"),
-      .hidden = named(textOf(json, "hidden_by_default"), Hidden::WeakRule)};
+      .hidden = named(textOf(json, "hidden_by_default"), lastHidden),
+      .proof = named(textOf(json, "proof"), Proof::Witnessed)};
   for (const ParsedJson& harm : json.at("harm"))
     finding.harm.push_back(named(harm, Harm::Inconsistency));
   if (const ParsedJson& guard = optional(json, "usual_lock"); !guard.is_null())
@@ -166,6 +172,8 @@ Report reportOf(const ParsedJson& json) {
   for (const ParsedJson& crash : optional(json, "crashes"))
     report.crashes.push_back({named(crash.at("kind"), Crash::Kind::StackDump), crash.at("title"),
                               crash.at("trace"), crash.at("count")});
+  for (const ParsedJson& spot : optional(json, "blind_spots"))
+    report.blindSpots.insert({spot.at("kind"), textOf(spot, "subject"), spot.at("message")});
   for (const ParsedJson& coverage : json.at("coverage"))
     report.coverage.push_back(coverageOf(coverage));
   for (const ParsedJson& log : json.at("logs"))
@@ -173,7 +181,7 @@ Report reportOf(const ParsedJson& json) {
   for (const ParsedJson& note : optional(json, "notes"))
     report.notes.push_back(note.get<std::string>());
   for (const auto& [reason, count] : optional(json, "hidden").items())
-    report.hidden[named(reason, Hidden::WeakRule)] = count;
+    report.hidden[named(reason, lastHidden)] = count;
   json.at("incomplete_because").get_to(report.incompleteBecause);
   if (report.isComplete() && (json.at("complete") != true || !report.crashes.empty()))
     report.markIncomplete("a saved report is incomplete, and does not say why");

@@ -38,8 +38,8 @@ void writeAccess(std::ostream& out, const Access& access) {
     lines.push_back("    " + access.sourceLine);
   for (const Frame& frame : access.callPath)
     lines.push_back(fmt::format("  {} {}", frame.function, position(frame)));
-  for (const HeldLock& lock : access.locks)
-    lines.push_back("  holds " + describe(lock));
+  for (const std::string& lock : locksOf(access))
+    lines.push_back("  holds " + lock);
   writeTrace(out, lines);
 }
 
@@ -84,6 +84,8 @@ void writeMail(std::ostream& out, const Report& report) {
   }
   for (const std::string& reason : report.incompleteBecause)
     writeParagraph(out, "The result is incomplete: " + reason + ".");
+  for (const std::string& spot : blindSpotLines(report))
+    writeParagraph(out, "Blind spot: " + spot + ".");
   if (report.exploration.tookPlace())
     writeExploration(out, report);
   out << signature;

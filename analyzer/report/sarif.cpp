@@ -42,12 +42,8 @@ Json locationOf(const Frame& frame, const std::string& message) {
 }
 
 std::string summaryOf(const Access& access) {
-  std::vector<std::string> locks;
-  locks.reserve(access.locks.size());
-  for (const HeldLock& lock : access.locks)
-    locks.push_back(describe(lock));
   return fmt::format("{} in {} context, holding {}", access.isWrite ? "write" : "read",
-                     access.context, locks.empty() ? "no lock" : join(locks, "; "));
+                     access.context, join(locksOf(access), "; "));
 }
 
 Json flowOf(const Access& access) {
@@ -151,6 +147,8 @@ void writeSarif(std::ostream& out, const Report& report) {
   for (const Crash& crash : report.crashes)
     notifications.push_back(
         {{"level", "warning"}, {"message", messageOf(headlineOf(crash) + "\n" + crash.trace)}});
+  for (const std::string& spot : blindSpotLines(report))
+    notifications.push_back({{"level", "note"}, {"message", messageOf("Blind spot: " + spot)}});
   for (const std::string& note : report.notes)
     notifications.push_back({{"level", "note"}, {"message", messageOf(note)}});
 

@@ -13,9 +13,13 @@ namespace {
 enum class Style : std::uint8_t { Bold = 1, Faint = 2, Red = 31, Green = 32, Yellow = 33 };
 
 std::string_view meaningOf(Hidden hidden) {
-  constexpr std::array<std::string_view, 5> meanings{
-      "", "declared by the author", "in the kernel's statistics", "with no lock on either side",
-      "against a weakly supported rule"};
+  constexpr auto meanings = std::to_array<std::string_view>(
+      {"", "declared by the author", "in the kernel's statistics", "with no lock on either side",
+       "against a weakly supported rule", "that stalls refuted",
+       "in a callback that has no rule", "kept apart by a lock that nobody promises",
+       "under two locks of one name", "on an entry of a ring", "on per-CPU data",
+       "against a read of another bit-field"});
+  static_assert(meanings.size() == static_cast<size_t>(lastHidden) + 1);
   return meanings.at(static_cast<size_t>(hidden));
 }
 
@@ -104,10 +108,8 @@ private:
     if (!access.sourceLine.empty())
       out_ << "      " << styled(Style::Yellow, access.sourceLine) << '\n';
 
-    if (access.locks.empty())
-      out_ << "    holds no lock\n";
-    for (const HeldLock& lock : access.locks)
-      out_ << "    holds " << printable(describe(lock)) << '\n';
+    for (const std::string& lock : locksOf(access))
+      out_ << "    holds " << printable(lock) << '\n';
 
     const char* label = "    in ";
     for (const Frame& frame : access.callPath) {
@@ -170,6 +172,8 @@ private:
       out_ << "Console: " << printable(report.console.string()) << '\n';
     for (const std::string& note : report.notes)
       out_ << "Note: " << printable(note) << '\n';
+    for (const std::string& spot : blindSpotLines(report))
+      out_ << "Blind spot: " << printable(spot) << '\n';
     for (const std::string& reason : report.incompleteBecause)
       out_ << styled(Style::Yellow, "Incomplete: " + reason) << '\n';
 

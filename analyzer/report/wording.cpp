@@ -1,5 +1,7 @@
 #include "analyzer/report/wording.h"
 
+#include "analyzer/base/support/text.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -89,6 +91,8 @@ std::string lockLackedBy(const Finding& finding) {
 
 std::vector<std::string> remarksOn(const Finding& finding) {
   std::vector<std::string> remarks;
+  if (finding.proof == Proof::TooFewChances)
+    remarks.emplace_back("stalls had too few chances to witness or refute it");
   if (finding.codeRan)
     remarks.emplace_back(*finding.codeRan ? "the offending function ran, but the race did not show"
                                           : "the offending function never ran");
@@ -99,11 +103,37 @@ std::vector<std::string> remarksOn(const Finding& finding) {
   return remarks;
 }
 
-std::string describe(const HeldLock& lock) {
-  return fmt::format("{}{}, taken {}", lock.name, lock.isShared ? " for reading" : "",
-                     lock.takenAt ? fmt::format("in {} at {}", lock.takenAt->function,
-                                                shortPosition(*lock.takenAt))
-                                  : "by the core");
+std::vector<std::string> locksOf(const Access& access) {
+  std::vector<std::string> locks;
+  if (access.locks.empty())
+    locks.emplace_back(access.observedLocks.empty() ? "no lock" : "no lock that it can count on");
+  for (const HeldLock& lock : access.locks) {
+    const char* byCore = lock.isChecked == false ? "by the core (unchecked)" : "by the core";
+    locks.push_back(fmt::format("{}{}, taken {}", lock.name, lock.isShared ? " for reading" : "",
+                                lock.takenAt ? fmt::format("in {} at {}", lock.takenAt->function,
+                                                           shortPosition(*lock.takenAt))
+                                             : byCore));
+  }
+  for (const ObservedLock& lock : access.observedLocks)
+    locks.push_back(fmt::format("{}{}, taken in {} (observed, but not promised)",
+                                lock.name.empty() ? "a lock" : lock.name,
+                                lock.isShared ? " for reading" : "", lock.takenIn));
+  return locks;
+}
+
+std::vector<std::string> blindSpotLines(const Report& report) {
+  std::vector<std::string> lines;
+  std::vector<std::string> unknown;
+  for (const BlindSpot& spot : report.blindSpots) {
+    if (spot.kind == BlindSpot::unknownCallback)
+      unknown.push_back(spot.subject);
+    else
+      lines.push_back(spot.message);
+  }
+  if (!unknown.empty())
+    lines.push_back("races are shown only if caught in the act in these callbacks, which have no "
+                    "rule: " + join(unknown, ", "));
+  return lines;
 }
 
 } // namespace lockgap

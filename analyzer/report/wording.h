@@ -18,7 +18,10 @@ std::string position(const Frame& frame);
 /// Without the file's folders.
 std::string shortPosition(const Frame& frame);
 std::string_view meaningOf(Evidence evidence);
-std::string describe(const HeldLock& lock);
+/// Each completes "holds ...". Never empty.
+std::vector<std::string> locksOf(const Access& access);
+/// With all unknown callbacks in one.
+std::vector<std::string> blindSpotLines(const Report& report);
 
 // What a report comes to, in a sentence: for `run` and `scan`, for `explore`, and for all its
 // parts.

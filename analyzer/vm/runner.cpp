@@ -117,7 +117,7 @@ int Runner::workloadLimit() const {
 
 std::string Runner::runtimeParameters(bool kvm) const {
   // Emulated code is slower, so a stall must be longer for the other side to get there.
-  return fmt::format("linger_us={} {}", kvm ? 2000 : 20000, join(options_.runtimeParameters, " "));
+  return fmt::format("observe=1 stall_percent=40 linger_us={} {}", kvm ? 2000 : 20000, join(options_.runtimeParameters, " "));
 }
 
 void Runner::addWorkload(GuestImage& image) const {

@@ -89,6 +89,23 @@ public:
     }
   }
 
+  /// For a function whose address went somewhere that has no name, such as a bare array.
+  void searchType(const Function& function) {
+    const DISubprogram* source = function.getSubprogram();
+    const auto isBound = [&](const Binding& binding) { return binding.function == &function; };
+    if (source == nullptr || function.isDeclaration() || !function.hasAddressTaken() ||
+        any_of(notebook_.bindings, isBound))
+      return;
+    const auto types = source->getType()->getTypeArray();
+    const auto* pointer = types.size() == 2 && types[0] == nullptr
+                              ? dyn_cast_or_null<DIDerivedType>(bareType(types[1]))
+                              : nullptr;
+    const DIType* target = pointer == nullptr ? nullptr : bareType(pointer->getBaseType());
+    const std::string name = target == nullptr ? "" : "function(" + target->getName().str() + ")";
+    if (knowledge::findCallback(name) != nullptr)
+      bind(function, name);
+  }
+
 private:
   /// A driver's own table of operations is no way in from the core.
   void bindToField(const Function& function, const Field& field) {
@@ -126,6 +143,8 @@ void noteBindings(Module& module, Notebook& notebook) {
         finder.searchCall(*call);
     }
   }
+  for (const Function& function : module)
+    finder.searchType(function);
 }
 
 } // namespace lockgap::pass

@@ -27,13 +27,17 @@ SmallVector<const DIDerivedType*> membersOf(const DICompositeType& record) {
 std::optional<Member> findMember(const DICompositeType& record, StringRef name) {
   for (const DIDerivedType* member : membersOf(record)) {
     const std::uint64_t offset = member->getOffsetInBits() / 8;
+    if (member->getName() == name && member->isBitField()) {
+      const Extent bits{member->getOffsetInBits() % 8, member->getSizeInBits()};
+      return Member{offset, divideCeil(bits.offset + bits.size, 8), bits};
+    }
     if (member->getName() == name)
       return Member{offset, member->getSizeInBits() / 8};
     const DICompositeType* inner = asRecord(member->getBaseType());
     if (!member->getName().empty() || inner == nullptr)
       continue;
     if (const auto found = findMember(*inner, name))
-      return Member{offset + found->offsetInBytes, found->sizeInBytes};
+      return Member{offset + found->offsetInBytes, found->sizeInBytes, found->bits};
   }
   return std::nullopt;
 }

@@ -42,6 +42,8 @@ struct Field {
 struct Member {
   std::uint64_t offsetInBytes = 0;
   std::uint64_t sizeInBytes = 0;
+  /// For a bit-field: which bits of those bytes.
+  std::optional<Extent> bits;
 };
 
 /// The structs of one file, as its debug info describes them.

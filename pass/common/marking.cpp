@@ -1,5 +1,6 @@
 #include "pass/common/marking.h"
 
+#include "pass/common/cursors.h"
 #include "pass/common/field_names.h"
 #include "pass/common/object_values.h"
 #include "pass/common/pointer_origins.h"
@@ -52,6 +53,8 @@ private:
     if (note.field.kind == TypeKind::Unshared || note.field.kind == TypeKind::Lock ||
         isNeverShared(pointer))
       return;
+    if (!notebook_.cursors.empty() && comesFromCursor(*pointer, notebook_, layout_))
+      note.traits.add(Trait::AtCursor);
     notebook_.mark(builder_, std::move(note), {pointer, size, nullptr});
   }
 
@@ -64,15 +67,54 @@ private:
 
   void markOrdering(Verb verb, Value* location) {
     if (!isNeverShared(location))
-      markEffect(knowledge::effect(verb, {}), {location, nullptr, nullptr});
+      markEffect(Effect{verb}, {location, nullptr, nullptr});
   }
 
   /// By name and not by address, which would cost a fresh clock for each entry of a ring. The
   /// runtime still tells the flags of two locks apart.
   void markFlag(lockgap_event event, const Value* pointer, const Field& field) {
     if (!isNeverShared(pointer) && !isOnStack(pointer))
-      markEffect(knowledge::event(event, {}),
+      markEffect(knowledge::event(event),
                  {builder_.getInt64(keyOfName(field.name())), nullptr, nullptr});
+  }
+
+  /// Under a lock, whoever loads the pointer `key` from this field comes after whoever stored it.
+  /// For a count, `key` is its address.
+  void markPassing(lockgap_event event, const Field& field, Value* key, Value* condition = nullptr) {
+    Note note = Note::of(knowledge::event(event));
+    note.field = field;
+    notebook_.mark(builder_, std::move(note), {key, nullptr, condition});
+  }
+
+  /// A pointer to an object, in a struct or a global of the driver's own. A cursor only moves along.
+  bool passesPointer(const Value* place, const Value& value, const Field& field) {
+    return !notebook_.isForScan && isDriverCode_ && value.getType()->isPointerTy() &&
+           !isa<Constant>(value) && !field.isVague && !field.isLink &&
+           !notebook_.files.isKernelHeader(field.ownerType) &&
+           !notebook_.cursors.contains(field.name()) && !isNeverShared(place) && !isOnStack(place);
+  }
+
+  void markFetch(LoadInst& load, const Field& field) {
+    Value* place = load.getPointerOperand();
+    if (passesPointer(place, load, field)) {
+      moveAfter(load);
+      markPassing(LOCKGAP_FETCH, field, &load);
+    } else if (notebook_.counts.contains(field.name()) && isComparedWithZero(load)) {
+      moveAfter(load);
+      markPassing(LOCKGAP_FETCH, field, place, builder_.CreateIsNull(&load));
+    }
+  }
+
+  void markPublication(StoreInst& store, const Note& note) {
+    Value* place = store.getPointerOperand();
+    Value* value = store.getValueOperand();
+    if (passesPointer(place, *value, note.field)) {
+      markPassing(LOCKGAP_PUBLISH, note.field, value);
+    } else if (notebook_.counts.contains(note.field.name()) && lowersCount(store)) {
+      markPassing(LOCKGAP_PUBLISH, note.field, place);
+      // The one who drops the last reference looks at the new value without loading it.
+      markPassing(LOCKGAP_FETCH, note.field, place, builder_.CreateIsNull(value));
+    }
   }
 
   void moveAfter(Instruction& instruction) {
@@ -107,10 +149,12 @@ private:
     if (note.traits.has(Trait::Decides) && notebook_.stateFlags.contains(note.field.name()))
       markFlag(LOCKGAP_READ_FLAG, pointer, note.field);
     const bool findsNode = isDriverCode_ && note.field.isLink && load.getType()->isPointerTy();
+    const Field field = note.field;
     markAccess(pointer, sizeOf(load.getType()), std::move(note));
+    markFetch(load, field);
     if (findsNode) {
       moveAfter(load);
-      markEffect(knowledge::event(LOCKGAP_READ_FLAG, {}), {&load, nullptr, nullptr});
+      markEffect(knowledge::event(LOCKGAP_READ_FLAG), {&load, nullptr, nullptr});
     }
 
     // What rcu_dereference() comes to: the address orders the accesses made through it.
@@ -127,6 +171,7 @@ private:
     note.traits = traitsOfStore(store);
     if (notebook_.stateFlags.contains(note.field.name()))
       markFlag(LOCKGAP_WRITE_FLAG, store.getPointerOperand(), note.field);
+    markPublication(store, note);
     markAccess(store.getPointerOperand(), sizeOf(type), std::move(note));
   }
 
@@ -143,7 +188,7 @@ private:
     Note written = noteForRange(copy.getRawDest(), copy.getLength(), true);
     // Without lock debugging, spin_lock_init() is an assignment.
     if (written.field.kind == TypeKind::Lock && !isNeverShared(copy.getRawDest()))
-      markEffect(knowledge::event(LOCKGAP_INIT_LOCK, {}), {copy.getRawDest(), nullptr, nullptr});
+      markEffect(knowledge::event(LOCKGAP_INIT_LOCK), {copy.getRawDest(), nullptr, nullptr});
     markAccess(copy.getRawDest(), copy.getLength(), std::move(written));
     if (auto* transfer = dyn_cast<MemTransferInst>(&copy))
       markAccess(transfer->getRawSource(), copy.getLength(),
@@ -203,7 +248,7 @@ private:
     const knowledge::CallRule* rule = knowledge::findCall(callee->getName());
     const bool isKernels = notebook_.files.belongsToKernel(*callee) ||
                            (notebook_.isForScan && callee->isDeclaration());
-    if (rule == nullptr || !isKernels || (rule->isAlsoAccess && !isDriverCode_))
+    if (rule == nullptr || !isKernels || (rule->keepsBody && !isDriverCode_))
       return;
 
     Instruction* next = call.getNextNode();
@@ -214,7 +259,7 @@ private:
       builder_.SetInsertPoint(effect.precedesCall() ? &call : next);
       if (!effect.precedesCall() && !call.getType()->isVoidTy())
         values.result = &call;
-      if (effect.verb == Verb::Event && effect.event == LOCKGAP_WOKEN)
+      if (effect.is(LOCKGAP_WOKEN) && !values.arguments.empty())
         values.arguments[0] = WaitLoops::moveToEnd(call, dominators_, builder_);
       builder_.SetCurrentDebugLocation(call.getDebugLoc());
 

@@ -1,7 +1,5 @@
 #include "pass/common/object_values.h"
 
-#include <llvm/Support/xxhash.h>
-
 namespace lockgap::pass {
 using namespace llvm;
 using knowledge::Condition;
@@ -14,75 +12,78 @@ public:
       : call_(call), types_(types), builder_(builder) {}
 
   Value* valueOf(const Object& object) {
-    Value* value = rootOf(object);
-    if (value == nullptr || object.steps.empty())
-      return value;
-    // A struct that this file never sees, or that this kernel lays out otherwise: all such objects
-    // count as one, which errs on the side of silence.
-    if (!canFollow(object))
+    if (!canFollow(object, types_))
       return builder_.getInt64(keyOfName(object.name()));
+    Value* value = rootOf(object);
     for (const Object::Step& step : object.steps)
-      value = follow(step, value);
+      value = value == nullptr ? nullptr : follow(step, value);
     return value;
   }
 
   Value* truthOf(const Condition& condition) {
-    Value* result = call_.result;
-    Value* argument = argumentAt(condition.argument);
-    switch (condition.kind) {
-    case Condition::Kind::ObjectIsZero: {
-      Value* value = valueOf(condition.object);
-      return value == nullptr ? nullptr : builder_.CreateIsNull(value);
+    using Relation = Condition::Relation;
+    Value* left = valueOf(condition.left);
+    Value* right = valueOf(condition.right);
+    if (left == nullptr || right == nullptr)
+      return nullptr;
+    // In the type of the left side, so that `scan` sees the comparison that the source would make.
+    if ((left->getType()->isPointerTy() && !isa<Constant>(right)) ||
+        (left->getType()->isIntegerTy(1) && condition.relation > Relation::Unequal))
+      left = asWord(left, builder_);
+    right = left->getType()->isPointerTy()
+                ? builder_.CreateIntToPtr(right, left->getType())
+                : builder_.CreateTrunc(asWord(right, builder_), left->getType());
+    switch (condition.relation) {
+    case Relation::Equal:
+      return builder_.CreateICmpEQ(left, right);
+    case Relation::Unequal:
+      return builder_.CreateICmpNE(left, right);
+    case Relation::Above:
+      return builder_.CreateICmpSGT(left, right);
+    case Relation::AtLeast:
+      return builder_.CreateICmpSGE(left, right);
+    case Relation::AtMost:
+      return builder_.CreateICmpSLE(left, right);
+    case Relation::HasBits:
+      return builder_.CreateIsNotNull(commonBits(left, right));
+    case Relation::LacksBits:
+      break;
     }
-    case Condition::Kind::ResultIsZero:
-      return result == nullptr ? nullptr : builder_.CreateIsNull(result);
-    case Condition::Kind::ResultIsNotZero:
-      return result == nullptr ? nullptr : builder_.CreateIsNotNull(result);
-    case Condition::Kind::ResultEqualsArgument:
-      return result == nullptr || argument == nullptr
-                 ? nullptr
-                 : builder_.CreateICmpEQ(asWord(result, builder_), asWord(argument, builder_));
-    case Condition::Kind::ArgumentHasBits:
-      return argument == nullptr ? nullptr
-                                 : builder_.CreateIsNotNull(builder_.CreateAnd(
-                                       asWord(argument, builder_), condition.bits));
-    case Condition::Kind::FunctionReturnsTrue:
-      return builder_.CreateIsNotNull(callKernel(condition.function, builder_.getInt32Ty(), {}));
-    }
-    return nullptr;
+    return builder_.CreateIsNull(commonBits(left, right));
   }
 
 private:
-  [[nodiscard]] Value* argumentAt(unsigned position) const {
-    Value* argument = position < call_.arguments.size() ? call_.arguments[position] : nullptr;
-    return argument != nullptr && argument->getType()->isIntOrPtrTy() ? argument : nullptr;
+  Value* commonBits(Value* left, Value* right) {
+    return builder_.CreateAnd(asWord(left, builder_), asWord(right, builder_));
+  }
+
+  static Value* usable(Value* value) {
+    return value != nullptr && value->getType()->isIntOrPtrTy() ? value : nullptr;
   }
 
   Value* rootOf(const Object& object) {
     switch (object.root) {
     case Object::Root::Argument:
-      return argumentAt(object.number);
+      return std::cmp_less(object.number, call_.arguments.size())
+                 ? usable(call_.arguments[object.number])
+                 : nullptr;
     case Object::Root::Result:
-      return call_.result;
+      return usable(call_.result);
+    case Object::Root::PointerCall:
+    case Object::Root::NumberCall:
+      return callKernel(object);
     case Object::Root::Key:
-      return builder_.getInt64(object.number);
+    case Object::Root::Number:
     case Object::Root::None:
       break;
     }
-    return builder_.getInt64(0);
+    return builder_.getInt64(object.number);
   }
 
-  [[nodiscard]] bool canFollow(const Object& object) const {
-    return all_of(object.steps, [&](const Object::Step& step) {
-      if (step.kind == Object::Step::Kind::Element)
-        return types_.find(step.name) != nullptr && canFollow(step.index.front());
-      return step.kind == Object::Step::Kind::PointerCall ||
-             step.kind == Object::Step::Kind::NumberCall || types_.member(step.name).has_value();
-    });
-  }
-
-  Value* callKernel(StringRef name, Type* result, ArrayRef<Value*> arguments) {
-    const SmallVector<Type*> parameters(arguments.size(), builder_.getPtrTy());
+  Value* call(StringRef name, Type* result, ArrayRef<Value*> arguments) {
+    SmallVector<Type*> parameters;
+    for (const Value* argument : arguments)
+      parameters.push_back(argument->getType());
     Module& module = *builder_.GetInsertBlock()->getModule();
     if (const Function* declared = module.getFunction(name))
       result = declared->getReturnType();
@@ -90,24 +91,58 @@ private:
         module.getOrInsertFunction(name, FunctionType::get(result, parameters, false)), arguments);
   }
 
+  Value* callKernel(const Object& object) {
+    SmallVector<Value*> arguments;
+    for (const Object& argument : object.arguments)
+      arguments.push_back(valueOf(argument));
+    if (is_contained(arguments, nullptr))
+      return nullptr;
+    return usable(call(object.symbol,
+                       object.root == Object::Root::NumberCall
+                           ? static_cast<Type*>(builder_.getInt32Ty())
+                           : builder_.getPtrTy(),
+                       arguments));
+  }
+
+  /// A null pointer leads nowhere, so that the effect is left out.
+  Value* offsetFrom(Value* base, Value* offset) {
+    Value* address = builder_.CreatePtrAdd(base, offset);
+    return call_.areUnchecked ? builder_.CreateSelect(builder_.CreateIsNull(base), base, address)
+                              : address;
+  }
+
+  Value* load(Value* address, const Member& member) {
+    constexpr std::uint64_t widest = 8;
+    if (member.sizeInBytes == 0 || member.sizeInBytes > widest)
+      return nullptr;
+    Type* type = builder_.getIntNTy(member.sizeInBytes * 8);
+    Value* value =
+        call_.areUnchecked
+            ? builder_.CreateTrunc(
+                  call("__lockgap_load", builder_.getInt64Ty(),
+                       {asWord(address, builder_), builder_.getInt64(member.sizeInBytes)}),
+                  type)
+            : builder_.CreateLoad(type, address);
+    if (!member.bits)
+      return value;
+    return builder_.CreateAnd(builder_.CreateLShr(value, member.bits->offset),
+                              maskTrailingOnes<std::uint64_t>(member.bits->size));
+  }
+
   Value* follow(const Object::Step& step, Value* value) {
     Value* base = value->getType()->isPointerTy()
                       ? value
                       : builder_.CreateIntToPtr(value, builder_.getPtrTy());
-    if (step.kind == Object::Step::Kind::PointerCall)
-      return callKernel(step.name, builder_.getPtrTy(), {base});
-    if (step.kind == Object::Step::Kind::NumberCall)
-      return callKernel(step.name, builder_.getInt32Ty(), {base});
     if (step.kind == Object::Step::Kind::Element) {
+      Value* index = valueOf(step.index.front());
       Value* stride = builder_.getInt64(types_.find(step.name)->getSizeInBits() / 8);
-      return builder_.CreatePtrAdd(
-          base, builder_.CreateMul(asWord(valueOf(step.index.front()), builder_), stride));
+      return index == nullptr
+                 ? nullptr
+                 : offsetFrom(base, builder_.CreateMul(asWord(index, builder_), stride));
     }
     const Member member = types_.member(step.name).value_or(Member{});
-    Value* address = builder_.CreatePtrAdd(base, builder_.getInt64(member.offsetInBytes));
-    if (step.kind == Object::Step::Kind::Address)
-      return address;
-    return builder_.CreateLoad(builder_.getIntNTy(member.sizeInBytes * 8), address);
+    Value* address = offsetFrom(base, builder_.getInt64(member.offsetInBytes));
+    return step.kind == Object::Step::Kind::Address ? address : load(address, member);
   }
 
   const CallValues& call_;
@@ -117,6 +152,14 @@ private:
 
 } // namespace
 
+bool canFollow(const Object& object, const DebugTypes& types) {
+  return all_of(object.steps, [&](const Object::Step& step) {
+    if (step.kind == Object::Step::Kind::Element)
+      return types.find(step.name) != nullptr && canFollow(step.index.front(), types);
+    return types.member(step.name).has_value();
+  });
+}
+
 Value* asWord(Value* value, IRBuilder<>& builder) {
   if (value->getType()->isPointerTy())
     return builder.CreatePtrToInt(value, builder.getInt64Ty());
@@ -125,7 +168,7 @@ Value* asWord(Value* value, IRBuilder<>& builder) {
 }
 
 std::uint64_t keyOfName(StringRef name) {
-  return (xxh3_64bits(name) >> 2U) | (1ULL << 62U);
+  return lockgap_key_of_name(name.data(), name.size());
 }
 
 std::optional<Operands> operandsOf(const knowledge::Effect& effect, const CallValues& call,

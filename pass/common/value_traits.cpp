@@ -115,6 +115,25 @@ const LoadInst* loadUpdatedBy(const StoreInst& store) {
   return nullptr;
 }
 
+bool lowersCount(const StoreInst& store) {
+  if (loadUpdatedBy(store) == nullptr)
+    return false;
+  const auto* change = cast<BinaryOperator>(withoutCasts(store.getValueOperand()));
+  const auto* step = dyn_cast<ConstantInt>(change->getOperand(1));
+  return change->getOpcode() == Instruction::Sub ||
+         (change->getOpcode() == Instruction::Add && step != nullptr && step->isNegative());
+}
+
+bool isComparedWithZero(const LoadInst& load) {
+  const Value* value = &load;
+  if (value->hasOneUse() && isa<CastInst>(value->user_back()))
+    value = value->user_back();
+  return any_of(value->users(), [](const User* user) {
+    const auto* other = isa<ICmpInst>(user) ? dyn_cast<ConstantInt>(user->getOperand(1)) : nullptr;
+    return other != nullptr && other->isZero();
+  });
+}
+
 Traits traitsOfStore(const StoreInst& store) {
   const Value* value = withoutCasts(store.getValueOperand());
   if (isa<ConstantPointerNull>(value))

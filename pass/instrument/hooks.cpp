@@ -109,8 +109,8 @@ void Hooks::setFlagBit(std::uint64_t nameKey, bool writes) {
 Value* Hooks::keyOf(const knowledge::Effect& effect, Operands operands) {
   constexpr unsigned bitNumberShift = 48;
   Value* key = asWord(operands.object, builder_);
-  if (!effect.object.tag.empty())
-    key = builder_.CreateXor(key, keyOfName(effect.object.tag));
+  if (!effect.object.salt().empty())
+    key = builder_.CreateXor(key, keyOfName(effect.object.salt()));
   if (effect.amount.root != knowledge::Object::Root::None)
     key = builder_.CreateXor(key, builder_.CreateShl(operands.amount, bitNumberShift));
   if (const auto* always = dyn_cast<ConstantInt>(operands.condition); always && always->isOne())
@@ -118,8 +118,24 @@ Value* Hooks::keyOf(const knowledge::Effect& effect, Operands operands) {
   return builder_.CreateSelect(operands.condition, key, builder_.getInt64(LOCKGAP_KEY_NONE));
 }
 
-void Hooks::applyEvent(const knowledge::Effect& effect, Value* key) {
-  if (effect.touchesFlag()) {
+Value* Hooks::publishedMark(StringRef name) {
+  Module& module = *builder_.GetInsertBlock()->getModule();
+  auto* marks = cast<GlobalVariable>(module.getOrInsertGlobal(
+      LOCKGAP_HOOK(__lockgap_published),
+      ArrayType::get(builder_.getInt8Ty(), LOCKGAP_PUBLISHED_NAMES)));
+  marks->setDSOLocal(true);
+  return field(marks, keyOfName(name) % LOCKGAP_PUBLISHED_NAMES);
+}
+
+void Hooks::applyEvent(const Note& note, Value* key) {
+  const knowledge::Effect& effect = note.effect;
+  if (effect.is(LOCKGAP_FETCH)) {
+    onlyIf(builder_.CreateAnd(byteAt(context_, offsetof(lockgap_context, own_locks)),
+                              byteAt(publishedMark(note.field.name()), 0)));
+  } else if (effect.is(LOCKGAP_PUBLISH)) {
+    onlyIf(byteAt(context_, offsetof(lockgap_context, own_locks)));
+    builder_.CreateStore(builder_.getInt8(UINT8_MAX), publishedMark(note.field.name()));
+  } else if (effect.touchesFlag()) {
     if (const auto* name = dyn_cast<ConstantInt>(key)) {
       setFlagBit(name->getZExtValue(), effect.event == LOCKGAP_WRITE_FLAG);
       return;
@@ -146,7 +162,7 @@ void Hooks::apply(const Note& note, Operands operands, const DILocation* positio
     tell(LOCKGAP_HOOK(__lockgap_acquire), {keyOf(effect, operands)});
     break;
   case Verb::Event:
-    applyEvent(effect, keyOf(effect, operands));
+    applyEvent(note, keyOf(effect, operands));
     break;
   case Verb::Allocate:
     announce(operands.object, operands.amount);

@@ -27,7 +27,8 @@ private:
   llvm::Value* field(llvm::Value* base, size_t offset);
   llvm::Value* byteAt(llvm::Value* base, size_t offset);
   void setFlagBit(std::uint64_t nameKey, bool writes);
-  void applyEvent(const knowledge::Effect& effect, llvm::Value* key);
+  llvm::Value* publishedMark(llvm::StringRef name);
+  void applyEvent(const Note& note, llvm::Value* key);
   /// What is emitted next goes on a cold branch.
   void onlyIf(llvm::Value* notZero);
   llvm::Value* keyOf(const knowledge::Effect& effect, Operands operands);

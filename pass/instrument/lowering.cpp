@@ -125,10 +125,17 @@ private:
     builder_.SetInsertPoint(BasicBlock::Create(module_.getContext(), "", model));
     builder_.SetCurrentDebugLocation({});
     hooks_.useContext(model->getArg(0));
-    CallValues values;
+    CallValues values{.areUnchecked = true};
     for (Argument& argument : drop_begin(model->args()))
       values.arguments.push_back(&argument);
-    for (const knowledge::Effect& effect : rule->effects) {
+    for (knowledge::Effect effect : rule->effects) {
+      if (effect.audience == knowledge::Audience::Scan)
+        continue;
+      if (effect.verb == knowledge::Verb::Lock && !canFollow(effect.object, notebook_.types)) {
+        if ((effect.lockFlags & LOCKGAP_LOCK_OPTIONAL) != 0)
+          continue;
+        effect.lockFlags |= LOCKGAP_LOCK_UNCHECKED;
+      }
       if (const auto operands = operandsOf(effect, values, notebook_.types, builder_))
         hooks_.apply(Note::of(effect), *operands, nullptr);
     }

@@ -2,8 +2,9 @@
 #include "pass/common/llvm_versions.h"
 #include "pass/common/marking.h"
 #include "pass/common/private_locals.h"
+#include "pass/common/rules.h"
 #include "pass/instrument/lowering.h"
-#include "pass/instrument/state_flags.h"
+#include "pass/instrument/field_roles.h"
 
 #include <llvm/Passes/PassBuilder.h>
 
@@ -20,6 +21,7 @@ struct MarkPass : PassInfoMixin<MarkPass> {
   SharedNotebook notebook;
 
   PreservedAnalyses run(Module& module, ModuleAnalysisManager& /*analyses*/) const {
+    useKnowledgeFor(module);
     Notebook& notes = notebook->emplace(module);
     SmallVector<Function*> defined;
     for (Function& function : module) {
@@ -29,7 +31,7 @@ struct MarkPass : PassInfoMixin<MarkPass> {
       }
     }
     noteBindings(module, notes);
-    noteStateFlags(module, notes);
+    noteFieldRoles(module, notes);
     for (Function* function : defined)
       markFunction(*function, notes);
     return PreservedAnalyses::none();

@@ -30,7 +30,7 @@ bool isInsideKnownFunction(const Instruction& instruction, SourceFiles& files) {
     const DISubprogram* function = frame.getScope()->getSubprogram();
     const knowledge::CallRule* rule =
         files.isKernelHeader(function) ? knowledge::findCall(function->getName()) : nullptr;
-    return rule != nullptr && !rule->isAlsoAccess;
+    return rule != nullptr && !rule->keepsBody;
   });
 }
 

@@ -15,7 +15,7 @@ static_assert(sizeof(lockgap_site) == 16 && offsetof(lockgap_site, flags) == 5 &
 static_assert(sizeof(lockgap_callback) == 48 && sizeof(lockgap_binding) == 24);
 static_assert(sizeof(lockgap_unit) == 56 && offsetof(lockgap_unit, sites) == 24);
 
-constexpr int descriptionFormat = 1;
+constexpr int descriptionFormat = 2;
 /// modpost lets this section point at __init functions.
 constexpr const char* dataSection = ".ref.data";
 
@@ -102,7 +102,7 @@ Constant* SiteTable::addCall(const Call& call) {
     arguments.push_back(json::Array{position, validText(name)});
   if (!arguments.empty())
     description["arguments"] = std::move(arguments);
-  return add(std::move(description), 0, 0);
+  return add(std::move(description), call.instruction->isIndirectCall() ? 0 : LOCKGAP_SITE_DIRECT, 0);
 }
 
 Constant* SiteTable::addAccess(const Marker& marker, std::uint8_t lead) {
@@ -125,7 +125,8 @@ Constant* SiteTable::addAccess(const Marker& marker, std::uint8_t lead) {
     description["parameter"] = *note.parameter;
   if (note.field.isBitField)
     description["bits"] = json::Array{note.bits.offset, note.bits.size};
-  return add(std::move(description), note.flags, lead);
+  const bool isTolerated = traits.has(Trait::Statistics) || traits.has(Trait::Awaited);
+  return add(std::move(description), note.flags | (isTolerated ? LOCKGAP_SITE_TOLERATED : 0), lead);
 }
 
 Constant* SiteTable::addLock(const Note& note, const Value* bit, const DILocation* position) {
@@ -138,8 +139,13 @@ Constant* SiteTable::addLock(const Note& note, const Value* bit, const DILocatio
       {"kind", "lock"}, {"name", validText(name)}, {"frames", framesOf(position)}};
   if (note.parameter && effect.object.name().empty())
     description["parameter"] = *note.parameter;
+  Traits traits;
   if (effect.object.root == knowledge::Object::Root::None)
-    description["traits"] = Traits{Trait::AnyInstance}.words();
+    traits.add(Trait::AnyInstance);
+  if ((flags & LOCKGAP_LOCK_UNCHECKED) != 0)
+    traits.add(Trait::Unchecked);
+  if (!traits.empty())
+    description["traits"] = traits.words();
   return add(std::move(description), flags, 0);
 }
 
@@ -151,7 +157,7 @@ Constant* SiteTable::addCallback(Function& function, Constant* site) {
 
 void SiteTable::addBinding(const Binding& binding, Function& function, Function* model) {
   json::Object description{{"kind", "slot"}, {"name", binding.callback}};
-  if (binding.rule != nullptr)
+  if (binding.rule != nullptr && binding.rule->isComplete)
     description["traits"] = Traits{Trait::Known}.words();
   Constant* null = ConstantPointerNull::get(constants_.getPtrTy());
   bindings_.add({add(std::move(description), 0, 0), &function, model != nullptr ? model : null});

@@ -99,7 +99,7 @@ bool Expander::staysCall(const Function& function) const {
   if (allocates(function))
     return true;
   const knowledge::CallRule* rule = knowledge::findCall(function.getName());
-  return (rule != nullptr && !rule->isAlsoAccess) ||
+  return (rule != nullptr && !rule->keepsBody) ||
          knowledge::matchesAny(knowledge::table().lockQuestions, function.getName());
 }
 

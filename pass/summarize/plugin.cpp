@@ -4,6 +4,7 @@
 #include "pass/common/callbacks.h"
 #include "pass/common/llvm_versions.h"
 #include "pass/common/marking.h"
+#include "pass/common/rules.h"
 #include "pass/summarize/inlining.h"
 #include "pass/summarize/lock_names.h"
 #include "pass/summarize/steps.h"
@@ -29,6 +30,7 @@ void writeBindings(const Module& module, const Notebook& notebook, Texts& texts,
 }
 
 summary::Unit summarize(Module& module, FunctionAnalysisManager& analyses) {
+  useKnowledgeFor(module);
   Notebook notebook(module);
   notebook.isForScan = true;
   SmallVector<Function*> own;

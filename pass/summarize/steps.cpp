@@ -216,8 +216,8 @@ private:
         bit != nullptr && !name.empty() && effect.amount.root != knowledge::Object::Root::None)
       name += "#" + std::to_string(bit->getZExtValue());
     Step step = lockStep(*marker.call, kind, marker.object(), name);
-    const bool isToken = (effect.lockFlags & LOCKGAP_SITE_TOKEN) != 0 || effect.verb == Verb::Event;
-    step.flags = ((effect.lockFlags & LOCKGAP_SITE_SHARED) != 0 ? Step::Shared : 0) |
+    const bool isToken = (effect.lockFlags & LOCKGAP_LOCK_TOKEN) != 0 || effect.verb == Verb::Event;
+    step.flags = ((effect.lockFlags & LOCKGAP_LOCK_SHARED) != 0 ? Step::Shared : 0) |
                  (isToken ? Step::Token : 0);
     if (effect.verb == Verb::Unlock)
       unlocks_.push_back(marker.call);

@@ -14,7 +14,7 @@ static unsigned int memory_mb = 48;
 module_param(memory_mb, uint, 0444);
 MODULE_PARM_DESC(memory_mb, "Memory for all tables and queues, in MB (2 to 2048)");
 
-static void *blocks[32];
+static void *blocks[48];
 static unsigned int block_count;
 static size_t used;
 

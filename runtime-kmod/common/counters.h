@@ -16,6 +16,12 @@ enum lg_counter {
 	LG_STALLS,
 	LG_STALLED_US,
 	LG_SHADOW_BUSY,
+	LG_PROMISES_CHECKED,
+	/* These cost sight but invent nothing, and are reported as blind spots. */
+	LG_EVICTED_CLOCKS,
+	LG_EVICTED_LOCKSETS,
+	LG_UNOBSERVED_LOCKS,
+	LG_UNTRIED_CANDIDATES,
 	/* Any of the rest makes the result incomplete. */
 	LG_DROPPED_QUEUE_FULL,
 	LG_DROPPED_TABLE_FULL,

@@ -13,7 +13,7 @@ struct cpu_queue {
 	struct lg_queue queue;
 } ____cacheline_aligned;
 
-static struct lg_intern tables[LOCKGAP_RECORD_SPREAD + 1] __read_mostly;
+static struct lg_intern tables[LOCKGAP_RECORD_KINDS] __read_mostly;
 static struct cpu_queue *queues __read_mostly;
 
 static const struct {
@@ -27,9 +27,14 @@ static const struct {
 	[LOCKGAP_RECORD_CLASS] = { LG_SHARE_CLASSES, LOCKGAP_FIELD_BITS - 1, LG_CLASSES },
 	[LOCKGAP_RECORD_OVERLAP] = { LG_SHARE_OVERLAPS, 22, LG_PATH_PAIRS },
 	[LOCKGAP_RECORD_CANDIDATE] = { LG_SHARE_CANDIDATES, 22, LG_CANDIDATES },
-	/* These two are few, and live in what locksets leave of their share. */
+	[LOCKGAP_RECORD_OBSERVATION] = { LG_SHARE_CANDIDATES, LOCKGAP_FIELD_BITS, LG_COUNTERS },
+	/* The rest are few, and live in what others leave of their shares. */
 	[LOCKGAP_RECORD_BINDING] = { LG_SHARE_LOCKSETS, 13, LG_COUNTERS },
 	[LOCKGAP_RECORD_SPREAD] = { LG_SHARE_LOCKSETS, 14, LG_COUNTERS },
+	[LOCKGAP_RECORD_SYMBOL] = { LG_SHARE_LOCKSETS, LG_SYMBOL_BITS, LG_COUNTERS },
+	[LOCKGAP_RECORD_OBSERVED] = { LG_SHARE_LOCKSETS, 14, LG_COUNTERS },
+	[LOCKGAP_RECORD_NOT_HELD] = { LG_SHARE_LOCKSETS, 10, LG_COUNTERS },
+	[LOCKGAP_RECORD_TRIAL] = { LG_SHARE_LOCKSETS, 15, LG_COUNTERS },
 };
 
 int lg_records_init(void)
@@ -77,11 +82,6 @@ u32 lg_record(enum lockgap_record_kind kind, u64 key)
 	else if (unlikely(added))
 		enqueue(kind, id, key);
 	return id;
-}
-
-bool lg_record_is_known(enum lockgap_record_kind kind, u64 key)
-{
-	return lg_intern_find(&tables[kind], key);
 }
 
 u64 lg_record_key(enum lockgap_record_kind kind, u32 id)

@@ -5,10 +5,11 @@
 
 #include "../tables/base.h"
 
+#define LG_SYMBOL_BITS 12
+
 int lg_records_init(void);
 /* The record's id, or 0 if it was dropped. */
 u32 lg_record(enum lockgap_record_kind kind, u64 key);
-bool lg_record_is_known(enum lockgap_record_kind kind, u64 key);
 u64 lg_record_key(enum lockgap_record_kind kind, u32 id);
 /* For the log's writer: moves up to @most queued records to @records. */
 size_t lg_records_drain(struct lockgap_record *records, size_t most);

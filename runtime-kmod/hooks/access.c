@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
 /* The hooks that check an access against those that came before it, and announce new objects. */
-#include <linux/cpumask.h>
 #include <linux/export.h>
 #include <linux/irqflags.h>
 #include <linux/sched/task_stack.h>
@@ -9,10 +8,11 @@
 #include "../common/records.h"
 #include "locks.h"
 #include "memory.h"
+#include "observed.h"
 #include "order.h"
 #include "overlap.h"
 #include "sampling.h"
-#include "stall.h"
+#include "watch.h"
 
 /* Of a long copy, only the start is recorded, and the granules that somebody else touched. */
 #define ALWAYS_RECORDED_BYTES 256
@@ -25,11 +25,9 @@ struct check {
 	struct lg_context *context;
 	struct lockgap_site *site;
 	struct lg_shadow_entry entry;
-	u32 path;
+	struct lg_arrival arrival;
 	bool is_own_new_object;
 	bool is_rare;
-	/* The path of an access that this one races with and has not yet been seen beside. */
-	u32 awaited_path;
 };
 
 static bool is_on_own_stack(const struct lg_context *context, unsigned long address)
@@ -70,41 +68,47 @@ static u32 candidate_flags(const struct lg_shadow_entry *earlier,
 	return LOCKGAP_CANDIDATE_ON_ONE_CPU | (later->cpu & 1 ? LOCKGAP_CANDIDATE_ON_ODD_CPU : 0);
 }
 
-/* With one CPU, the other access can come during a stall only by cutting into this one. */
-static bool could_come_meanwhile(const struct lg_shadow_entry *other,
-				 const struct lg_shadow_entry *waiting)
+static u32 site_id_of(const struct lg_shadow_entry *entry)
 {
-	return num_online_cpus() > 1 || waiting->excludes <= other->level;
-}
-
-static noinline void report_candidate(struct check *check, const struct lg_shadow_entry *earlier)
-{
-	u64 class = lg_record_key(LOCKGAP_RECORD_CLASS, earlier->class_id);
-	struct lockgap_site *site = lg_site(lockgap_field_of(class, 0));
-	u32 path = lockgap_field_of(class, 1);
-
-	lg_record(LOCKGAP_RECORD_CANDIDATE,
-		  lockgap_key_of(earlier->class_id, check->entry.class_id,
-				 candidate_flags(earlier, &check->entry), 0));
-
-	/* Waiting is worth it only for something busy, and for a race that will be shown. */
-	if (site && !lg_site_is_cold(site - site->lead) &&
-	    could_come_meanwhile(earlier, &check->entry) &&
-	    (earlier->held[0] || check->entry.held[0]) &&
-	    !(site->flags & check->site->flags & LOCKGAP_SITE_MARKED) &&
-	    !lg_paths_overlapped(check->path, path))
-		check->awaited_path = path;
+	return lockgap_field_of(lg_record_key(LOCKGAP_RECORD_CLASS, entry->class_id), 0);
 }
 
 /* A hot site may back off for longer than this object lives, so a rare access renews its budget. */
 static void rearm(const struct lg_shadow_entry *earlier)
 {
-	u64 class = lg_record_key(LOCKGAP_RECORD_CLASS, earlier->class_id);
-	struct lockgap_site *site = lg_site(lockgap_field_of(class, 0));
+	struct lockgap_site *site = lg_site(site_id_of(earlier));
 
 	/* Not while it has budget: two busy sites would keep each other from backing off. */
 	if (site && !READ_ONCE((site - site->lead)->budget))
 		lg_arm(site, REARM_BUDGET);
+}
+
+/* @earlier touched the same bytes, and one of the two writes. */
+static void check_pair(struct check *check, const struct lg_shadow_entry *earlier)
+{
+	enum lg_exclusion exclusion = lg_locksets_exclude(&lg_long_locksets, &earlier->locks,
+							  &check->entry.locks);
+	struct lg_arrival *arrival = &check->arrival;
+
+	if (unlikely(exclusion == LG_EXCLUSION_UNKNOWN))
+		lg_count(LG_EVICTED_LOCKSETS);
+	if (exclusion >= LG_EXCLUDED)
+		return;
+
+	if (!lg_clock_knows(&lg_timeline, check->context->thread, earlier->epoch)) {
+		lg_record(LOCKGAP_RECORD_CANDIDATE,
+			  lockgap_key_of(earlier->class_id, check->entry.class_id,
+					 candidate_flags(earlier, &check->entry) |
+					 (exclusion ? LOCKGAP_CANDIDATE_INCIDENTAL : 0), 0));
+		if (!exclusion)
+			lg_trials_add(LG_CANDIDATE, earlier->class_id, check->entry.class_id);
+	} else if (!exclusion && lg_slot_of(earlier->epoch ^ check->entry.epoch)) {
+		lg_trials_add(LG_ORDERED, earlier->class_id, check->entry.class_id);
+		if (check->is_rare)
+			rearm(earlier);
+	}
+	if (!exclusion && arrival->met_count < ARRAY_SIZE(arrival->met))
+		arrival->met[arrival->met_count++] = site_id_of(earlier);
 }
 
 /*
@@ -145,12 +149,8 @@ static void check_granule(struct check *check, unsigned long granule)
 	for (i = 0; i < *history.count; i++) {
 		const struct lg_shadow_entry *earlier = &history.entries[i];
 
-		if (earlier->flags & LG_ENTRY_SETUP || !lg_entries_conflict(earlier, &check->entry))
-			continue;
-		if (!lg_clock_knows(&lg_timeline, check->context->thread, earlier->epoch))
-			report_candidate(check, earlier);
-		else if (check->is_rare && lg_slot_of(earlier->epoch ^ check->entry.epoch))
-			rearm(earlier);
+		if (!(earlier->flags & LG_ENTRY_SETUP) && lg_entries_conflict(earlier, &check->entry))
+			check_pair(check, earlier);
 	}
 
 	if (is_setup(check, &history, granule, age))
@@ -194,21 +194,25 @@ static bool classify(struct check *check)
 	struct lg_context *context = check->context;
 	u32 flags = context->level | (context->declared ? LOCKGAP_CLASS_DECLARED : 0) |
 		    (context->after_rmb ? LOCKGAP_CLASS_AFTER_RMB : 0);
+	u32 path = lg_current_path(context);
+	u32 id;
 
-	check->path = lg_current_path(context);
-	if (!check->path || !lg_locks_describe(context))
+	if (!path || !lg_locks_describe(context))
 		return false;
-	check->entry.class_id = lg_record(LOCKGAP_RECORD_CLASS,
-					  lockgap_key_of(check->site->id, check->path,
-							 context->lockset, flags));
-	return check->entry.class_id;
+	id = lg_record(LOCKGAP_RECORD_CLASS,
+		       lockgap_key_of(check->site->id, path, context->lockset, flags));
+	if (id && lg_observing)
+		lg_record(LOCKGAP_RECORD_OBSERVATION, lockgap_key_of(id, context->observed, 0, 0));
+	check->entry.class_id = id;
+	check->arrival.class_id = id;
+	return id;
 }
 
 void __lockgap_access(struct lockgap_context *hot, struct lockgap_site *site,
 		      unsigned long address, unsigned long size)
 {
 	struct lg_context *context = lg_context_of(hot);
-	struct check check = { .context = context, .site = site };
+	struct check check = { .context = context, .site = site, .arrival.site = site };
 
 	if (!site->lead)
 		lg_spend_budget(site);
@@ -230,7 +234,7 @@ void __lockgap_access(struct lockgap_context *hot, struct lockgap_site *site,
 	check.entry.flags = site->flags & LOCKGAP_SITE_WRITE ? LG_ENTRY_WRITE : 0;
 	check.entry.level = context->level;
 	check.entry.excludes = excluded_levels(context);
-	memcpy(check.entry.held, context->instances, sizeof(check.entry.held));
+	check.entry.locks = context->instances;
 
 	lg_flags_catch_up(context);
 
@@ -241,10 +245,8 @@ void __lockgap_access(struct lockgap_context *hot, struct lockgap_site *site,
 	check_range(&check, address, size);
 	put_cpu();
 
-	if (unlikely(READ_ONCE(lg_confirming)))
-		lg_confirm(context, site, &check.entry, address, size);
-	else if (unlikely(check.awaited_path))
-		lg_delay(context, check.is_rare, check.path, check.awaited_path);
+	lg_watch_access(context, &check.arrival, &check.entry,
+			(struct lg_range){ address, min_t(unsigned long, size, MAX_SEARCHED_BYTES) });
 }
 EXPORT_SYMBOL(__lockgap_access);
 

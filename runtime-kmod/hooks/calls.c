@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
 /* The hooks for entering and leaving functions, and for rarer events. */
 #include <linux/export.h>
+#include <linux/uaccess.h>
 
 #include "../common/counters.h"
 #include "locks.h"
@@ -8,6 +9,8 @@
 #include "overlap.h"
 #include "sampling.h"
 #include "stall.h"
+#include "texts.h"
+#include "watch.h"
 
 static struct lockgap_site no_call;
 
@@ -60,7 +63,7 @@ static __always_inline struct lg_frame *push(struct lg_context *context,
 static __always_inline void maybe_watch(struct lg_context *context, struct lg_frame *frame,
 					struct lockgap_site *edge)
 {
-	if (unlikely(READ_ONCE(edge->budget) | context->hot.budget | atomic_read(&lg_stalling)))
+	if (unlikely(READ_ONCE(edge->budget) | context->hot.budget | atomic_read(&lg_spinning)))
 		watch_entry(context, frame, edge);
 }
 
@@ -78,8 +81,35 @@ struct lockgap_context *__lockgap_enter(struct lockgap_site *function)
 }
 EXPORT_SYMBOL(__lockgap_enter);
 
+/* Another instrumented module is the core only when it calls through a pointer. */
+static __always_inline bool is_own_call(const struct lockgap_callback *callback,
+					const struct lg_frame *frame, unsigned long caller)
+{
+	return caller - callback->text < callback->text_size ||
+	       (frame->call->flags & LOCKGAP_SITE_DIRECT && lg_texts_contain(caller));
+}
+
 /* The pass generates the models without a CFI type. */
-__nocfi
+static __nocfi void run_models(struct lg_context *context, const struct lockgap_callback *callback,
+			       unsigned long a0, unsigned long a1, unsigned long a2,
+			       unsigned long a3)
+{
+	unsigned int i;
+
+	/* A model may be in another module, which waits for a grace period before it goes. */
+	preempt_disable();
+	context->model_depth = context->depth;
+	context->has_other_model = READ_ONCE(callback->models[0]) && READ_ONCE(callback->models[1]);
+	for (i = 0; i < LOCKGAP_MAX_MODELS; i++) {
+		lockgap_model model = READ_ONCE(callback->models[i]);
+
+		if (model)
+			model(&context->hot, a0, a1, a2, a3);
+	}
+	context->model_depth = 0;
+	preempt_enable();
+}
+
 struct lockgap_context *__lockgap_enter_callback(struct lockgap_callback *callback,
 						 unsigned long caller, unsigned long a0,
 						 unsigned long a1, unsigned long a2,
@@ -88,12 +118,11 @@ struct lockgap_context *__lockgap_enter_callback(struct lockgap_callback *callba
 	struct lg_context *context = lg_current_context();
 	bool outermost = !context->depth;
 	struct lg_frame *frame;
-	unsigned int i;
 
 	if (unlikely(context->depth >= LG_MAX_DEPTH))
 		return enter_too_deep(context);
 	frame = push(context, callback->site);
-	if (caller - callback->text < callback->text_size && !outermost) {
+	if (!outermost && is_own_call(callback, frame, caller)) {
 		maybe_watch(context, frame, frame->call);
 		return &context->hot;
 	}
@@ -103,13 +132,12 @@ struct lockgap_context *__lockgap_enter_callback(struct lockgap_callback *callba
 	frame->thread = context->thread;
 	frame->deferred_count = context->deferred_count;
 	frame->declared = context->declared;
-	if (outermost)
+	if (outermost) {
 		context->after_rmb = false;
+		lg_watch_note_entry(callback->site);
+	}
 
-	context->model_depth = context->depth;
-	for (i = 0; i < LOCKGAP_MAX_MODELS && callback->models[i]; i++)
-		callback->models[i](&context->hot, a0, a1, a2, a3);
-	context->model_depth = 0;
+	run_models(context, callback, a0, a1, a2, a3);
 	if (context->thread == &context->own)
 		lg_acquire(context, &lg_well_known[LOCKGAP_KEY_PUBLISHED]);
 
@@ -135,12 +163,10 @@ static void unwind(struct lg_context *context, const struct lg_frame *frame)
 	}
 	context->declared = frame->declared;
 
-	if (context->thread != frame->thread) {
-		context->thread = frame->thread;
-		context->epoch = 0;
-	} else if (context->depth == 1) {
+	if (context->thread != frame->thread)
+		lg_leave_thread(context, frame->thread);
+	else if (context->depth == 1)
 		lg_release(context, &lg_well_known[LOCKGAP_KEY_RETURNED]);
-	}
 }
 
 static noinline void exit_slowly(struct lg_context *context, u32 depth)
@@ -191,7 +217,9 @@ void __lockgap_event(struct lockgap_context *hot, unsigned long event, unsigned 
 		break;
 	case LOCKGAP_READ_FLAG:
 	case LOCKGAP_WRITE_FLAG:
-		lg_flags_touch_node(context, key, event == LOCKGAP_WRITE_FLAG);
+	case LOCKGAP_PUBLISH:
+	case LOCKGAP_FETCH:
+		lg_flags_event(context, event, key);
 		break;
 	case LOCKGAP_INIT_LOCK:
 		lg_lock_init(key);
@@ -207,3 +235,12 @@ void __lockgap_event(struct lockgap_context *hot, unsigned long event, unsigned 
 	}
 }
 EXPORT_SYMBOL(__lockgap_event);
+
+unsigned long __lockgap_load(unsigned long address, unsigned long size)
+{
+	unsigned long value = 0;
+
+	return size > sizeof(value) || copy_from_kernel_nofault(&value, (void *)address, size) ?
+	       0 : value;
+}
+EXPORT_SYMBOL(__lockgap_load);

@@ -74,6 +74,8 @@ static void start_afresh(struct lg_context *context)
 	context->hot.budget = 0;
 	context->hot.own_locks = 0;
 	context->held_count = 0;
+	context->sections_in_use = 0;
+	context->stalls_paid_until = 0;
 	context->locks_lost = 0;
 	context->lockset_known = false;
 	context->deferred_count = 0;

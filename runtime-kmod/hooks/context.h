@@ -17,6 +17,7 @@
 #define LG_MAX_DEPTH 32
 #define LG_MAX_DEFERRED 12
 #define LG_NODES_PER_LOCK 10
+#define LG_MAX_SECTIONS 8
 #define LG_FLAG_MEMO_BITS 6
 #define LG_RECENT_OBJECTS 4
 
@@ -40,12 +41,17 @@ struct lg_frame {
 struct lg_held {
 	unsigned long lock;
 	u32 site_id;
-	u8 site_flags;
+	u8 flags;	/* enum lockgap_lock_flag */
 	u8 core_depth;	/* for a lock that the core holds: the depth of that callback */
-	/* What is released along with a lock of the driver's own: see flags.h. */
-	u8 node_count;
+	u8 section;	/* for one of the driver's own: an index, or LG_MAX_SECTIONS */
+};
+
+/* What is released along with a lock of the driver's own: see flags.h. */
+struct lg_section {
+	unsigned long lock;
+	unsigned int node_count;
 	u64 flags[LOCKGAP_FLAG_WORDS];
-	struct lg_clock *nodes[LG_NODES_PER_LOCK];
+	unsigned long nodes[LG_NODES_PER_LOCK];	/* keys */
 };
 
 struct lg_range {
@@ -62,6 +68,7 @@ struct lg_context {
 	u8 declared;
 	u8 after_rmb;
 	u8 model_depth;		/* the depth while a callback model is being replayed, else 0 */
+	u8 has_other_model;
 	u8 lost_release;
 	u8 next_recent;
 	u8 locks_lost;		/* it took more than LG_MAX_HELD since it entered the driver */
@@ -70,9 +77,14 @@ struct lg_context {
 	u64 epoch;		/* 0 after a release, until the next checked access */
 	/* What it holds, in the forms that a check needs; stale unless lockset_known. */
 	bool lockset_known;
+	u8 sections_in_use;	/* one bit for each */
 	u32 lockset;
-	u16 instances[LG_MAX_HELD];
+	u32 observed;		/* the record of the locks that it holds besides */
+	u32 observed_version;
+	struct lg_lockset instances;
+	u64 stalls_paid_until;	/* see stall.c */
 	struct lg_held held[LG_MAX_HELD];
+	struct lg_section sections[LG_MAX_SECTIONS];
 	struct lg_frame frames[LG_MAX_DEPTH];
 	unsigned long deferred[LG_MAX_DEFERRED];
 	struct lg_range recent[LG_RECENT_OBJECTS];	/* its own latest allocations */

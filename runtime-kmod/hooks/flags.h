@@ -5,7 +5,9 @@
  * and with them what the flag stands for: "the stream is stopped, so leave it".
  *
  * A field that serves as a flag is a bit that the driver sets in its context. A
- * list node that serves as one is known by its address, and needs a hook.
+ * list node that serves as one is known by its address, and needs a hook. So do a
+ * pointer that one section stores and the other loads, and a count that one lowers
+ * and the other finds at zero.
  */
 #ifndef LOCKGAP_FLAGS_H
 #define LOCKGAP_FLAGS_H
@@ -13,9 +15,11 @@
 #include "context.h"
 
 void lg_flags_acquire(struct lg_context *context);
-/* For a lock of the driver's own that is about to be let go. */
-void lg_flags_release(struct lg_context *context, struct lg_held *held);
-void lg_flags_touch_node(struct lg_context *context, unsigned long node, bool writes);
+/* For a lock of the driver's own that has just been taken, or is about to be let go. */
+void lg_flags_open(struct lg_context *context, struct lg_held *held);
+void lg_flags_close(struct lg_context *context, const struct lg_held *held);
+/* One of the events from LOCKGAP_READ_FLAG to LOCKGAP_FETCH. */
+void lg_flags_event(struct lg_context *context, enum lockgap_event event, unsigned long node);
 
 /*
  * A flag's clock changes only when its lock is let go. So its holder can put off

@@ -8,6 +8,7 @@
 #include "context.h"
 #include "frees.h"
 #include "memory.h"
+#include "probes.h"
 
 static void on_kfree(void *data, unsigned long call_site, const void *object)
 {
@@ -37,44 +38,24 @@ static void on_task_free(void *data, struct task_struct *task)
 	lg_forget_task(task);
 }
 
-static struct probe {
-	const char *name;
-	void *function;
-	struct tracepoint *tracepoint;
-	bool registered;
-} probes[] = {
+static struct lg_probe probes[] = {
 	{ "kfree", on_kfree },
 	{ "kmem_cache_free", on_cache_free },
 	{ "mm_page_free", on_page_free },
 	{ "sched_process_free", on_task_free },
 };
 
-static void match(struct tracepoint *tracepoint, void *data)
-{
-	unsigned int i;
-
-	for (i = 0; i < ARRAY_SIZE(probes); i++) {
-		if (!strcmp(tracepoint->name, probes[i].name))
-			probes[i].tracepoint = tracepoint;
-	}
-}
-
 int lg_frees_start(void)
 {
 	unsigned int i;
 
-	for_each_kernel_tracepoint(match, NULL);
 	for (i = 0; i < ARRAY_SIZE(probes); i++) {
-		struct probe *probe = &probes[i];
-
-		if (!probe->tracepoint ||
-		    tracepoint_probe_register(probe->tracepoint, probe->function, NULL)) {
+		if (!lg_probe_attach(&probes[i])) {
 			pr_err("cannot use the tracepoint %s; build the kernel with CONFIG_FTRACE=y\n",
-			       probe->name);
+			       probes[i].name);
 			lg_frees_stop();
 			return -EOPNOTSUPP;
 		}
-		probe->registered = true;
 	}
 	return 0;
 }
@@ -83,9 +64,7 @@ void lg_frees_stop(void)
 {
 	unsigned int i;
 
-	for (i = 0; i < ARRAY_SIZE(probes); i++) {
-		if (probes[i].registered)
-			tracepoint_probe_unregister(probes[i].tracepoint, probes[i].function, NULL);
-	}
+	for (i = 0; i < ARRAY_SIZE(probes); i++)
+		lg_probe_detach(&probes[i]);
 	tracepoint_synchronize_unregister();
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
 #include <linux/export.h>
+#include <linux/kallsyms.h>
 
 #include "../common/arena.h"
 #include "../common/counters.h"
@@ -7,7 +8,13 @@
 #include "../tables/intern.h"
 #include "locks.h"
 #include "memory.h"
+#include "observed.h"
 #include "order.h"
+
+struct lg_long_locksets lg_long_locksets;
+
+/* By a symbol record's id: the key of its name, once that was needed. */
+static unsigned long symbol_keys[1 << LG_SYMBOL_BITS];
 
 /* A lock in memory that was freed and reused is another lock, so initialisations are counted. */
 static struct lg_intern initialised_locks __read_mostly;
@@ -37,43 +44,126 @@ void lg_lock_init(unsigned long lock)
 
 static bool is_shared(const struct lg_held *held)
 {
-	return held->site_flags & LOCKGAP_SITE_SHARED;
+	return held->flags & LOCKGAP_LOCK_SHARED;
 }
 
 static bool is_token(const struct lg_held *held)
 {
-	return held->site_flags & LOCKGAP_SITE_TOKEN;
+	return held->flags & LOCKGAP_LOCK_TOKEN;
 }
 
-static u16 instance_of(const struct lg_held *held)
+static u16 instance_of(unsigned long lock, unsigned int flags)
 {
-	u32 id = lg_intern_find(&initialised_locks, held->lock);
+	u32 id = lg_intern_find(&initialised_locks, lock);
 	u64 life = id ? READ_ONCE(lives[id - 1]) : 0;
 
-	return (lg_hash(held->lock + (life << 40), 15) ?: 1) << 1 | is_shared(held);
+	return lg_instance(lock + (life << 40), flags);
+}
+
+/* The id of its symbol, if it is a global of the kernel or of a module. */
+static u32 symbol_of(unsigned long lock)
+{
+	return IS_ENABLED(CONFIG_KALLSYMS_ALL) && lock >= __START_KERNEL_map ?
+	       lg_record(LOCKGAP_RECORD_SYMBOL, lock) : 0;
+}
+
+static noinline unsigned long key_of_symbol(unsigned long address)
+{
+	char name[KSYM_SYMBOL_LEN];
+
+	sprint_symbol_no_offset(name, address);
+	return lockgap_key_of_name(name, strcspn(name, " "));
+}
+
+/* A global that the kernel does not export, such as rtnl's mutex, is known to rules by name. */
+static bool is_same_lock(const struct lg_observed_lock *observed, unsigned long lock, u8 flags)
+{
+	u32 id;
+
+	if (!(flags & LOCKGAP_LOCK_GLOBAL))
+		return observed->lock == lock;
+	id = symbol_of(observed->lock);
+	if (id && !READ_ONCE(symbol_keys[id - 1]))
+		WRITE_ONCE(symbol_keys[id - 1], key_of_symbol(observed->lock));
+	return id && READ_ONCE(symbol_keys[id - 1]) == lock;
+}
+
+static int index_in(const struct lg_observed *observed, unsigned long lock, u8 flags)
+{
+	int i = observed ? observed->count : 0;
+
+	while (--i >= 0 && !is_same_lock(&observed->locks[i], lock, flags))
+		;
+	return i;
+}
+
+/* Adds what was observed and is not in @known, a bit for each. Returns the new count. */
+static unsigned int describe_unpromised(struct lg_context *context,
+					const struct lg_observed *observed, u64 known,
+					u16 *instances, unsigned int count)
+{
+	unsigned int i;
+
+	context->observed = 0;
+	for (i = 0; observed && i < observed->count; i++) {
+		const struct lg_observed_lock *held = &observed->locks[i];
+		u32 taker;
+
+		if (known & BIT_ULL(i))
+			continue;
+		instances[count++] = instance_of(held->lock, LG_HELD_UNPROMISED | held->is_shared);
+		taker = lg_record(LOCKGAP_RECORD_SYMBOL, held->caller);
+		if (taker)
+			context->observed = lg_record(LOCKGAP_RECORD_OBSERVED,
+						      lockgap_key_of(context->observed, taker,
+								     symbol_of(held->lock),
+								     held->is_shared));
+	}
+	return count;
+}
+
+static noinline bool describe(struct lg_context *context, const struct lg_observed *observed)
+{
+	u16 instances[LG_MAX_INSTANCES];
+	unsigned int i;
+	u32 lockset = 0;
+	u64 known = 0;
+
+	for (i = 0; i < context->held_count; i++) {
+		const struct lg_held *held = &context->held[i];
+		int index = index_in(observed, held->lock, held->flags);
+
+		lockset = lg_record(LOCKGAP_RECORD_LOCKSET,
+				    lockgap_key_of(lockset, held->site_id, 0, is_shared(held)));
+		if (!lockset)
+			return false;
+		if (index >= 0)
+			known |= BIT_ULL(index);
+		instances[i] = instance_of(index >= 0 ? observed->locks[index].lock : held->lock,
+					   is_shared(held));
+	}
+	i = describe_unpromised(context, observed, known, instances, i);
+	lg_lockset_pack(&lg_long_locksets, &context->instances, instances, i);
+	context->lockset = lockset;
+	/* A long one may be evicted, and is put back by packing it again. */
+	context->lockset_known = i <= LG_INLINE_INSTANCES;
+	return true;
 }
 
 bool lg_locks_describe(struct lg_context *context)
 {
-	u32 lockset = 0;
-	unsigned int i;
+	const struct lg_observed *observed;
+	bool is_described;
+	u32 version;
 
-	if (context->lockset_known)
-		return true;
-
-	memset(context->instances, 0, sizeof(context->instances));
-	for (i = 0; i < context->held_count; i++) {
-		const struct lg_held *held = &context->held[i];
-		u64 key = lockgap_key_of(lockset, held->site_id, 0, is_shared(held));
-
-		lockset = lg_record(LOCKGAP_RECORD_LOCKSET, key);
-		if (!lockset)
-			return false;
-		context->instances[i] = instance_of(held);
-	}
-	context->lockset = lockset;
-	context->lockset_known = true;
-	return true;
+	preempt_disable();
+	observed = lg_observed_now();
+	version = observed ? observed->version : 0;
+	is_described = (context->lockset_known && context->observed_version == version) ||
+		       describe(context, observed);
+	context->observed_version = version;
+	preempt_enable();
+	return is_described;
 }
 
 static __always_inline struct lg_held *find_held(struct lg_context *context, unsigned long lock)
@@ -95,7 +185,7 @@ static noinline void close_gap(struct lg_context *context, struct lg_held *held)
 static __always_inline void unlock(struct lg_context *context, struct lg_held *held)
 {
 	if (!held->core_depth) {
-		lg_flags_release(context, held);
+		lg_flags_close(context, held);
 		context->hot.own_locks--;
 	}
 	context->lockset_known = false;
@@ -127,44 +217,93 @@ static noinline bool make_room(struct lg_context *context)
 }
 
 static __always_inline void hold(struct lg_context *context, struct lockgap_site *site,
-				 unsigned long lock)
+				 unsigned long lock, u8 flags)
 {
 	struct lg_held *held = &context->held[context->held_count++];
 
 	held->lock = lock;
 	held->site_id = site->id;
-	held->site_flags = site->flags;
+	held->flags = flags;
 	held->core_depth = context->model_depth;
 	context->lockset_known = false;
 	if (held->core_depth)
 		return;
 	context->hot.own_locks++;
-	held->node_count = 0;
-	memset(held->flags, 0, sizeof(held->flags));
-	/* Flags that were touched with no lock held order nothing. */
-	memset(context->hot.flags, 0, sizeof(context->hot.flags));
+	lg_flags_open(context, held);
+}
+
+static bool can_check(u8 flags)
+{
+	return lg_observing == LOCKGAP_OBSERVING_ALL_LOCKS && !READ_ONCE(lg_observed_has_gaps) &&
+	       (IS_ENABLED(CONFIG_KALLSYMS_ALL) || !(flags & LOCKGAP_LOCK_GLOBAL));
+}
+
+static int innermost_rwsem(const struct lg_observed *observed)
+{
+	int i = observed ? observed->count : 0;
+
+	while (--i >= 0 && observed->locks[i].type != LG_RWSEM)
+		;
+	return i;
+}
+
+/*
+ * Holds a rule's promise against what the core really holds, and corrects the mode in @flags.
+ * False if the lock does not count. Models run with preemption off.
+ */
+static bool is_promise_kept(struct lg_context *context, const struct lockgap_site *site,
+			    unsigned long lock, u8 *flags)
+{
+	const struct lg_observed *observed;
+	int index;
+
+	if (*flags & LOCKGAP_LOCK_UNCHECKED)
+		return true;
+	observed = lg_observed_now();
+	index = *flags & LOCKGAP_LOCK_INNERMOST ? innermost_rwsem(observed) :
+						  index_in(observed, lock, *flags);
+	if (index >= 0) {
+		lg_count(LG_PROMISES_CHECKED);
+		*flags &= ~LOCKGAP_LOCK_SHARED;
+		*flags |= observed->locks[index].is_shared ? LOCKGAP_LOCK_SHARED : 0;
+		return true;
+	}
+	if (*flags & LOCKGAP_LOCK_OPTIONAL)
+		return false;
+	if (!can_check(*flags))
+		return true;
+	/* A function that is two kinds of callback gets the promises of both. */
+	if (!context->has_other_model)
+		lg_record(LOCKGAP_RECORD_NOT_HELD,
+			  lockgap_key_of(site->id, context->frames[context->depth - 1].function_id,
+					 0, 0));
+	return false;
 }
 
 static noinline void hold_with_care(struct lg_context *context, struct lockgap_site *site,
 				    unsigned long lock)
 {
-	if (!lock || (site->flags & LOCKGAP_SITE_TOKEN && find_held(context, lock)))
+	u8 flags = site->flags;
+
+	if (!lock || (flags & LOCKGAP_LOCK_TOKEN && find_held(context, lock)))
+		return;
+	if (context->model_depth && !is_promise_kept(context, site, lock, &flags))
 		return;
 	if (context->held_count == LG_MAX_HELD && !make_room(context))
 		return;
 	lg_flags_catch_up(context);
-	hold(context, site, lock);
+	hold(context, site, lock, flags);
 }
 
 void __lockgap_lock(struct lockgap_context *hot, struct lockgap_site *site, unsigned long lock)
 {
 	struct lg_context *context = lg_context_of(hot);
 
-	if (unlikely(!lock || site->flags & LOCKGAP_SITE_TOKEN || hot->own_locks ||
-		     context->held_count == LG_MAX_HELD))
+	if (unlikely(!lock || site->flags & LOCKGAP_LOCK_TOKEN || hot->own_locks ||
+		     context->model_depth || context->held_count == LG_MAX_HELD))
 		hold_with_care(context, site, lock);
 	else
-		hold(context, site, lock);
+		hold(context, site, lock, site->flags);
 }
 EXPORT_SYMBOL(__lockgap_lock);
 
@@ -209,7 +348,7 @@ void lg_lock_downgrade(struct lg_context *context, unsigned long lock)
 	struct lg_held *held = find_held(context, lock);
 
 	if (held) {
-		held->site_flags |= LOCKGAP_SITE_SHARED;
+		held->flags |= LOCKGAP_LOCK_SHARED;
 		context->lockset_known = false;
 	}
 }

@@ -6,7 +6,10 @@
 #include "context.h"
 
 int lg_locks_init(void);
-/* Makes context->lockset and context->instances current. False if that was dropped. */
+
+extern struct lg_long_locksets lg_long_locksets;
+
+/* Makes the context's lockset, instances and observed current. False if that was dropped. */
 bool lg_locks_describe(struct lg_context *context);
 /* Lets go of the core's locks for the callback that is returning. */
 void lg_locks_leave_callback(struct lg_context *context);

@@ -7,6 +7,8 @@
 #include "sync.h"
 
 void lg_order_event(struct lg_context *context, enum lockgap_event event, unsigned long key);
+/* Ends the run of a callback that had a logical thread of its own, and goes on as @thread. */
+void lg_leave_thread(struct lg_context *context, struct lg_clock *thread);
 
 static __always_inline void lg_release(struct lg_context *context, struct lg_clock *object)
 {
@@ -15,7 +17,7 @@ static __always_inline void lg_release(struct lg_context *context, struct lg_clo
 	lg_clock_release(context->thread, object);
 }
 
-static __always_inline void lg_acquire(struct lg_context *context, struct lg_clock *object)
+static __always_inline void lg_acquire(struct lg_context *context, const struct lg_clock *object)
 {
 	lg_clock_acquire(context->thread, object);
 }

@@ -80,8 +80,3 @@ void lg_note_overlaps(struct lg_context *context)
 			lg_record(LOCKGAP_RECORD_OVERLAP, pair_key(path, other_path));
 	}
 }
-
-bool lg_paths_overlapped(u32 a, u32 b)
-{
-	return lg_record_is_known(LOCKGAP_RECORD_OVERLAP, pair_key(a, b));
-}

@@ -9,6 +9,5 @@
 u32 lg_current_path(struct lg_context *context);
 /* Pairs the caller's path with that of every other context that is in a driver now. */
 void lg_note_overlaps(struct lg_context *context);
-bool lg_paths_overlapped(u32 a, u32 b);
 
 #endif

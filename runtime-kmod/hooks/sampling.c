@@ -8,6 +8,8 @@
 
 #define COLD_BUDGET 32
 #define HOT_BUDGET 8
+/* A budget that is never spent. */
+#define PINNED U8_MAX
 /* A hot site backs off for at most 1 << MAX_BACKOFF ticks. */
 #define MAX_BACKOFF 4
 /* A site whose budget lasts this long, at about 16 runs a second, counts as cold. */
@@ -62,7 +64,7 @@ void lg_spend_budget(struct lockgap_site *site)
 {
 	u8 budget = READ_ONCE(site->budget);
 
-	if (!sampling || !budget)
+	if (!sampling || !budget || budget == PINNED)
 		return;
 	WRITE_ONCE(site->budget, budget - 1);
 	if (budget == 1)
@@ -77,13 +79,26 @@ void lg_arm(struct lockgap_site *site, u8 times)
 		WRITE_ONCE(gate->budget, times);
 }
 
+void lg_pin(struct lockgap_site *site)
+{
+	lg_arm(site, PINNED);
+}
+
+void lg_unpin(struct lockgap_site *site)
+{
+	struct lockgap_site *gate = site - site->lead;
+
+	if (READ_ONCE(gate->budget) == PINNED)
+		WRITE_ONCE(gate->budget, lg_site_is_cold(gate) ? COLD_BUDGET : 1);
+}
+
 static void refill_after_backoff(struct lockgap_site *site)
 {
 	u32 age = tick - site->refilled;
 	u8 backoff = site->backoff;
 	u32 pause = backoff ? 1U << backoff : 0;
 
-	if (age < pause)
+	if (age < pause || READ_ONCE(site->budget) == PINNED)
 		return;
 	if (age - pause >= (backoff ? HOT_BUDGET : COLD_BUDGET) * COLD_TICKS_PER_BUDGET)
 		backoff = 0;

@@ -21,6 +21,9 @@ struct lockgap_site *lg_site(u32 id);
 void lg_spend_budget(struct lockgap_site *site);
 /* Makes sure that the access at @site is checked the next @times that it runs. */
 void lg_arm(struct lockgap_site *site, u8 times);
+/* From pinning on, every access at @site is checked. Callers that share a site pin it anew. */
+void lg_pin(struct lockgap_site *site);
+void lg_unpin(struct lockgap_site *site);
 /* From the log's writer, every LG_TICK_MS. */
 void lg_sampling_tick(void);
 

@@ -1,68 +1,129 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
+#include <linux/delay.h>
 #include <linux/irqflags.h>
 #include <linux/module.h>
+#include <linux/rcupdate.h>
 #include <linux/timekeeping.h>
 
 #include "../common/counters.h"
 #include "stall.h"
 
 #define MAX_STALL_US 50000U
-/* How many full stalls may be saved up. */
-#define BURST 12
+/* A sleep leaves its CPU to others, so it may be this much longer, and so many may overlap. */
+#define SLEEP_FACTOR 4
+#define NAPS_PER_SLEEP 8
+/* How many full stalls may be saved up: by all contexts together, and by one. */
+#define BURST 16
+#define BURST_OF_CONTEXT 4
 
 static unsigned int linger_us = 1000;
 module_param(linger_us, uint, 0644);
-MODULE_PARM_DESC(linger_us, "Longest stall at a racing access, in us (up to 50000; 0 for none)");
+MODULE_PARM_DESC(linger_us, "Longest spin at a racing access, in us (up to 50000; 0 for no stalls)");
 
-atomic_t lg_stalling __read_mostly;
+static unsigned int stall_percent = 8;
+module_param(stall_percent, uint, 0644);
+MODULE_PARM_DESC(stall_percent, "The share of its time that a CPU or a task may stall (1 to 50)");
 
-/* A leaky bucket: the time at which all stalls so far are paid for. */
-static atomic64_t paid_until;
-static unsigned int percent_of_time = 1;
+atomic_t lg_spinning __read_mostly;
 
-static u64 longest_stall_ns(void)
+/* Leaky buckets: the time at which all stalls so far are paid for. Each task has one too. */
+static atomic64_t spins_paid_until, sleeps_paid_until;
+
+static u64 longest_spin_ns(void)
 {
 	return (u64)min(READ_ONCE(linger_us), MAX_STALL_US) * NSEC_PER_USEC;
 }
 
-bool lg_stall_begin(const struct lg_context *context, bool is_rare, unsigned int percent)
+static u64 price_of(u64 stalled_ns)
 {
-	u64 savings = longest_stall_ns() * BURST * 100 / percent;
-
-	if (!savings || context->level == LOCKGAP_NMI || oops_in_progress)
-		return false;
-	/* One at a time: two stalled contexts would only wait for each other. */
-	if (atomic_read(&lg_stalling))
-		return false;
-	/* A hot access gets other chances, so it leaves most of the bucket to rare ones. */
-	if (atomic64_read(&paid_until) > ktime_get_mono_fast_ns() + savings / (is_rare ? 1 : 4))
-		return false;
-	if (atomic_cmpxchg(&lg_stalling, 0, 1))
-		return false;
-	percent_of_time = percent;
-	return true;
+	return stalled_ns * 100 / clamp(READ_ONCE(stall_percent), 1U, 50U);
 }
 
-void lg_stall_until(bool (*done)(const void *data), const void *data)
+/* Where a task could be preempted. Sleeping with a plug would submit its requests from here. */
+static bool may_sleep(const struct lg_context *context)
 {
-	u64 limit = longest_stall_ns() / (irqs_disabled() ? 4 : 1);
+	return context->level == LOCKGAP_TASK && preemptible() && !rcu_preempt_depth() &&
+	       task_is_running(current) && !current->plug && !is_idle_task(current) &&
+	       system_state == SYSTEM_RUNNING;
+}
+
+/* A busy access gets other chances, so it leaves most of a bucket to rare ones. */
+static int allowance_of(u64 paid_until, u64 savings, u64 now)
+{
+	static const u8 shares[LG_URGENCIES] = { 1, 3, 12 };
+	int urgency = LG_URGENCIES;
+
+	while (--urgency >= 0 && paid_until > now + savings / shares[urgency])
+		;
+	return urgency;
+}
+
+int lg_stall_allowance(const struct lg_context *context)
+{
+	u64 price = price_of(longest_spin_ns());
+	u64 now;
+
+	if (!price || context->level == LOCKGAP_NMI || oops_in_progress)
+		return -1;
+	now = ktime_get_mono_fast_ns();
+	if (may_sleep(context))
+		return min(allowance_of(atomic64_read(&sleeps_paid_until), price * BURST, now),
+			   allowance_of(context->stalls_paid_until,
+					price * SLEEP_FACTOR * BURST_OF_CONTEXT, now));
+	if (atomic_read(&lg_spinning))
+		return -1;
+	return allowance_of(atomic64_read(&spins_paid_until), price * BURST, now);
+}
+
+bool lg_stall_begin(struct lg_stall *stall, struct lg_context *context)
+{
+	*stall = (struct lg_stall){ context, may_sleep(context) };
+	/* One spins at a time: two would only wait for each other. */
+	return stall->sleeps || !atomic_cmpxchg(&lg_spinning, 0, 1);
+}
+
+void lg_stall_cancel(struct lg_stall *stall)
+{
+	if (!stall->sleeps)
+		atomic_set_release(&lg_spinning, 0);
+}
+
+static void pay(atomic64_t *paid_until, u64 start, u64 price)
+{
+	atomic64_set(paid_until, max_t(u64, atomic64_read(paid_until), start) + price);
+}
+
+void lg_stall_until(struct lg_stall *stall, unsigned int length, bool (*done)(void *data),
+		    void *data)
+{
+	u64 limit = longest_spin_ns() >> (LG_LONGEST_STALL - length);
 	u64 start = ktime_get_mono_fast_ns();
+	u64 turns;
+
+	if (stall->sleeps)
+		limit *= SLEEP_FACTOR;
+	else if (irqs_disabled())
+		limit = min(limit, longest_spin_ns() / 4);
 	/* The clock may stand still, as it does during suspend; no turn is faster than 10 ns. */
-	u64 turns = limit / 10;
-	u64 spent = 0;
+	for (turns = limit / 10; !done(data) && stall->spent < limit && turns; turns--) {
+		unsigned long nap_us = limit / NAPS_PER_SLEEP / NSEC_PER_USEC + 1;
 
-	while (!done(data) && spent < limit && turns--) {
-		cpu_relax();
-		spent = ktime_get_mono_fast_ns() - start;
+		if (stall->sleeps)
+			usleep_range(nap_us, 2 * nap_us);
+		else
+			cpu_relax();
+		stall->spent = ktime_get_mono_fast_ns() - start;
 	}
-	spent = min(spent, limit);
-	atomic64_set(&paid_until,
-		     max_t(u64, atomic64_read(&paid_until), start) + spent * 100 / percent_of_time);
-	lg_count(LG_STALLS);
-	lg_count_many(LG_STALLED_US, spent / NSEC_PER_USEC);
-}
 
-void lg_stall_end(void)
-{
-	atomic_set_release(&lg_stalling, 0);
+	stall->spent = min(stall->spent, limit);
+	if (stall->sleeps) {
+		stall->context->stalls_paid_until = max(stall->context->stalls_paid_until, start) +
+						    price_of(stall->spent);
+		pay(&sleeps_paid_until, start, price_of(stall->spent) / SLEEP_FACTOR / SLEEP_FACTOR);
+	} else {
+		pay(&spins_paid_until, start, price_of(stall->spent));
+	}
+	lg_count(LG_STALLS);
+	lg_count_many(LG_STALLED_US, stall->spent / NSEC_PER_USEC);
+	lg_stall_cancel(stall);
 }

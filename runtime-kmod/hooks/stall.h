@@ -1,30 +1,36 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0 */
 /*
- * Holding one side of a race still, so that the other can show itself. A stall
- * spins, so it is safe in atomic context; each is bounded, and so is their sum.
+ * Holding one side of a race still, so that the other can show itself. A stall sleeps
+ * where that is safe, and spins elsewhere. Each is bounded, and so is their sum.
  */
 #ifndef LOCKGAP_STALL_H
 #define LOCKGAP_STALL_H
 
 #include "context.h"
 
-/* 1 while a context is stalled. Meanwhile every call notes its overlaps. */
-extern atomic_t lg_stalling;
-extern bool lg_confirming;
+/* How much of the time that was saved up for stalls one may use: the most first. */
+enum lg_urgency { LG_RARE_ACCESS, LG_BUSY_PAIR, LG_LONG_SHOT, LG_URGENCIES };
 
-/* False if stalls are off, or have used up their share of the time. */
-bool lg_stall_begin(const struct lg_context *context, bool is_rare, unsigned int percent);
-/* Spins until @done(@data) or until the time is up. */
-void lg_stall_until(bool (*done)(const void *data), const void *data);
-void lg_stall_end(void);
+/* Lengths double from 0 up to this, which is what the parameter linger_us allows. */
+#define LG_LONGEST_STALL 3
 
-/* delay.c: waits for @awaited_path to run beside @path. */
-int lg_delay_init(void);
-void lg_delay(struct lg_context *context, bool is_rare, u32 path, u32 awaited_path);
+struct lg_stall {
+	struct lg_context *context;
+	bool sleeps;
+	u64 spent;
+};
 
-/* confirm.c: waits for the other access of a planned pair to touch the same bytes. */
-int lg_confirm_plan(u32 finding, u32 site, u32 other_site);
-void lg_confirm(struct lg_context *context, struct lockgap_site *site,
-		const struct lg_shadow_entry *entry, unsigned long address, unsigned long size);
+/* 1 while a context spins in a stall. Meanwhile every call notes its overlaps. */
+extern atomic_t lg_spinning;
+
+/* The least urgency for which the caller could stall now, or -1. */
+int lg_stall_allowance(const struct lg_context *context);
+/* False if another context spins, and this one cannot sleep. */
+bool lg_stall_begin(struct lg_stall *stall, struct lg_context *context);
+/* Waits until @done(@data), or until the time is up. Then the stall has ended. */
+void lg_stall_until(struct lg_stall *stall, unsigned int length, bool (*done)(void *data),
+		    void *data);
+/* For a stall that was begun and is not wanted after all. */
+void lg_stall_cancel(struct lg_stall *stall);
 
 #endif

@@ -10,7 +10,10 @@
 
 #include "../common/arena.h"
 #include "../common/records.h"
+#include "../hooks/observed.h"
 #include "../hooks/sampling.h"
+#include "../hooks/sync.h"
+#include "../hooks/watch.h"
 #include "totals.h"
 #include "writer.h"
 
@@ -139,6 +142,7 @@ static void add_counters(void)
 		add_counter(lg_counter_name(counter), lg_counter_total(counter));
 	add_counter("recorded_ms", jiffies_to_msecs(jiffies - started));
 	add_counter("memory_bytes", lg_arena_used());
+	add_counter("observing", lg_observing);
 }
 
 static void write_counters(void)
@@ -173,18 +177,39 @@ static bool counters_are_due(void)
 	       (!dropped_when_counted && lg_dropped_total());
 }
 
+/* Names the symbols among @count records, and takes them out. Returns how many are left. */
+static size_t write_symbols(struct lockgap_record *first, size_t count)
+{
+	struct lockgap_record *record, *kept = first;
+	char id[sizeof("4294967295")];
+
+	for (record = first; record < first + count; record++) {
+		if (record->kind != LOCKGAP_RECORD_SYMBOL) {
+			*kept++ = *record;
+			continue;
+		}
+		snprintf(id, sizeof(id), "%u", record->id);
+		add_property(id, "%ps", (void *)record->key);
+		if (text->header.size > MAX_PAYLOAD / 2)
+			write_chunk(text, LOCKGAP_CHUNK_SYMBOLS);
+	}
+	if (text->header.size)
+		write_chunk(text, LOCKGAP_CHUNK_SYMBOLS);
+	return kept - first;
+}
+
 /* Records wait in the buffer until it is full or a flush is due. */
 static void collect(void)
 {
 	struct lockgap_record *buffer = (struct lockgap_record *)records->payload;
 	const size_t capacity = MAX_PAYLOAD / sizeof(*buffer);
-	size_t count;
 
 	for (;;) {
-		count = records->header.size / sizeof(*buffer);
-		count += lg_records_drain(buffer + count, capacity - count);
-		records->header.size = count * sizeof(*buffer);
-		if (count < capacity)
+		size_t count = records->header.size / sizeof(*buffer);
+		size_t drained = lg_records_drain(buffer + count, capacity - count);
+
+		records->header.size += write_symbols(buffer + count, drained) * sizeof(*buffer);
+		if (count + drained < capacity)
 			return;
 		write_chunk(records, LOCKGAP_CHUNK_RECORDS);
 		cond_resched();
@@ -214,6 +239,8 @@ static int write_periodically(void *unused)
 	while (!kthread_should_stop()) {
 		schedule_timeout_interruptible(msecs_to_jiffies(LG_TICK_MS));
 		lg_sampling_tick();
+		lg_watch_tick();
+		WRITE_ONCE(lg_objects.now, lg_objects.now + 1);
 		mutex_lock(&log_lock);
 		collect();
 		if (time_after_eq(jiffies, flushed + FLUSH_INTERVAL))

@@ -56,6 +56,12 @@ static bool join(struct lg_clock *into, const struct lg_clock *from)
 	return changed;
 }
 
+void lg_clock_join(struct lg_clock *into, const struct lg_clock *from)
+{
+	if (join(into, from))
+		lg_clock_note_change(into);
+}
+
 void lg_clock_init(struct lg_clock *clock, u32 id, bool is_callback)
 {
 	memset(clock, 0, sizeof(*clock));

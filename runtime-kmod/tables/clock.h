@@ -24,6 +24,7 @@ struct lg_clock {
 	u8 slot;
 	u8 is_callback;		/* short-lived tasks must not take the slots of callbacks */
 	u8 posted;
+	u32 runners;		/* how many callbacks have it as their thread just now */
 	u64 releasers;		/* how many are joining into it just now */
 	unsigned long ordered_queue;	/* its own key, if it is a queue that runs one at a time */
 	unsigned long queue;		/* the key of the queue that it was last posted to */
@@ -55,6 +56,7 @@ static inline unsigned int lg_slot_of(u64 epoch)
 void lg_clock_init(struct lg_clock *clock, u32 id, bool is_callback);
 /* Makes @clock ready for a thread that knows nothing. */
 void lg_clock_reset(struct lg_timeline *timeline, struct lg_clock *clock);
+void lg_clock_join(struct lg_clock *into, const struct lg_clock *from);
 void lg_clock_note_change(struct lg_clock *clock);
 void lg_clock_acquire_slow(struct lg_clock *thread, const struct lg_clock *object);
 void lg_clock_release_slow(struct lg_clock *thread, struct lg_clock *object);

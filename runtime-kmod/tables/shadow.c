@@ -47,7 +47,8 @@ static unsigned int likeness(const struct lg_shadow_entry *old, const struct lg_
 	if (old->flags & LG_ENTRY_SETUP)
 		return 8;
 	return 4 * (old->bytes == entry->bytes && old->flags == entry->flags) +
-	       2 * (old->held[0] == entry->held[0] && old->held[1] == entry->held[1]) +
+	       2 * (old->locks.held[0] == entry->locks.held[0] &&
+		    old->locks.held[1] == entry->locks.held[1]) +
 	       !(old->flags & LG_ENTRY_WRITE);
 }
 
@@ -87,25 +88,4 @@ void lg_shadow_remember(struct lg_history *history, const struct lg_shadow_entry
 		history->entries[(*history->count)++] = *entry;
 	else
 		*most_alike(history, entry) = *entry;
-}
-
-static bool share_a_lock(const u16 *a, const u16 *b)
-{
-	unsigned int i, j;
-
-	for (i = 0; i < LG_MAX_HELD && a[i]; i++) {
-		for (j = 0; j < LG_MAX_HELD && b[j]; j++) {
-			bool same = (a[i] | LG_HELD_SHARED) == (b[j] | LG_HELD_SHARED);
-
-			if (same && !(a[i] & b[j] & LG_HELD_SHARED))
-				return true;
-		}
-	}
-	return false;
-}
-
-bool lg_entries_conflict(const struct lg_shadow_entry *a, const struct lg_shadow_entry *b)
-{
-	return (a->bytes & b->bytes) && ((a->flags | b->flags) & LG_ENTRY_WRITE) &&
-	       !share_a_lock(a->held, b->held);
 }

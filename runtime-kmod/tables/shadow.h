@@ -3,13 +3,10 @@
 #ifndef LOCKGAP_SHADOW_H
 #define LOCKGAP_SHADOW_H
 
-#include "base.h"
+#include "lockset.h"
 
-#define LG_MAX_HELD 8
 #define LG_CELL_ENTRIES 8
 #define LG_CELL_WAYS 4
-/* A lock instance is a 15-bit hash, and this bit for a read-side hold. */
-#define LG_HELD_SHARED 1
 
 enum lg_entry_flag {
 	LG_ENTRY_WRITE = 1 << 0,
@@ -24,7 +21,7 @@ struct lg_shadow_entry {
 	u8 cpu;
 	u8 level : 2;
 	u8 excludes : 3; /* how many levels, from the task up, could not run on this CPU */
-	u16 held[LG_MAX_HELD];	/* ends at the first zero */
+	struct lg_lockset locks;
 };
 
 struct lg_cell {
@@ -55,7 +52,11 @@ bool lg_shadow_open(struct lg_shadow *shadow, unsigned long granule, struct lg_h
 void lg_shadow_remember(struct lg_history *history, const struct lg_shadow_entry *entry);
 void lg_shadow_close(struct lg_history *history);
 
-/* They share bytes, one writes, and no lock keeps them apart. */
-bool lg_entries_conflict(const struct lg_shadow_entry *a, const struct lg_shadow_entry *b);
+/* They share bytes, and one writes. */
+static inline bool lg_entries_conflict(const struct lg_shadow_entry *a,
+				       const struct lg_shadow_entry *b)
+{
+	return (a->bytes & b->bytes) && ((a->flags | b->flags) & LG_ENTRY_WRITE);
+}
 
 #endif

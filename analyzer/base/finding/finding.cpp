@@ -16,7 +16,7 @@ auto severity(const Finding& finding) {
   const int harm = finding.harm.empty() ? harmless : static_cast<int>(finding.harm.front());
   // A lock that the driver takes itself shows what its authors meant to protect.
   const auto isDrivers = [](const HeldLock& lock) { return lock.takenAt.has_value(); };
-  return std::tuple(finding.hidden != Hidden::No, !finding.benignReason.empty(), harm,
+  return std::tuple(finding.hidden >= Hidden::Refuted, finding.hidden != Hidden::No, !finding.benignReason.empty(), harm,
                     std::ranges::none_of(finding.accesses[1].locks, isDrivers),
                     -static_cast<int>(finding.evidence));
 }
@@ -87,9 +87,16 @@ std::string_view nameOf(Harm harm) {
 }
 
 std::string_view nameOf(Hidden hidden) {
-  constexpr std::array<std::string_view, 5> names{"", "declared", "statistics", "no-lock",
-                                                  "weak-rule"};
+  constexpr auto names = std::to_array<std::string_view>(
+      {"", "declared", "statistics", "no-lock", "weak-rule", "refuted", "unknown-callback",
+       "incidental-lock", "same-lock-name", "ring", "per-cpu", "bit-field"});
+  static_assert(names.size() == static_cast<size_t>(lastHidden) + 1);
   return names.at(static_cast<size_t>(hidden));
+}
+
+std::string_view nameOf(Proof proof) {
+  constexpr std::array<std::string_view, 4> names{"", "too-few-chances", "refuted", "witnessed"};
+  return names.at(static_cast<size_t>(proof));
 }
 
 void sortByHarm(std::vector<Finding>& findings) {

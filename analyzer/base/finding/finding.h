@@ -24,6 +24,19 @@ struct HeldLock {
   bool isShared = false;
   /// Nothing for a lock that the core holds around a callback.
   std::optional<Frame> takenAt;
+  /// For such a lock in a run: whether it was seen to be held, or its rule was believed.
+  std::optional<bool> isChecked;
+};
+
+/// A lock that the core was seen to hold, though no rule promises it.
+struct ObservedLock {
+  /// Empty unless it is a global.
+  std::string name;
+  /// The function that took it.
+  std::string takenIn;
+  bool isShared = false;
+
+  auto operator<=>(const ObservedLock&) const = default;
 };
 
 /// Some lines around an access, within its function.
@@ -40,6 +53,8 @@ struct Access {
   std::vector<Frame> callPath;
   /// Innermost first.
   std::vector<HeldLock> locks;
+  /// Those that it was under every time, innermost first.
+  std::vector<ObservedLock> observedLocks;
   /// The kernel's helper that made the access for the driver, such as list_add.
   std::string helper;
   /// What the outermost function is to the core, such as `net_device_ops.ndo_open`.
@@ -61,8 +76,25 @@ enum class Evidence : std::uint8_t { Static, Predicted, Overlapped, Witnessed };
 /// Most harmful first.
 enum class Harm : std::uint8_t { NullDereference, InfiniteLoop, UnprotectedWrite, Inconsistency };
 
-/// Why only --all shows a finding.
-enum class Hidden : std::uint8_t { No, Declared, Statistics, NoLock, WeakRule };
+/// Why only --all shows a finding. From Refuted on, it is probably no race.
+enum class Hidden : std::uint8_t {
+  No,
+  Declared,
+  Statistics,
+  NoLock,
+  WeakRule,
+  Refuted,
+  UnknownCallback,
+  IncidentalLock,
+  SameLockName,
+  Ring,
+  PerCpu,
+  BitField,
+};
+inline constexpr Hidden lastHidden = Hidden::BitField;
+
+/// What stalling the two accesses came to.
+enum class Proof : std::uint8_t { NotTried, TooFewChances, Refuted, Witnessed };
 
 /// The lock that a field is most often under.
 struct Guard {
@@ -87,6 +119,7 @@ struct Finding {
   /// The rule that it breaks, if one was mined from the source.
   std::optional<Rule> rule;
   Hidden hidden = Hidden::No;
+  Proof proof = Proof::NotTried;
   /// For a static finding of `check`: whether the offending function ran.
   std::optional<bool> codeRan;
 
@@ -100,6 +133,7 @@ struct Finding {
 std::string_view nameOf(Evidence evidence);
 std::string_view nameOf(Harm harm);
 std::string_view nameOf(Hidden hidden);
+std::string_view nameOf(Proof proof);
 
 /// The most harmful first, and the likely benign last.
 void sortByHarm(std::vector<Finding>& findings);

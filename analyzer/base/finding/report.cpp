@@ -55,6 +55,7 @@ void Report::merge(Report other) {
   std::set<std::string> reasons(incompleteBecause.begin(), incompleteBecause.end());
   std::ranges::copy_if(other.incompleteBecause, std::back_inserter(incompleteBecause),
                        [&](const std::string& reason) { return reasons.insert(reason).second; });
+  blindSpots.merge(other.blindSpots);
   for (Crash& crash : other.crashes)
     addCrash(std::move(crash));
   for (Coverage& each : other.coverage)

@@ -6,6 +6,7 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,20 @@ struct Coverage {
   std::vector<EntryPoint> neverEntered;
 };
 
+/// Where a run could not see. Unlike a loss, it leaves the report complete.
+struct BlindSpot {
+  static constexpr const char* unknownCallback = "unknown-callback";
+
+  /// Such as `unknown-callback` or `wrong-rule`.
+  std::string kind;
+  /// The callback, or nothing.
+  std::string subject;
+  /// One sentence.
+  std::string message;
+
+  auto operator<=>(const BlindSpot&) const = default;
+};
+
 /// A merged report counts as the first of these that had a part in it.
 enum class Engine : std::uint8_t { Run, Scan, Explore };
 
@@ -41,6 +56,7 @@ struct Report {
   std::vector<Crash> crashes;
   std::map<Hidden, unsigned> hidden;
   std::vector<std::string> incompleteBecause;
+  std::set<BlindSpot> blindSpots;
   /// Worth knowing, but no gap in the result.
   std::vector<std::string> notes;
   std::vector<Coverage> coverage;

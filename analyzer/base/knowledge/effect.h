@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <string>
-#include <utility>
 #include <vector>
 
 namespace lockgap::knowledge {
@@ -27,19 +26,10 @@ enum class Verb : std::uint8_t {
 enum class Audience : std::uint8_t { Both, Run, Scan };
 
 struct Condition {
-  enum class Kind : std::uint8_t {
-    ResultIsZero,
-    ResultIsNotZero,
-    ResultEqualsArgument,
-    ArgumentHasBits,
-    FunctionReturnsTrue,
-    ObjectIsZero,
-  };
-  Kind kind = Kind::ResultIsZero;
-  unsigned argument = 0;
-  std::uint64_t bits = 0;
-  std::string function;
-  Object object;
+  enum class Relation : std::uint8_t { Equal, Unequal, Above, AtLeast, AtMost, HasBits, LacksBits };
+  Object left;
+  Relation relation = Relation::Equal;
+  Object right;
 };
 
 /// One thing that a kernel function does, or that the core does around a callback.
@@ -51,48 +41,31 @@ struct Effect {
   /// All of them must hold.
   std::vector<Condition> conditions;
   lockgap_event event = LOCKGAP_POST;
-  /// LOCKGAP_SITE_SHARED and LOCKGAP_SITE_TOKEN.
+  /// Of lockgap_lock_flag.
   std::uint8_t lockFlags = 0;
   Audience audience = Audience::Both;
 
-  [[nodiscard]] bool precedesCall() const;
+  [[nodiscard]] bool is(lockgap_event wanted) const {
+    return verb == Verb::Event && event == wanted;
+  }
+  /// It orders only critical sections of one lock.
   [[nodiscard]] bool touchesFlag() const {
-    return verb == Verb::Event && (event == LOCKGAP_READ_FLAG || event == LOCKGAP_WRITE_FLAG);
+    return is(LOCKGAP_READ_FLAG) || is(LOCKGAP_WRITE_FLAG) || is(LOCKGAP_PUBLISH) ||
+           is(LOCKGAP_FETCH);
   }
-
-  [[nodiscard]] Effect when(Condition wanted) const {
-    Effect effect = *this;
-    effect.conditions.push_back(std::move(wanted));
-    return effect;
-  }
-  [[nodiscard]] Effect only(Audience wanted) const {
-    Effect effect = *this;
-    effect.audience = wanted;
-    return effect;
-  }
-  [[nodiscard]] Effect shared() const { return withFlag(LOCKGAP_SITE_SHARED); }
-  /// A lock that another context may release, or that its taker may never release.
-  [[nodiscard]] Effect token() const { return withFlag(LOCKGAP_SITE_TOKEN); }
-
-private:
-  [[nodiscard]] Effect withFlag(lockgap_site_flag flag) const {
-    Effect effect = *this;
-    effect.lockFlags |= flag;
-    return effect;
+  [[nodiscard]] bool precedesCall() const {
+    if (verb == Verb::Event)
+      return is(LOCKGAP_POST) || is(LOCKGAP_QUEUE_ON) || is(LOCKGAP_DECLARE_END) ||
+             is(LOCKGAP_UNLOCK_TOKEN) || touchesFlag() ||
+             (is(LOCKGAP_ORDERED_QUEUE) && object.root != Object::Root::Result);
+    return verb != Verb::Lock && verb != Verb::Acquire && verb != Verb::Allocate;
   }
 };
 
 using Effects = std::vector<Effect>;
 
-inline bool Effect::precedesCall() const {
-  if (verb == Verb::Event)
-    return event == LOCKGAP_POST || event == LOCKGAP_QUEUE_ON || event == LOCKGAP_DECLARE_END ||
-           event == LOCKGAP_UNLOCK_TOKEN || touchesFlag() ||
-           (event == LOCKGAP_ORDERED_QUEUE && object.root != Object::Root::Result);
-  return verb != Verb::Lock && verb != Verb::Acquire && verb != Verb::Allocate;
+inline Effect event(lockgap_event what) {
+  return {.verb = Verb::Event, .event = what};
 }
-
-Effect effect(Verb verb, Object object, Object amount = {});
-Effect event(lockgap_event what, Object object);
 
 } // namespace lockgap::knowledge

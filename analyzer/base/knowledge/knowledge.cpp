@@ -1,7 +1,5 @@
 #include "analyzer/base/knowledge/knowledge.h"
 
-#include "analyzer/base/knowledge/rules.h"
-
 #include <algorithm>
 #include <fnmatch.h>
 #include <utility>
@@ -9,51 +7,67 @@
 namespace lockgap::knowledge {
 namespace {
 
-Table assemble() {
-  Table rules;
-  addLockRules(rules);
-  addOrderingRules(rules);
-  addMemoryRules(rules);
-  addNetRules(rules);
-  addSoundRules(rules);
-  addMediaRules(rules);
-  addLifeCycleRules(rules);
-  // Last, because it has the widest patterns.
-  addDriverModelRules(rules);
-  return rules;
-}
+constexpr std::string_view wildcardMarks = "*?[\\";
 
-template <typename Rule>
-const Rule* firstMatch(const std::vector<Rule>& rules, Names Rule::* names, std::string_view name) {
-  const auto rule = std::ranges::find_if(
-      rules, [&](const Rule& candidate) { return matchesAny(candidate.*names, name); });
-  return rule == rules.end() ? nullptr : &*rule;
+Table& tableInUse() {
+  static Table rules;
+  return rules;
 }
 
 } // namespace
 
-Effect effect(Verb verb, Object object, Object amount) {
-  Effect made;
-  made.verb = verb;
-  made.object = std::move(object);
-  made.amount = std::move(amount);
-  return made;
+template <typename Rule>
+std::string Rules<Rule>::add(Rule rule, const Names& names, bool isUsers) {
+  const Rule* added = &rules_.emplace_back(std::move(rule));
+  for (const std::string& name : names) {
+    if (!hasWildcard(name)) {
+      const Entry entry{name, added, {isUsers, SIZE_MAX}};
+      Entry& old = exact_[name];
+      if (old.rank == entry.rank)
+        return name;
+      if (old.rank < entry.rank)
+        old = entry;
+      continue;
+    }
+    const Entry entry{name, added, {isUsers, name.size() - std::ranges::count(name, '*')}};
+    const auto equals = std::ranges::equal_range(wildcards_, entry.rank, std::greater(), &Entry::rank);
+    if (std::ranges::find(equals, name, &Entry::pattern) != equals.end())
+      return name;
+    wildcards_.insert(equals.end(), entry);
+  }
+  return {};
 }
 
-Effect event(lockgap_event what, Object object) {
-  Effect made = effect(Verb::Event, std::move(object));
-  made.event = what;
-  return made;
+template <typename Rule> const Rule* Rules<Rule>::find(std::string_view name) const {
+  const auto exact = exact_.find(name);
+  for (const Entry& wildcard : wildcards_) {
+    if (exact != exact_.end() && exact->second.rank > wildcard.rank)
+      break;
+    if (matches(wildcard.pattern, name))
+      return wildcard.rule;
+  }
+  return exact == exact_.end() ? nullptr : exact->second.rule;
+}
+
+template class Rules<CallRule>;
+template class Rules<CallbackRule>;
+
+void use(Table rules) {
+  tableInUse() = std::move(rules);
 }
 
 const Table& table() {
-  static const Table rules = assemble();
-  return rules;
+  return tableInUse();
+}
+
+bool hasWildcard(std::string_view pattern) {
+  return pattern.find_first_of(wildcardMarks) != std::string_view::npos;
 }
 
 bool matches(const std::string& pattern, std::string_view name) {
-  // Each call in a driver is held against hundreds of patterns, and nearly all fail at once.
-  return name.starts_with(std::string_view(pattern).substr(0, pattern.find_first_of("*?[\\"))) &&
+  // Each call in a driver is held against many patterns, and nearly all fail at once.
+  return name.starts_with(
+             std::string_view(pattern).substr(0, pattern.find_first_of(wildcardMarks))) &&
          fnmatch(pattern.c_str(), std::string(name).c_str(), 0) == 0;
 }
 
@@ -63,27 +77,19 @@ bool matchesAny(const Names& patterns, std::string_view name) {
 }
 
 const CallRule* findCall(std::string_view function) {
-  return firstMatch(table().calls, &CallRule::functions, function);
+  return table().calls.find(function);
 }
 
 const CallbackRule* findCallback(std::string_view callback) {
-  return firstMatch(table().callbacks, &CallbackRule::callbacks, callback);
-}
-
-const ActivityRule* findActivity(std::string_view callback) {
-  return firstMatch(table().activities, &ActivityRule::callbacks, callback);
-}
-
-const TransitionRule* findTransition(std::string_view function, bool onRemoval) {
-  const auto rule = std::ranges::find_if(table().transitions, [&](const TransitionRule& candidate) {
-    return (onRemoval || !candidate.onlyOnRemoval) && matchesAny(candidate.functions, function);
-  });
-  return rule == table().transitions.end() ? nullptr : &*rule;
+  return table().callbacks.find(callback);
 }
 
 TypeKind kindOfType(std::string_view name) {
-  for (const auto& [kind, names] : table().types) {
-    if (matchesAny(names, name))
+  for (const auto& [kind, names] : {std::pair{TypeKind::Lock, &Table::lockTypes},
+                                    {TypeKind::Embedded, &Table::embeddedTypes},
+                                    {TypeKind::Unshared, &Table::unsharedTypes},
+                                    {TypeKind::Statistics, &Table::statisticsTypes}}) {
+    if (matchesAny(table().*names, name))
       return kind;
   }
   return TypeKind::Ordinary;

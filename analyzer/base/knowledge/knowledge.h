@@ -4,31 +4,63 @@
 #include "analyzer/base/knowledge/life_cycle.h"
 
 #include <cstdint>
+#include <deque>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
-/// What the kernel's primitives mean. The rules are in rules_*.cpp; nothing in them, or in any
-/// detector, may name a particular driver.
+/// What the kernel's primitives mean. The rules are data: see docs/knowledge.md. Nothing in them,
+/// or in any detector, may name a particular driver.
 namespace lockgap::knowledge {
 
 /// Shell patterns, as fnmatch() takes them.
 using Names = std::vector<std::string>;
 
 struct CallRule {
-  Names functions;
   Effects effects;
+  Transition transition;
   /// Normally the effects say all there is, and an inline function's body is ignored. Bit
   /// operations and atomics are also accesses, and mean something only in the driver's own code.
-  bool isAlsoAccess = false;
+  bool keepsBody = false;
 };
 
-/// A place where a driver leaves a function for the core to call: `struct.member`, or
-/// `function#argument`.
+/// For a place where a driver leaves a function for the core to call: `struct.member`,
+/// `function#argument`, or `function(struct)` for any that takes only a pointer to that struct.
 struct CallbackRule {
-  Names callbacks;
   /// In terms of the callback's own arguments.
   Effects effects;
+  Activity activity;
+  /// False for a wildcard that does not say that the core holds nothing else.
+  bool isComplete = true;
+};
+
+/// Finds the rule for a name: the user's before lockgap's own, and then the most exact.
+template <typename Rule> class Rules {
+public:
+  Rules() = default;
+  Rules(const Rules&) = delete;
+  Rules(Rules&&) = default;
+  Rules& operator=(const Rules&) = delete;
+  Rules& operator=(Rules&&) = default;
+  ~Rules() = default;
+
+  /// Returns a name that another rule of the same owner has, or nothing.
+  std::string add(Rule rule, const Names& names, bool isUsers);
+  [[nodiscard]] const Rule* find(std::string_view name) const;
+  [[nodiscard]] size_t size() const { return rules_.size(); }
+
+private:
+  struct Entry {
+    std::string pattern;
+    const Rule* rule = nullptr;
+    std::pair<bool, size_t> rank;
+  };
+
+  std::deque<Rule> rules_;
+  std::map<std::string, Entry, std::less<>> exact_;
+  /// The highest rank first.
+  std::vector<Entry> wildcards_;
 };
 
 enum class TypeKind : std::uint8_t {
@@ -43,16 +75,16 @@ enum class TypeKind : std::uint8_t {
 };
 
 struct Table {
-  /// The first rule that matches counts.
-  std::vector<CallRule> calls;
-  std::vector<CallbackRule> callbacks;
-  std::vector<ActivityRule> activities;
-  std::vector<TransitionRule> transitions;
+  Rules<CallRule> calls;
+  Rules<CallbackRule> callbacks;
+  Names embeddedTypes;
+  Names lockTypes;
+  Names unsharedTypes;
+  Names statisticsTypes;
   /// Callbacks whose function is called before the call that was given it returns.
   Names immediateCallbacks;
   /// By convention, words in the names of functions that run while their object is not in use.
   Names lifeCycleWords;
-  std::vector<std::pair<TypeKind, Names>> types;
   /// Pointer members that lead to data with one owner at a time, such as a packet.
   Names unsharedBuffers;
   /// Functions without an allocator's attributes that return memory which only their caller uses.
@@ -71,15 +103,16 @@ struct Table {
   Names lockQuestions;
 };
 
+/// Makes these the rules of this process. Not while another thread is looking one up.
+void use(Table rules);
 const Table& table();
 
+bool hasWildcard(std::string_view pattern);
 bool matches(const std::string& pattern, std::string_view name);
 bool matchesAny(const Names& patterns, std::string_view name);
 
 const CallRule* findCall(std::string_view function);
 const CallbackRule* findCallback(std::string_view callback);
-const ActivityRule* findActivity(std::string_view callback);
-const TransitionRule* findTransition(std::string_view function, bool onRemoval);
 TypeKind kindOfType(std::string_view name);
 
 } // namespace lockgap::knowledge

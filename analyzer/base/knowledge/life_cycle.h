@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <string>
-#include <vector>
 
 /// When each kind of callback may run. The runtime sees that happen; `scan` has to be told.
 namespace lockgap::knowledge {
@@ -30,21 +29,26 @@ inline constexpr Activities all = (other << 1U) - 1;
 inline constexpr Activities background = interrupt | timer | work | thread | poll | transmit;
 } // namespace activity
 
-struct ActivityRule {
-  std::vector<std::string> callbacks;
+/// What a callback is.
+struct Activity {
   Activities is = activity::other;
   /// What cannot be running when it starts.
   Activities stopped = activity::none;
   std::string context = "task";
   /// It takes the device down for good, so what it unregisters is the device.
   bool removes = false;
+
+  bool operator==(const Activity&) const = default;
 };
 
-struct TransitionRule {
-  std::vector<std::string> functions;
+/// What a call starts and stops.
+struct Transition {
   Activities starts = activity::none;
   Activities stops = activity::none;
-  bool onlyOnRemoval = false;
+  /// Besides, in a callback that removes the device.
+  Activities stopsOnRemoval = activity::none;
+
+  bool operator==(const Transition&) const = default;
 };
 
 } // namespace lockgap::knowledge

@@ -9,43 +9,36 @@
 namespace lockgap::knowledge {
 
 /// The way from a call's arguments to the thing that it acts on, such as
-/// `arg(0).load("snd_pcm_substream.pcm").at("snd_pcm.open_mutex")`.
+/// `$0->snd_pcm_substream.pcm/snd_pcm.open_mutex`.
 struct Object {
-  enum class Root : std::uint8_t { None, Argument, Result, Key };
+  /// None is for something that exists once and has no address that a module could take.
+  enum class Root : std::uint8_t { None, Argument, Result, Key, Number, PointerCall, NumberCall };
 
   struct Step {
-    enum class Kind : std::uint8_t { Address, Load, Element, PointerCall, NumberCall };
+    enum class Kind : std::uint8_t { Address, Load, Element };
     Kind kind;
-    /// `struct.member`; for Element the struct; for a call the function.
+    /// `struct.member`, or for Element the struct.
     std::string name;
     /// For Element: the one object that gives the index.
     std::vector<Object> index;
   };
 
   Root root = Root::None;
-  /// The argument's position, or the lockgap_key.
-  unsigned number = 0;
+  /// The argument's position, the lockgap_key, or the number itself.
+  std::int64_t number = 0;
+  /// The function to call, or the kernel's own symbol for a global.
+  std::string symbol;
+  std::vector<Object> arguments;
   std::vector<Step> steps;
   /// Tells apart several things that one address or number stands for.
   std::string tag;
-
-  [[nodiscard]] Object at(std::string member) const;
-  [[nodiscard]] Object load(std::string member) const;
-  [[nodiscard]] Object element(std::string type, Object index) const;
-  [[nodiscard]] Object through(std::string function) const;
-  [[nodiscard]] Object measuredBy(std::string function) const;
-  [[nodiscard]] Object tagged(std::string name) const;
 
   /// What reports call it, or nothing if that depends on the argument.
   [[nodiscard]] std::string name() const;
   /// The same for `scan`, which ends in `[]` the name of a field that only points to the lock.
   [[nodiscard]] std::string lockName() const;
+  /// The text that goes into its key beside its address, or nothing.
+  [[nodiscard]] const std::string& salt() const;
 };
-
-Object arg(unsigned position);
-Object result();
-Object key(lockgap_key wellKnown);
-/// Something that exists once and has no address that a module could take, such as rtnl.
-Object named(std::string name);
 
 } // namespace lockgap::knowledge

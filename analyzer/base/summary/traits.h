@@ -53,11 +53,15 @@ enum class Trait : std::uint8_t {
   Known,
   /// For a lock: the knowledge has only its name, and no way to its address.
   AnyInstance,
+  /// For a lock that a rule promises: no run can see whether it is held.
+  Unchecked,
+  /// Its address comes from an index or a pointer that the driver moves along, as in a ring.
+  AtCursor,
 };
 
 class Traits {
 public:
-  static constexpr size_t count = static_cast<size_t>(Trait::AnyInstance) + 1;
+  static constexpr size_t count = static_cast<size_t>(Trait::AtCursor) + 1;
 
   Traits(std::initializer_list<Trait> traits = {});
 

@@ -22,6 +22,7 @@ inline constexpr SizeLimit anyFile{"a file", 1024, checkThePath};
 inline constexpr SizeLimit baseline{"a baseline", 64, checkThePath};
 inline constexpr SizeLimit settings{"a settings file", 16, checkThePath};
 inline constexpr SizeLimit profile{"a profile", 16, checkThePath};
+inline constexpr SizeLimit knowledge{"a knowledge file", 1, checkThePath};
 inline constexpr SizeLimit schedule{"a schedule", 64, checkThePath};
 inline constexpr SizeLimit source{"a source or build file", 64, checkThePath};
 inline constexpr SizeLimit workload{"a workload", 64,

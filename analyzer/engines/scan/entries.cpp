@@ -10,38 +10,48 @@ namespace {
 using knowledge::Effect;
 using knowledge::Verb;
 
-const knowledge::ActivityRule ordinary;
+const knowledge::Activity ordinary;
 
-bool isEvent(const Effect& effect, lockgap_event event) {
-  return effect.verb == Verb::Event && effect.event == event;
+bool isSurelyHeld(const Effect& effect) {
+  return effect.verb == Verb::Lock && (effect.lockFlags & LOCKGAP_LOCK_OPTIONAL) == 0;
 }
 
-/// knowledge::inTurn(): each one acquires what the last one released on its return.
-bool takesTurns(const knowledge::CallbackRule& row, const Effect& effect) {
-  return effect.verb == Verb::Acquire && !effect.object.tag.empty() &&
-         std::ranges::any_of(row.effects, [&](const Effect& other) {
-           return isEvent(other, LOCKGAP_RELEASE_ON_RETURN) &&
-                  other.object.tag == effect.object.tag;
-         });
+/// Whether the rule says which locks every call has. Only a run can tell what `may hold` comes to.
+bool isCertain(const knowledge::CallbackRule& rule) {
+  return rule.isComplete && (std::ranges::any_of(rule.effects, isSurelyHeld) ||
+                             std::ranges::find(rule.effects, Verb::Lock, &Effect::verb) ==
+                                 rule.effects.end());
 }
 
-LocksetId locksOfCore(const knowledge::CallbackRule& row, FunctionId function, Program& program,
+/// For `takes turns on`: each one takes back what the last one handed over on its return. A lock
+/// that is held says as much already.
+bool takesTurns(const knowledge::CallbackRule& rule, const Effect& effect) {
+  const auto isOnSame = [&](auto isWanted) {
+    return std::ranges::any_of(rule.effects, [&](const Effect& other) {
+      return isWanted(other) && other.object.name() == effect.object.name();
+    });
+  };
+  return effect.verb == Verb::Acquire && !effect.object.name().empty() &&
+         isOnSame([](const Effect& other) { return other.is(LOCKGAP_RELEASE_ON_RETURN); }) &&
+         !isOnSame(isSurelyHeld);
+}
+
+LocksetId locksOfCore(const knowledge::CallbackRule& rule, FunctionId function, Program& program,
                       Locksets& locksets) {
   LocksetId locks = 0;
   const auto hold = [&](const std::string& name, bool isShared) {
     locks = locksets.with(
         locks, {program.intern(name), isShared ? Hold::Mode::Shared : Hold::Mode::Exclusive});
   };
-  for (const Effect& effect : row.effects) {
+  for (const Effect& effect : rule.effects) {
     if (effect.audience == knowledge::Audience::Run)
       continue;
-    if (effect.verb == Verb::Lock)
-      hold(effect.object.lockName(), (effect.lockFlags & LOCKGAP_SITE_SHARED) != 0);
-    else if (takesTurns(row, effect) &&
-             locksets.find(locks, program.intern(effect.object.tag)) == nullptr)
-      hold(turnPrefix + effect.object.tag, false);
-    else if (isEvent(effect, LOCKGAP_RUN_POSTED) || isEvent(effect, LOCKGAP_RUN_SERIAL) ||
-             isEvent(effect, LOCKGAP_WOKEN))
+    if (isSurelyHeld(effect))
+      hold(effect.object.lockName(), (effect.lockFlags & LOCKGAP_LOCK_SHARED) != 0);
+    else if (takesTurns(rule, effect))
+      hold(turnPrefix + effect.object.name(), false);
+    else if (effect.is(LOCKGAP_RUN_POSTED) || effect.is(LOCKGAP_RUN_SERIAL) ||
+             effect.is(LOCKGAP_WOKEN))
       hold(turnPrefix + std::to_string(function), false);
   }
   return locks;
@@ -55,14 +65,14 @@ Entry entryThrough(Text slot, FunctionId function, Program& program, Locksets& l
       entry.caller = Caller::Untraced;
     return entry;
   }
-  const knowledge::CallbackRule* row = knowledge::findCallback(program.text(slot));
-  if (const knowledge::ActivityRule* kind = knowledge::findActivity(program.text(slot)))
-    entry.kind = kind;
-  entry.caller = row != nullptr ? Caller::Known : Caller::Core;
+  const knowledge::CallbackRule* rule = knowledge::findCallback(program.text(slot));
+  entry.caller = rule != nullptr && isCertain(*rule) ? Caller::Known : Caller::Core;
   if (knowledge::matchesAny(knowledge::table().immediateCallbacks, program.text(slot)))
     entry.caller = Caller::Untraced;
-  if (row != nullptr)
-    entry.locks = locksOfCore(*row, function, program, locksets);
+  if (rule != nullptr) {
+    entry.kind = &rule->activity;
+    entry.locks = locksOfCore(*rule, function, program, locksets);
+  }
   return entry;
 }
 
@@ -78,7 +88,7 @@ std::vector<Entry> findEntries(Program& program, Locksets& locksets) {
       const Entry entry = entryThrough(slot, id, program, locksets);
       const bool isNew = std::none_of(
           entries.begin() + static_cast<std::ptrdiff_t>(first), entries.end(),
-          [&](const Entry& old) { return old.kind == entry.kind && old.locks == entry.locks; });
+          [&](const Entry& old) { return *old.kind == *entry.kind && old.locks == entry.locks; });
       if (isNew)
         entries.push_back(entry);
     }

@@ -23,7 +23,7 @@ struct Entry {
   FunctionId function = 0;
   Text slot = 0;
   Caller caller = Caller::Unknown;
-  const knowledge::ActivityRule* kind = nullptr;
+  const knowledge::Activity* kind = nullptr;
   LocksetId locks = 0;
 };
 

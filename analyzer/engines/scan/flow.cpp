@@ -338,14 +338,13 @@ private:
   }
 
   void startOrStop(const Step& step) {
-    const knowledge::TransitionRule* row =
-        step.kind == Step::Kind::Call ? program_.transitionOf(step.name, situation_.removes)
-                                      : nullptr;
-    if (row == nullptr)
+    const knowledge::Transition* change =
+        step.kind == Step::Kind::Call ? program_.transitionOf(step.name) : nullptr;
+    if (change == nullptr)
       return;
-    for (State& state : states_) {
-      state.running = (state.running | row->starts) & ~row->stops;
-    }
+    const Activities stops = change->stops | (situation_.removes ? change->stopsOnRemoval : 0);
+    for (State& state : states_)
+      state.running = (state.running | change->starts) & ~stops;
   }
 
   void call(const Step& step) {

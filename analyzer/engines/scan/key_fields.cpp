@@ -114,7 +114,7 @@ bool KeyFields::mattersItself(const Program& program, const Function& function) 
            if (step.isAccess())
              return isKey_[step.name];
            if (step.kind == Step::Kind::Call)
-             return program.transitionOf(step.name, true) != nullptr;
+             return program.transitionOf(step.name) != nullptr;
            return step.kind != Step::Kind::IndirectCall || step.parameter != summary::noParameter;
          });
 }

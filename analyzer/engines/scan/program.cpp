@@ -109,9 +109,11 @@ void Program::noteCalls(const Function& caller) {
       traits_.emplace(step.traits, Traits::fromWords(split(text(step.traits), " ")));
     if (step.kind == Step::Kind::Call)
       mention(step.name, called_);
-    if (step.kind == Step::Kind::Call && !transitions_.contains(step.name))
-      transitions_[step.name] = {knowledge::findTransition(text(step.name), false),
-                                 knowledge::findTransition(text(step.name), true)};
+    if (step.kind == Step::Kind::Call && !transitions_.contains(step.name)) {
+      const knowledge::CallRule* rule = knowledge::findCall(text(step.name));
+      const bool changes = rule != nullptr && rule->transition != knowledge::Transition();
+      transitions_[step.name] = changes ? &rule->transition : nullptr;
+    }
     if (const auto read = step.kind == Step::Kind::Read ? slots_.find(step.name) : slots_.end();
         read != slots_.end())
       read->second.isReadHere = true;
@@ -129,9 +131,9 @@ void Program::noteCalls(const Function& caller) {
   }
 }
 
-const knowledge::TransitionRule* Program::transitionOf(Text function, bool onRemoval) const {
+const knowledge::Transition* Program::transitionOf(Text function) const {
   const auto found = transitions_.find(function);
-  return found == transitions_.end() ? nullptr : found->second.at(onRemoval ? 1 : 0);
+  return found == transitions_.end() ? nullptr : found->second;
 }
 
 bool Program::fillsSlot(Text module, const Slot& slot) const {

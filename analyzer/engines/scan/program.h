@@ -4,7 +4,6 @@
 #include "analyzer/base/summary/summary.h"
 #include "analyzer/base/summary/traits.h"
 
-#include <array>
 #include <deque>
 #include <map>
 #include <span>
@@ -66,7 +65,7 @@ public:
   [[nodiscard]] bool isCalled(FunctionId function) const { return called_[function]; }
   [[nodiscard]] bool isPassedOn(FunctionId function) const { return passedOn_[function]; }
   /// What calling the kernel's function of that name starts or stops. Nothing for most.
-  [[nodiscard]] const knowledge::TransitionRule* transitionOf(Text function, bool onRemoval) const;
+  [[nodiscard]] const knowledge::Transition* transitionOf(Text function) const;
 
 private:
   struct Unit {
@@ -101,7 +100,7 @@ private:
   std::unordered_map<FunctionId, std::vector<Text>> slotsByFunction_;
   std::vector<bool> called_;
   std::vector<bool> passedOn_;
-  std::unordered_map<Text, std::array<const knowledge::TransitionRule*, 2>> transitions_;
+  std::unordered_map<Text, const knowledge::Transition*> transitions_;
 };
 
 inline std::span<const summary::Argument> argumentsOf(const Function& function, const Step& step) {

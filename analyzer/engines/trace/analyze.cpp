@@ -29,7 +29,7 @@ Trace traceOf(const Log& log, const std::filesystem::path& path,
   modules.reserve(log.modules.size());
   for (const LoggedModule& module : log.modules)
     modules.push_back({module.name, module.firstSite, findSiteTable(module, path, givenModules)});
-  return {log.records, std::move(modules), log.hasGaps(), path.string()};
+  return {log, std::move(modules), path.string()};
 }
 
 /// Nothing unless the file is still what was compiled.

@@ -15,7 +15,7 @@ void DriverRun::confirm(const std::vector<Finding>& suspects) {
   const std::string plan = confirmationPlan(first_.trace, first_.detections, all_, suspects);
   if (plan.empty())
     return;
-  progress("running again, to catch the findings in the act");
+  progress("running again, to settle what had too few chances");
   add(bootAndAnalyze(plan));
 }
 

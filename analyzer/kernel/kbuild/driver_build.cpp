@@ -1,5 +1,6 @@
 #include "analyzer/kernel/kbuild/driver_build.h"
 
+#include "analyzer/base/knowledge/rule_files.h"
 #include "analyzer/base/support/files.h"
 #include "analyzer/base/support/resources.h"
 #include "analyzer/base/support/text.h"
@@ -93,12 +94,14 @@ DriverBuild buildDriver(const Kernel& kernel, const Target& target, const BuildO
   if (target.directory.empty()) {
     requireReplaceable(kernel, target.profile);
   }
+  // The compiler would find a mistake too, but once for each file.
+  knowledge::readKnowledge(resource("knowledge"), options.knowledge, seriesOf(kernel.release));
   const InTreeRequest inTree = inTreeRequest(kernel, target, options.alsoInstrument);
   DriverBuild build;
   std::vector<fs::path> results;
   const auto add = [&](const std::string& title, SourceSet sources) {
     const fs::path result = runKbuild(
-        kernel, {title, std::move(sources), !options.plain, results, options.moduleDirectory});
+        kernel, {title, std::move(sources), !options.plain, results, options.moduleDirectory, options.knowledge});
     results.push_back(result);
     std::ranges::copy(builtModules(result), std::back_inserter(build.modules));
     build.exports.merge(parseSymbolVersions(readFile(result / "Module.symvers")));

@@ -13,6 +13,8 @@ struct BuildOptions {
   bool plain = false;
   /// Where the caller will keep the .ko files, if not in the cache.
   std::filesystem::path moduleDirectory;
+  /// The user's folder of rules, if any. Absolute.
+  std::filesystem::path knowledge;
 };
 
 struct DriverBuild {

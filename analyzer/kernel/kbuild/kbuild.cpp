@@ -20,7 +20,8 @@ namespace fs = std::filesystem;
 
 constexpr size_t buildsKept = 300;
 constexpr size_t diagnosticLinesShown = 40;
-constexpr std::array compilerParts = {"lockgap-cc", "llvm-version", "lockgap-pass.so", "include"};
+constexpr std::array compilerParts = {"lockgap-cc", "llvm-version", "include"};
+constexpr std::array passParts = {"lockgap-pass.so", "knowledge"};
 
 std::string fingerprint(const Kernel& kernel, const KbuildJob& job) {
   Fingerprint print;
@@ -30,6 +31,12 @@ std::string fingerprint(const Kernel& kernel, const KbuildJob& job) {
   print.addIdentity(kernel.image);
   for (const char* part : compilerParts) {
     print.addContents(resourceDirectory() / part);
+  }
+  if (job.instrumented) {
+    for (const char* part : passParts) {
+      print.addContents(resourceDirectory() / part);
+    }
+    addUsersKnowledge(print, job.knowledge);
   }
   if (job.sources.hasOwnBuild) {
     print.addContents(resource("own-build"));
@@ -84,7 +91,9 @@ fs::path plainCompiler(const fs::path& scratch) {
   if (fs::path compiler = resource("lockgap-cc"); isPlainPath(compiler)) {
     return compiler;
   }
-  for (const char* part : compilerParts) {
+  std::vector<const char*> parts(compilerParts.begin(), compilerParts.end());
+  parts.insert(parts.end(), passParts.begin(), passParts.end());
+  for (const char* part : parts) {
     for (const fs::path& file : filesUnder(resourceDirectory() / part)) {
       copyFile(file, scratch / "compiler" / file.lexically_relative(resourceDirectory()));
     }
@@ -143,6 +152,7 @@ Command makeCommand(const Kernel& kernel, const KbuildJob& job, const fs::path& 
       {"LOCKGAP_BUILD_ROOT", stage},
       {"LOCKGAP_SOURCE_ROOT", job.sources.root},
       {"LOCKGAP_MODULE_DIR", job.moduleDirectory},
+      {"LOCKGAP_KNOWLEDGE", job.knowledge},
       {"TMPDIR", scratch},
       {"LC_ALL", "C"}};
   forgetEnclosingMake(make);
@@ -212,6 +222,15 @@ void collectModules(const KbuildJob& job, const fs::path& stage, const fs::path&
 }
 
 } // namespace
+
+void addUsersKnowledge(Fingerprint& print, const fs::path& folder) {
+  if (folder.empty()) {
+    return;
+  }
+  for (const fs::path& file : matchingPaths(folder, "*.toml")) {
+    print.add(file.filename().native()).addContents(file);
+  }
+}
 
 std::string llvmVersion() {
   return split(readFile(resource("llvm-version")), "\n").at(0);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/base/support/fingerprint.h"
 #include "analyzer/base/support/process.h"
 #include "analyzer/kernel/kbuild/source_set.h"
 
@@ -14,6 +15,8 @@ struct KbuildJob {
   std::vector<std::filesystem::path> linksTo = {};
   /// Where the caller will keep the .ko files, if not in the cache. Logs record it.
   std::filesystem::path moduleDirectory = {};
+  /// The user's folder of rules, if any. Absolute.
+  std::filesystem::path knowledge = {};
 };
 
 /// Builds with the kernel's own Kbuild and lockgap's compiler, unless the cache has the result:
@@ -32,6 +35,9 @@ struct KbuildRun {
 /// Runs Kbuild on a copy of the sources in `scratch`, with more arguments for make.
 KbuildRun runKbuildIn(const std::filesystem::path& scratch, const Kernel& kernel,
                       const KbuildJob& job, const std::vector<std::string>& arguments);
+
+/// What the plugins read of the user's folder of rules. Nothing if that is empty.
+void addUsersKnowledge(Fingerprint& print, const std::filesystem::path& folder);
 
 /// The major version that the plugins were built for.
 std::string llvmVersion();

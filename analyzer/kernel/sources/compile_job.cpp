@@ -25,6 +25,17 @@ bool isLeftOut(const std::string& word) {
          word.starts_with("-fpass-plugin=");
 }
 
+std::optional<Kernel> kernelOf(const CompileJob& job) {
+  for (const std::string& flag : job.flags) {
+    if (!flag.starts_with("-I"))
+      continue;
+    const fs::path generated = job.directory / flag.substr(2) / "generated";
+    if (std::error_code absent; fs::exists(generated / "autoconf.h", absent))
+      return kernelDescribedIn(generated);
+  }
+  return std::nullopt;
+}
+
 } // namespace
 
 bool CompileJob::isUnder(const fs::path& path) const {
@@ -50,15 +61,12 @@ CompileJob jobFrom(const fs::path& directory, const std::vector<std::string>& wo
 }
 
 void requireModelledKernel(const CompileJob& job) {
-  for (const std::string& flag : job.flags) {
-    if (!flag.starts_with("-I"))
-      continue;
-    const fs::path generated = job.directory / flag.substr(2) / "generated";
-    if (std::error_code absent; fs::exists(generated / "autoconf.h", absent)) {
-      requireModelled(kernelDescribedIn(generated));
-      return;
-    }
-  }
+  if (const std::optional<Kernel> kernel = kernelOf(job))
+    requireModelled(*kernel);
+}
+
+KernelSeries seriesOf(const CompileJob& job) {
+  return lockgap::seriesOf(kernelOf(job).value_or(Kernel()).release);
 }
 
 std::string nameOfSource(const fs::path& path, const fs::path& root) {

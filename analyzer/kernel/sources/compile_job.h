@@ -1,5 +1,7 @@
 #pragma once
 
+#include "analyzer/base/support/kernel_version.h"
+
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -36,6 +38,9 @@ CompileJob jobFrom(const std::filesystem::path& directory, const std::vector<std
 
 /// Fails if the job is for a kernel whose locks lockgap does not know.
 void requireModelledKernel(const CompileJob& job);
+
+/// The oldest if its flags lead to no kernel.
+KernelSeries seriesOf(const CompileJob& job);
 
 /// Relative to `root`, if it lies there.
 std::string nameOfSource(const std::filesystem::path& path, const std::filesystem::path& root);

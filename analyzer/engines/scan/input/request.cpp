@@ -1,10 +1,12 @@
 #include "analyzer/engines/scan/input/request.h"
 
 #include "analyzer/base/finding/quoting.h"
+#include "analyzer/base/knowledge/rule_files.h"
 #include "analyzer/base/summary/encoding.h"
 #include "analyzer/base/support/error.h"
 #include "analyzer/base/support/files.h"
 #include "analyzer/base/support/interrupt.h"
+#include "analyzer/base/support/resources.h"
 #include "analyzer/kernel/sources/inputs.h"
 
 #include <thread>
@@ -26,7 +28,7 @@ Shard gather(const Request& request, std::optional<ShardChoice> part,
   const InterruptScope scope;
   Shard shard;
   const auto use = [&](const sources::Sources& found) {
-    shard = summarise(found, part,
+    shard = summarise(found, request.knowledge, part,
                       request.jobs != 0 ? request.jobs
                                         : std::max(1U, std::thread::hardware_concurrency()));
   };
@@ -72,6 +74,8 @@ std::vector<Summarised> load(Shard& shard, Program& program) {
 template <typename Analyse> Report reportOn(const Request& request, Analyse analyse) {
   std::vector<std::string> notes;
   Shard shard = gather(request, std::nullopt, notes);
+  knowledge::use(
+      knowledge::readKnowledge(resource("knowledge"), request.knowledge, shard.series()).table);
   Program program;
   const std::vector<Summarised> skipped = load(shard, program);
   Report report = analyse(program, request.options);

@@ -13,6 +13,8 @@ struct Request {
   std::filesystem::path tree;
   std::filesystem::path database;
   std::string kernel = defaultKernel;
+  /// The user's folder of rules, if any.
+  std::filesystem::path knowledge;
   /// What `make C=1` passed, if it was the caller.
   std::vector<std::string> checkerArguments;
   /// The paths are files of summaries.

@@ -25,6 +25,10 @@ constexpr std::string_view firstHeader = "lockgap summaries 1\n";
 constexpr std::string_view header = "lockgap summaries 2\n";
 constexpr const char* writeItAgain = "Write it again with `lockgap scan --shard K/N`.";
 
+/// Among the inputs, in place of a digest: the two numbers, in the two halves.
+constexpr const char* seriesInput = "the kernel's series";
+constexpr unsigned halfOfDigest = 32;
+
 struct Version2 {
   Shard shard;
 
@@ -72,7 +76,14 @@ void checkInputs(const Shard& part, const fs::path& file, SeenInputs& seen) {
 
 } // namespace
 
-Shard summarise(const sources::Sources& sources, std::optional<ShardChoice> part, unsigned jobs) {
+KernelSeries Shard::series() const {
+  const auto found = inputs.find(seriesInput);
+  if (found == inputs.end())
+    return {};
+  return {static_cast<unsigned>(found->second >> halfOfDigest), static_cast<unsigned>(found->second)};
+}
+
+Shard summarise(const sources::Sources& sources, const fs::path& knowledge, std::optional<ShardChoice> part, unsigned jobs) {
   const ShardChoice choice = part.value_or(ShardChoice());
   Fingerprint scan;
   std::vector<const sources::CompileJob*> chosen;
@@ -83,7 +94,7 @@ Shard summarise(const sources::Sources& sources, std::optional<ShardChoice> part
   }
 
   Shard shard{choice, scan.hex(), sources.root, std::vector<Summarised>(chosen.size())};
-  SummaryCache cache(sources);
+  SummaryCache cache(sources, knowledge);
   std::atomic<size_t> next = 0;
   std::mutex mutex;
   size_t done = 0;
@@ -107,6 +118,9 @@ Shard summarise(const sources::Sources& sources, std::optional<ShardChoice> part
   cache.prune();
   if (part)
     shard.inputs = cache.digestInputs();
+  const KernelSeries series =
+      sources.jobs.empty() ? KernelSeries() : sources::seriesOf(sources.jobs.front());
+  shard.inputs[seriesInput] = std::uint64_t{series.version} << halfOfDigest | series.patchLevel;
   clearTransientProgress();
   if (sources.jobs.size() > 1)
     progress(fmt::format("{} files: {} compiled, {} from the cache", chosen.size(),
@@ -134,6 +148,8 @@ Shard mergeShards(const std::vector<fs::path>& files, std::vector<std::string>& 
     Shard part = readShard(file);
     if (parts.empty())
       whole = {part.choice, part.scanId, part.root};
+    if (const auto series = part.inputs.find(seriesInput); series != part.inputs.end())
+      whole.inputs.insert(*series);
     if (part.scanId != whole.scanId || part.choice.count != whole.choice.count)
       throw Error(file.string() + " and " + files.front().string() + " are from different scans",
                   "Give every shard the same paths and the same N.");

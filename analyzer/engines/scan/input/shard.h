@@ -23,6 +23,9 @@ struct Shard {
   /// What it was made from, to tell parts of different sources apart. Version 1 has none.
   Digests inputs;
 
+  /// Of the kernel. The oldest for version 1.
+  [[nodiscard]] KernelSeries series() const;
+
   /// What version 1 has.
   template <typename Archive> void serialize(Archive& archive) {
     archive(choice.number, choice.count, scanId, root, files);
@@ -30,7 +33,8 @@ struct Shard {
 };
 
 /// Compiles its files, `jobs` at a time. Without a choice that is all, and nothing is to be merged.
-Shard summarise(const sources::Sources& sources, std::optional<ShardChoice> part, unsigned jobs);
+/// `knowledge` is the user's folder of rules, if any.
+Shard summarise(const sources::Sources& sources, const std::filesystem::path& knowledge, std::optional<ShardChoice> part, unsigned jobs);
 
 /// Fails if writeShard() would overwrite anything but a shard.
 void checkShardOutput(const std::filesystem::path& file);

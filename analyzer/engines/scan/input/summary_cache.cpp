@@ -52,11 +52,12 @@ struct SummaryCache::Entry {
   template <typename Archive> void serialize(Archive& archive) { archive(result, headers, digest); }
 };
 
-SummaryCache::SummaryCache(const sources::Sources& sources)
-    : sources_(sources), folder_(cacheDirectory() / "summaries") {
+SummaryCache::SummaryCache(const sources::Sources& sources, fs::path knowledge)
+    : sources_(sources), knowledge_(std::move(knowledge)), folder_(cacheDirectory() / "summaries") {
   Fingerprint print;
-  for (const char* part : {"lockgap-cc", "lockgap-scan.so", "include"})
+  for (const char* part : {"lockgap-cc", "lockgap-scan.so", "include", "knowledge"})
     print.addContents(resource(part));
+  addUsersKnowledge(print, knowledge_);
   tools_ = print.addIdentity(clangProgram()).hex();
 }
 
@@ -96,6 +97,7 @@ SummaryCache::Entry SummaryCache::compile(const sources::CompileJob& job) {
                                                      headers, "-ferror-limit=1", job.source});
   command.environment = {{"LOCKGAP_SUMMARY", output},
                          {"LOCKGAP_MODULE", moduleOf(job)},
+                         {"LOCKGAP_KNOWLEDGE", knowledge_},
                          {"LOCKGAP_BUILD_ROOT", sources_.root},
                          {"LOCKGAP_KERNEL_ROOT", sources_.kernelRoot},
                          {"LC_ALL", "C"}};

@@ -31,7 +31,7 @@ using Digests = std::map<std::string, std::uint64_t>;
 /// some other time. Several threads may use it at once.
 class SummaryCache {
 public:
-  explicit SummaryCache(const sources::Sources& sources);
+  SummaryCache(const sources::Sources& sources, std::filesystem::path knowledge);
 
   Summarised summarise(const sources::CompileJob& job);
   /// Of the files read so far, and of all sources of the scan with the headers beside them.
@@ -49,6 +49,7 @@ private:
 
   const sources::Sources& sources_;
   std::string tools_;
+  std::filesystem::path knowledge_;
   std::filesystem::path folder_;
   std::mutex mutex_;
   std::map<std::string, std::uint64_t> digests_;

@@ -21,7 +21,9 @@ std::set<std::uint32_t> sitesThatRanAt(const Trace& trace, const Frame& place) {
 std::string confirmationPlan(const Trace& trace, std::vector<Detection> detections, bool all,
                              const std::vector<Finding>& suspects) {
   std::erase_if(detections, [&](const Detection& detection) {
-    return detection.finding.hidden != Hidden::No && !all;
+    const Finding& finding = detection.finding;
+    const bool isOpen = finding.hidden == Hidden::No || finding.hidden == Hidden::UnknownCallback;
+    return finding.evidence == Evidence::Witnessed || !(isOpen || all);
   });
   // If there are more than the runtime has room for, those shown by default go first.
   std::ranges::stable_partition(detections, [](const Detection& detection) {

@@ -1,7 +1,7 @@
 #include "analyzer/engines/trace/detect/races.h"
 
 #include "analyzer/engines/trace/detect/explanation.h"
-#include "analyzer/engines/trace/detect/safe_patterns.h"
+#include "analyzer/engines/trace/detect/filters.h"
 #include "analyzer/engines/trace/log/limits.h"
 
 #include <algorithm>
@@ -23,17 +23,6 @@ const std::string& variableOf(const AccessClass& a, const AccessClass& b) {
   return vagueness(a) <= vagueness(b) ? *a.field : *b.field;
 }
 
-Hidden whyHidden(const AccessClass& a, const AccessClass& b) {
-  const auto isDeclared = [](const AccessClass& access) {
-    return access.isDeclared || access.site->has(Trait::Awaited);
-  };
-  if (isDeclared(a) || isDeclared(b) || (a.site->has(Trait::Marked) && b.site->has(Trait::Marked)))
-    return Hidden::Declared;
-  if (a.site->has(Trait::Statistics) || b.site->has(Trait::Statistics))
-    return Hidden::Statistics;
-  return a.locks.empty() && b.locks.empty() ? Hidden::NoLock : Hidden::No;
-}
-
 /// How well an access keeps to the way that its field is locked elsewhere.
 auto compliance(const AccessClass& access, const std::string& field, const FieldIndex& use) {
   std::pair<bool, unsigned> best{false, 0};
@@ -52,7 +41,6 @@ Race raceOf(const RaceCandidate& candidate, const Trace& trace, const FieldIndex
   if (race.offender->site->bitCount != 0)
     race.variable = race.offender->site->name;
 
-  race.hidden = whyHidden(*race.offender, *race.other);
   if ((candidate.flags & LOCKGAP_CANDIDATE_WITNESSED) != 0)
     race.evidence = Evidence::Witnessed;
   else if (trace.overlapped(*race.offender->path, *race.other->path))
@@ -63,7 +51,7 @@ Race raceOf(const RaceCandidate& candidate, const Trace& trace, const FieldIndex
 /// A sort key: of the races that make up one finding, the first is the one to show.
 auto preference(const Race& race) {
   const auto isDrivers = [](const Hold& hold) { return !hold.isCores(); };
-  return std::tuple(race.hidden != Hidden::No, -static_cast<int>(race.evidence),
+  return std::tuple(race.hidden, -static_cast<int>(race.evidence),
                     std::ranges::none_of(race.other->locks, isDrivers), !race.offender->isWrite(),
                     !race.other->isWrite(), race.offender->locks.size(),
                     race.offender->place().line, race.other->place().line,
@@ -76,17 +64,29 @@ Access describe(const AccessClass& access, const Trace& trace) {
   described.isWrite = access.isWrite();
   described.context = contexts.at(access.level);
   described.callPath = access.frames();
+  described.observedLocks = access.observed;
   described.helper = access.site->helper;
   if (const auto& callbacks = trace.callbacksOf(*access.path->root().function); !callbacks.empty())
     described.entryPoint = callbacks.front()->name;
   for (const Hold& hold : access.locks) {
     HeldLock lock{*hold.name, hold.isShared, std::nullopt};
-    if (!hold.isCores())
+    if (hold.isCores())
+      lock.isChecked = trace.checksPromises() && !hold.site->has(Trait::Unchecked);
+    else
       lock.takenAt =
           hold.site->frames.empty() ? Frame{hold.site->helper, "", 0} : hold.site->frames.front();
     described.locks.push_back(std::move(lock));
   }
   return described;
+}
+
+Proof proofOf(const Race& race, const Trace& trace) {
+  if (race.evidence == Evidence::Witnessed)
+    return Proof::Witnessed;
+  if (race.hidden == Hidden::Refuted)
+    return Proof::Refuted;
+  const bool isTried = race.hidden == Hidden::No || race.hidden == Hidden::UnknownCallback;
+  return isTried && trace.hasTrials() ? Proof::TooFewChances : Proof::NotTried;
 }
 
 UntriagedRace findingOf(const Race& race, const Trace& trace, const FieldIndex& use) {
@@ -96,7 +96,8 @@ UntriagedRace findingOf(const Race& race, const Trace& trace, const FieldIndex& 
                         .missingLock = missingLock(race, use),
                         .explanation = explain(race),
                         .guard = use.guardOf(race.variable),
-                        .hidden = race.hidden};
+                        .hidden = race.hidden,
+                        .proof = proofOf(race, trace)};
   const auto usageOf = [&](const AccessClass& access) {
     return use.usageOf(access.site->name)
         .around(access.place().function, access.isWrite(), access.site->traits);
@@ -119,8 +120,10 @@ FindingKey keyOf(const Race& race) {
 std::vector<Detection> detectRaces(const Trace& trace) {
   const FieldIndex use(trace);
   std::map<FindingKey, std::vector<Race>> groups;
-  for (const RaceCandidate& candidate : racesAmong(trace)) {
+  const Filters filters(trace);
+  for (const RaceCandidate& candidate : trace.candidates()) {
     Race race = raceOf(candidate, trace, use);
+    race.hidden = filters.whyHidden(candidate);
     groups[keyOf(race)].push_back(std::move(race));
     if (groups.size() > maxFindings)
       throw pastLimit(trace.name(), maxFindings, "races");

@@ -1,6 +1,7 @@
 #include "analyzer/engines/trace/detect/run_report.h"
 
 #include "analyzer/base/support/kernel_version.h"
+#include "analyzer/engines/trace/detect/blind_spots.h"
 #include "analyzer/engines/trace/detect/coverage.h"
 
 #include <fmt/format.h>
@@ -26,10 +27,8 @@ void addHealth(const Log& log, const Trace& trace, Report& report) {
   report.stats["log_bytes"] += log.bytes;
   report.stats["distinct_accesses"] += trace.classes().size();
   report.stats["call_path_pairs"] += trace.pathPairCount();
-  for (const char* name : {"accesses", "accesses_checked", "stalls", "stalled_us", "recorded_ms"}) {
-    const auto counter = log.counters.find(name);
-    report.stats[name] += counter == log.counters.end() ? 0 : counter->second;
-  }
+  for (const char* name : {"accesses", "accesses_checked", "stalls", "stalled_us", "recorded_ms", "promises_checked"})
+    report.stats[name] += log.counter(name);
   if (const auto memory = log.counters.find("memory_bytes"); memory != log.counters.end())
     report.stats[memory->first] = std::max(report.stats[memory->first], memory->second);
   for (const auto& [name, count] : log.counters) {
@@ -55,8 +54,7 @@ void addHealth(const Log& log, const Trace& trace, Report& report) {
 }
 
 bool isStronger(const Finding& a, const Finding& b) {
-  return std::pair(a.hidden == Hidden::No, a.evidence) >
-         std::pair(b.hidden == Hidden::No, b.evidence);
+  return a.hidden != b.hidden ? a.hidden < b.hidden : a.evidence > b.evidence;
 }
 
 } // namespace
@@ -64,6 +62,7 @@ bool isStronger(const Finding& a, const Finding& b) {
 void RunReport::add(const Log& log, const Trace& trace, const std::vector<Detection>& detections) {
   report_.logs.emplace_back(trace.name());
   addHealth(log, trace, report_);
+  report_.blindSpots.merge(blindSpotsOf(log, trace));
   for (Coverage& coverage : coverageOf(trace))
     report_.addCoverage(std::move(coverage));
   for (const auto& [finding, sitePairs] : detections) {

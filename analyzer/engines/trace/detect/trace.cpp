@@ -95,9 +95,12 @@ const Frame& AccessClass::place() const {
   return unknownFrame();
 }
 
-Trace::Trace(const std::vector<lockgap_record>& records, std::vector<TracedModule> modules,
-             bool hasGaps, std::string name)
-    : modules_(std::move(modules)), hasGaps_(hasGaps), name_(std::move(name)) {
+Trace::Trace(const Log& log, std::vector<TracedModule> modules, std::string name)
+    : modules_(std::move(modules)), hasGaps_(log.hasGaps()),
+      checksPromises_(log.counter("observing") == LOCKGAP_OBSERVING_ALL_LOCKS &&
+                      log.counter("unobserved_locks") == 0),
+      hasTrials_(log.version > 1 && log.counter("stalls") != 0), name_(std::move(name)) {
+  const std::vector<lockgap_record>& records = log.records;
   // Each CPU has its own queue, so a record may come before one that it refers to.
   for (const lockgap_record& record : records) {
     if (!canBeReferredTo(record))
@@ -116,6 +119,39 @@ Trace::Trace(const std::vector<lockgap_record>& records, std::vector<TracedModul
   }
   for (const lockgap_record& record : records)
     addRelation(record);
+  addObservations(log);
+}
+
+void Trace::addObservations(const Log& log) {
+  Keys links;
+  for (const lockgap_record& record : log.records) {
+    if (record.kind == LOCKGAP_RECORD_OBSERVED && canBeReferredTo(record))
+      links[record.id] = record.key;
+  }
+  std::unordered_set<const AccessClass*> seen;
+  for (const lockgap_record& record : log.records) {
+    AccessClass* access = record.kind == LOCKGAP_RECORD_OBSERVATION
+                              ? lookUp(classesById_, fieldsOf(record.key).a)
+                              : nullptr;
+    if (access == nullptr)
+      continue;
+    std::vector<ObservedLock> locks;
+    for (auto link = links.find(fieldsOf(record.key).b);
+         link != links.end() && locks.size() < maxChainLength;) {
+      const auto [outer, taker, global, isShared] = fieldsOf(link->second);
+      locks.push_back({lookUp(log.symbols, global), lookUp(log.symbols, taker), isShared != 0});
+      link = links.find(outer);
+    }
+    if (seen.insert(access).second) {
+      access->observed = std::move(locks);
+      continue;
+    }
+    std::erase_if(access->observed, [&](const ObservedLock& old) {
+      return std::ranges::none_of(locks, [&](const ObservedLock& lock) {
+        return old.name.empty() ? lock == old : lock.name == old.name;
+      });
+    });
+  }
 }
 
 const Site* Trace::site(std::uint32_t id) const {
@@ -188,6 +224,13 @@ void Trace::addRelation(const lockgap_record& record) {
     const RaceCandidate candidate{lookUp(classesById_, a), lookUp(classesById_, b), c};
     if (candidate.earlier != nullptr && candidate.later != nullptr)
       candidates_.push_back(candidate);
+  } else if (record.kind == LOCKGAP_RECORD_TRIAL) {
+    unsigned& chances = missedChances_[{lookUp(classesById_, a), lookUp(classesById_, b)}];
+    chances = std::max(chances, c);
+  } else if (record.kind == LOCKGAP_RECORD_NOT_HELD) {
+    const BrokenPromise broken{site(a, Site::Kind::Lock), site(b, Site::Kind::Function)};
+    if (broken.lock != nullptr && broken.function != nullptr)
+      brokenPromises_.push_back(broken);
   } else if (record.kind == LOCKGAP_RECORD_SPREAD) {
     spreadSites_.insert(site(a));
   } else if (record.kind == LOCKGAP_RECORD_BINDING) {
@@ -209,6 +252,11 @@ void Trace::addOverlap(const CallPath* a, const CallPath* b) {
 
 bool Trace::overlapped(const CallPath& a, const CallPath& b) const {
   return overlaps_.contains(pairOf(a, b));
+}
+
+unsigned Trace::missedChances(const AccessClass& stalled, const AccessClass& awaited) const {
+  const auto found = missedChances_.find({&stalled, &awaited});
+  return found == missedChances_.end() ? 0 : found->second;
 }
 
 bool Trace::touchesManyAddresses(const Site& site) const {

@@ -4,6 +4,7 @@
 #include "analyzer/engines/trace/log/site_table.h"
 
 #include <deque>
+#include <map>
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
@@ -47,6 +48,8 @@ struct AccessClass {
   const std::string* field = nullptr;
   /// Innermost first.
   std::vector<Hold> locks;
+  /// What it held besides, every time. Innermost first.
+  std::vector<ObservedLock> observed;
   lockgap_level level = LOCKGAP_TASK;
   bool isDeclared = false;
   bool followsReadBarrier = false;
@@ -64,11 +67,16 @@ struct RaceCandidate {
   std::uint32_t flags = 0;
 };
 
+/// A function that the core called without a lock that its rule promises.
+struct BrokenPromise {
+  const Site* lock = nullptr;
+  const Site* function = nullptr;
+};
+
 /// A log's records, joined with the site tables. A record that refers to a lost one is left out.
 class Trace {
 public:
-  Trace(const std::vector<lockgap_record>& records, std::vector<TracedModule> modules,
-        bool hasGaps = false, std::string name = "the log");
+  Trace(const Log& log, std::vector<TracedModule> modules, std::string name = "the log");
   Trace(const Trace&) = delete;
   Trace(Trace&&) = delete;
   Trace& operator=(const Trace&) = delete;
@@ -86,6 +94,14 @@ public:
   /// If so, that a record is absent proves nothing.
   [[nodiscard]] bool hasGaps() const { return hasGaps_; }
 
+  /// Whether each promise of a rule was held against the locks that the core really had.
+  [[nodiscard]] bool checksPromises() const { return checksPromises_; }
+  [[nodiscard]] const std::vector<BrokenPromise>& brokenPromises() const { return brokenPromises_; }
+  /// Whether the runtime stalled candidates to settle them.
+  [[nodiscard]] bool hasTrials() const { return hasTrials_; }
+  /// How often `awaited` was free to come while `stalled` was held still, and came only afterwards.
+  [[nodiscard]] unsigned missedChances(const AccessClass& stalled, const AccessClass& awaited) const;
+
   /// Whether both were on the stacks of two contexts at one time.
   [[nodiscard]] bool overlapped(const CallPath& a, const CallPath& b) const;
   [[nodiscard]] bool touchesManyAddresses(const Site& site) const;
@@ -101,10 +117,13 @@ private:
   [[nodiscard]] bool resolveLocks(std::uint32_t id, std::vector<Hold>& locks) const;
   void addClass(const lockgap_record& record);
   void addRelation(const lockgap_record& record);
+  void addObservations(const Log& log);
   void addOverlap(const CallPath* a, const CallPath* b);
 
   std::vector<TracedModule> modules_;
   bool hasGaps_;
+  bool checksPromises_;
+  bool hasTrials_;
   std::string name_;
   Keys pathKeys_;
   Keys locksetKeys_;
@@ -112,10 +131,12 @@ private:
   std::unordered_map<std::uint32_t, const CallPath*> pathsById_;
   std::map<std::pair<std::uint32_t, const Site*>, std::uint32_t> shapes_;
   std::deque<AccessClass> classes_;
-  std::unordered_map<std::uint32_t, const AccessClass*> classesById_;
+  std::unordered_map<std::uint32_t, AccessClass*> classesById_;
   std::vector<RaceCandidate> candidates_;
   std::unordered_set<std::uint64_t> overlaps_;
   size_t pathPairCount_ = 0;
+  std::map<std::pair<const AccessClass*, const AccessClass*>, unsigned> missedChances_;
+  std::vector<BrokenPromise> brokenPromises_;
   std::unordered_set<const Site*> spreadSites_;
   std::set<std::pair<std::uint32_t, std::uint32_t>> bindings_;
   std::unordered_map<const Site*, std::vector<const Site*>> callbacks_;

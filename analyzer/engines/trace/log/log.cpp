@@ -83,6 +83,11 @@ void takeIn(const Chunk& chunk, Log& log) {
   } else if (chunk.header.kind == LOCKGAP_CHUNK_COUNTERS) {
     for (const auto& [name, value] : propertiesOf(chunk.payload))
       log.counters[name] = numberIn<std::uint64_t>(value);
+  } else if (chunk.header.kind == LOCKGAP_CHUNK_SYMBOLS) {
+    // Without the module, and the endings that the compiler gives to its copies of a function.
+    for (const auto& [id, name] : propertiesOf(chunk.payload))
+      log.symbols[numberIn<std::uint32_t>(id) & LOCKGAP_FIELD_MASK] =
+          name.substr(0, name.find_first_of(" ."));
   }
 }
 
@@ -96,8 +101,8 @@ void checkHeader(std::string_view bytes, const std::string& name) {
     throw Error(fmt::format("{} ends inside its header, so nothing was recorded", name),
                 "Record again, with room on the disk that holds the log.");
   const auto version = recordAt<lockgap_log_header>(bytes, 0).version;
-  if (version != LOCKGAP_LOG_VERSION)
-    throw Error(fmt::format("{} is a log of version {}, and this lockgap reads version {}", name,
+  if (version == 0 || version > LOCKGAP_LOG_VERSION)
+    throw Error(fmt::format("{} is a log of version {}, and this lockgap reads versions 1 to {}", name,
                             version, LOCKGAP_LOG_VERSION),
                 "Analyse it with the lockgap that recorded it, or a newer one.");
 }
@@ -106,6 +111,11 @@ void checkHeader(std::string_view bytes, const std::string& name) {
 
 std::uint32_t crc32Of(std::string_view bytes, std::uint32_t start) {
   return crc32_z(start, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+}
+
+std::uint64_t Log::counter(const std::string& name) const {
+  const auto found = counters.find(name);
+  return found == counters.end() ? 0 : found->second;
 }
 
 bool Log::hasGaps() const {
@@ -118,6 +128,7 @@ Log parseLog(std::string_view bytes, const std::string& name) {
   checkHeader(bytes, name);
   const std::uint32_t salt = recordAt<lockgap_log_header>(bytes, 0).salt;
   Log log;
+  log.version = recordAt<lockgap_log_header>(bytes, 0).version;
   log.bytes = bytes.size();
   std::uint64_t lostChunks = 0;
   std::uint32_t expected = 0;

@@ -22,14 +22,19 @@ struct LoggedModule {
 
 /// Whatever was whole in a log.
 struct Log {
+  std::uint32_t version = LOCKGAP_LOG_VERSION;
   std::vector<LoggedModule> modules;
   std::vector<lockgap_record> records;
+  /// The names of the kernel's functions and globals, by the ids that records use.
+  std::map<std::uint32_t, std::string> symbols;
   /// The last that were written.
   std::map<std::string, std::uint64_t> counters;
   /// What was not whole, in words.
   std::vector<std::string> damage;
   std::uint64_t bytes = 0;
 
+  /// 0 if it was not written.
+  [[nodiscard]] std::uint64_t counter(const std::string& name) const;
   /// Whether a record that the runtime had to say may be missing.
   [[nodiscard]] bool hasGaps() const;
 };

@@ -16,7 +16,7 @@ namespace {
 
 using nlohmann::json;
 
-constexpr int newestFormat = 1;
+constexpr int newestFormat = 2;
 constexpr const char* rebuild =
     "Name the .ko that 'lockgap build' or 'lockgap run' made, with --module.";
 
@@ -80,8 +80,12 @@ std::uint64_t addUnit(const json& unit, const std::string& name, SiteTable& tabl
       table.sources[file.at("name")] = {root / file.at("name").get<std::string>(),
                                         file.at("crc32")};
   }
-  for (const json& site : unit.at("sites"))
+  for (const json& site : unit.at("sites")) {
     table.sites.push_back(siteOf(site, files));
+    // Format 1 does not say which accesses are at a cursor, so any may be.
+    if (unit.at("format") == 1 && table.sites.back().isAccess())
+      table.sites.back().traits.add(Trait::AtCursor);
+  }
   constexpr int hexadecimal = 16;
   return std::stoull(unit.at("hash").get<std::string>(), nullptr, hexadecimal);
 }

@@ -1,5 +1,6 @@
-#include "pass/instrument/state_flags.h"
+#include "pass/instrument/field_roles.h"
 
+#include "pass/common/cursors.h"
 #include "pass/common/field_names.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -7,18 +8,24 @@
 namespace lockgap::pass {
 using namespace llvm;
 
-void noteStateFlags(const Module& module, Notebook& notebook) {
+void noteFieldRoles(const Module& module, Notebook& notebook) {
   StringSet<> quantities;
   for (const Function& function : module) {
     if (notebook.files.belongsToKernel(function))
       continue;
     for (const Instruction& instruction : instructions(function)) {
       const auto* store = dyn_cast<StoreInst>(&instruction);
-      const Traits traits = store == nullptr ? Traits() : traitsOfStore(*store);
-      if (traits.empty())
+      if (store == nullptr)
         continue;
+      const Traits traits = traitsOfStore(*store);
       const Field field = fieldBehind(notebook.types, store->getPointerOperand(),
                                       bitsUsedBy(*store), module.getDataLayout());
+      if (lowersCount(*store) && !field.isVague && !field.isBitField)
+        notebook.counts.insert(field.name());
+      if (!traits.has(Trait::SetsBits) && movesCursor(*store, field.name(), notebook))
+        notebook.cursors.insert(field.name());
+      if (traits.empty())
+        continue;
       if (traits.has(Trait::Counts) || traits.has(Trait::Updates))
         quantities.insert(field.name());
       else if (!field.isVague && field.kind == knowledge::TypeKind::Ordinary)

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "pass/common/notes.h"
+
+namespace lockgap::pass {
+
+/// Sorts fields by what this file stores in them. A state flag is set to constants or has its bits
+/// changed, and never sees arithmetic. A count is lowered somewhere. For cursors see cursors.h.
+void noteFieldRoles(const llvm::Module& module, Notebook& notebook);
+
+} // namespace lockgap::pass

@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0
+#define pr_fmt(fmt) "lockgap: " fmt
+
+#include <linux/ftrace.h>
+#include <linux/module.h>
+#include <linux/rtmutex.h>
+#include <linux/tracepoint.h>
+#include <linux/version.h>
+#include <linux/ww_mutex.h>
+
+#include "observe.h"
+#include "observed.h"
+#include "probes.h"
+
+static bool observe;
+module_param(observe, bool, 0444);
+MODULE_PARM_DESC(observe, "Watch all of the kernel's locks, and check the rules against them");
+
+#if defined(CONFIG_DYNAMIC_FTRACE_WITH_ARGS) && defined(CONFIG_QUEUED_SPINLOCKS)
+
+#define LOOKUP_BITS 8
+/* A function may begin with one instruction before its call to ftrace. */
+#define LANDING_PAD_BYTES 4
+
+enum action { TAKES, TRIES, DROPS, DOWNGRADES };
+
+struct lock_function {
+	void *address;
+	u8 action, type;
+	bool is_shared;
+};
+
+/* Where one of these is inlined, a spinlock would be seen to be taken and never let go. */
+#if defined(CONFIG_UNINLINE_SPIN_UNLOCK) && !defined(CONFIG_INLINE_SPIN_UNLOCK_IRQ) && \
+	!defined(CONFIG_INLINE_READ_UNLOCK) && !defined(CONFIG_INLINE_SPIN_LOCK)
+#define SEES_SPINLOCKS
+#endif
+
+#define SPINNING(prefix, type, is_shared)			\
+	{ prefix##_lock, TAKES, type, is_shared },		\
+	{ prefix##_lock_bh, TAKES, type, is_shared },		\
+	{ prefix##_lock_irq, TAKES, type, is_shared },		\
+	{ prefix##_lock_irqsave, TAKES, type, is_shared },	\
+	{ prefix##_trylock, TRIES, type, is_shared },		\
+	{ prefix##_unlock, DROPS },				\
+	{ prefix##_unlock_bh, DROPS },				\
+	{ prefix##_unlock_irq, DROPS },				\
+	{ prefix##_unlock_irqrestore, DROPS }
+
+static const struct lock_function functions[] = {
+#ifdef SEES_SPINLOCKS
+	SPINNING(_raw_spin, LG_SPINLOCK, false),
+	SPINNING(_raw_read, LG_RWLOCK, true),
+	SPINNING(_raw_write, LG_RWLOCK, false),
+	{ _raw_spin_trylock_bh, TRIES, LG_SPINLOCK },
+#ifdef CONFIG_DEBUG_LOCK_ALLOC
+	{ _raw_spin_lock_nested, TAKES, LG_SPINLOCK },
+	{ _raw_spin_lock_nest_lock, TAKES, LG_SPINLOCK },
+	{ _raw_spin_lock_irqsave_nested, TAKES, LG_SPINLOCK },
+	{ _raw_write_lock_nested, TAKES, LG_RWLOCK },
+#endif
+#endif
+#ifdef CONFIG_DEBUG_LOCK_ALLOC
+	{ mutex_lock_nested, TAKES, LG_MUTEX },
+	{ _mutex_lock_nest_lock, TAKES, LG_MUTEX },
+	{ mutex_lock_interruptible_nested, TAKES, LG_MUTEX },
+	{ mutex_lock_killable_nested, TAKES, LG_MUTEX },
+	{ mutex_lock_io_nested, TAKES, LG_MUTEX },
+	{ down_read_nested, TAKES, LG_RWSEM, true },
+	{ down_read_killable_nested, TAKES, LG_RWSEM, true },
+	{ down_write_nested, TAKES, LG_RWSEM },
+	{ down_write_killable_nested, TAKES, LG_RWSEM },
+	{ _down_write_nest_lock, TAKES, LG_RWSEM },
+#else
+	{ mutex_lock, TAKES, LG_MUTEX },
+	{ mutex_lock_interruptible, TAKES, LG_MUTEX },
+	{ mutex_lock_killable, TAKES, LG_MUTEX },
+	{ mutex_lock_io, TAKES, LG_MUTEX },
+#endif
+	{ mutex_trylock, TRIES, LG_MUTEX },
+	{ mutex_unlock, DROPS },
+	{ ww_mutex_lock, TAKES, LG_MUTEX },
+	{ ww_mutex_lock_interruptible, TAKES, LG_MUTEX },
+	{ ww_mutex_trylock, TRIES, LG_MUTEX },
+	{ ww_mutex_unlock, DROPS },
+#ifdef CONFIG_RT_MUTEXES
+#ifdef CONFIG_DEBUG_LOCK_ALLOC
+	{ rt_mutex_lock_nested, TAKES, LG_RT_MUTEX },
+#else
+	{ rt_mutex_lock, TAKES, LG_RT_MUTEX },
+#endif
+	{ rt_mutex_lock_interruptible, TAKES, LG_RT_MUTEX },
+	{ rt_mutex_trylock, TRIES, LG_RT_MUTEX },
+	{ rt_mutex_unlock, DROPS },
+#endif
+	{ down_read, TAKES, LG_RWSEM, true },
+	{ down_read_interruptible, TAKES, LG_RWSEM, true },
+	{ down_read_killable, TAKES, LG_RWSEM, true },
+	{ down_read_trylock, TRIES, LG_RWSEM, true },
+	{ down_write, TAKES, LG_RWSEM },
+	{ down_write_killable, TAKES, LG_RWSEM },
+	{ down_write_trylock, TRIES, LG_RWSEM },
+	{ downgrade_write, DOWNGRADES },
+	{ up_read, DROPS },
+	{ up_write, DROPS },
+};
+
+/* By address. One ftrace_ops for all functions means that the kernel is patched only once. */
+static const struct lock_function *lookup[1 << LOOKUP_BITS] __read_mostly;
+
+static __always_inline const struct lock_function **place_of(unsigned long ip)
+{
+	unsigned int index = lg_hash(ip / (2 * LANDING_PAD_BYTES), LOOKUP_BITS);
+
+	while (lookup[index] && ip - (unsigned long)lookup[index]->address > LANDING_PAD_BYTES)
+		index = (index + 1) % ARRAY_SIZE(lookup);
+	return &lookup[index];
+}
+
+static __always_inline unsigned long first_argument(struct ftrace_regs *registers)
+{
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 2, 0)
+	return ftrace_regs_get_argument(registers, 0);
+#else
+	return registers->regs.di;
+#endif
+}
+
+static void on_lock_function(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
+			     struct ftrace_regs *registers)
+{
+	const struct lock_function *function = *place_of(ip);
+	unsigned long lock = first_argument(registers);
+
+	if (unlikely(!function))
+		return;
+	preempt_disable_notrace();
+	if (function->action == DROPS)
+		lg_observed_drop(lock);
+	else if (function->action == DOWNGRADES)
+		lg_observed_downgrade(lock);
+	else
+		lg_observed_take((struct lg_observed_lock){ lock, caller, function->type,
+							    function->is_shared },
+				 function->action == TRIES);
+	preempt_enable_notrace();
+}
+
+static void on_switch(void *data, bool is_preempted, struct task_struct *previous,
+		      struct task_struct *next, unsigned int state)
+{
+	lg_observed_switch(is_preempted);
+}
+
+static struct ftrace_ops operations = { .func = on_lock_function };
+static struct lg_probe switches = { "sched_switch", on_switch };
+
+static int attach(void)
+{
+	const struct lock_function *function;
+	int error = lg_probe_attach(&switches) ? 0 : -EOPNOTSUPP;
+
+	for (function = functions; !error && function < functions + ARRAY_SIZE(functions);
+	     function++) {
+		unsigned long address = (unsigned long)function->address;
+
+		/* lookup[] is hashed by a unit that holds both the function and its call to ftrace. */
+		if (address % (2 * LANDING_PAD_BYTES))
+			return -EOPNOTSUPP;
+		*place_of(address) = function;
+		error = ftrace_set_filter_ip(&operations, address, 0, 0);
+	}
+	return error ?: register_ftrace_function(&operations);
+}
+
+void lg_observe_start(void)
+{
+	int error = observe ? attach() : -ECANCELED;
+
+	if (error) {
+		if (observe)
+			pr_notice("cannot watch the kernel's locks (%d); using the rules alone\n",
+				  error);
+		lg_observe_stop();
+		return;
+	}
+#ifdef SEES_SPINLOCKS
+	lg_observing = LOCKGAP_OBSERVING_ALL_LOCKS;
+#else
+	pr_notice("this kernel inlines its unlocks, so only sleeping locks are watched\n");
+	lg_observing = LOCKGAP_OBSERVING_SLEEPING_LOCKS;
+#endif
+}
+
+/* Whoever frees the lists waits for the probe first: see lg_frees_stop(). */
+void lg_observe_stop(void)
+{
+	if (lg_observing)
+		unregister_ftrace_function(&operations);
+	ftrace_free_filter(&operations);
+	/* A second call must not find the filter that was freed. */
+	operations = (struct ftrace_ops){ .func = on_lock_function };
+	lg_probe_detach(&switches);
+}
+
+#else
+
+void lg_observe_start(void)
+{
+	if (observe)
+		pr_notice("watching locks needs CONFIG_DYNAMIC_FTRACE; using the rules alone\n");
+}
+
+void lg_observe_stop(void)
+{
+}
+
+#endif

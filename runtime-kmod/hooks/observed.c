@@ -1,0 +1,302 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0
+#include <linux/rtmutex.h>
+#include <linux/rwsem.h>
+#include <linux/uaccess.h>
+
+#include "../common/arena.h"
+#include "../common/counters.h"
+#include "observed.h"
+
+#define MAX_PROBES 16
+/* The low bits of a mutex's or an rwsem's owner are flags, and so are those of an rwsem's count. */
+#define OWNER_FLAGS 7UL
+#define RWSEM_WRITER 1UL
+#define RWSEM_FLAGS 0xffUL
+
+struct cpu_lists {
+	struct lg_observed *of_task;	/* the last that was used here */
+	struct lg_observed *of_levels;	/* softirq, hardirq and NMI */
+};
+
+enum lockgap_observing lg_observing __read_mostly;
+bool lg_observed_has_gaps __read_mostly;
+
+static DEFINE_PER_CPU(struct cpu_lists, cpu_lists);
+/* Only tasks that are running, or that sleep with a lock held, have one. */
+static struct lg_observed *task_lists __read_mostly;
+static unsigned int task_list_bits __read_mostly;
+
+int lg_observed_init(void)
+{
+	struct lg_observed *levels;
+	unsigned int i;
+	int cpu;
+
+	task_lists = lg_arena_array(LG_SHARE_OBSERVED, sizeof(*task_lists), 16, &task_list_bits);
+	levels = lg_arena_alloc(sizeof(*levels) * (LOCKGAP_LEVELS - 1) * nr_cpu_ids);
+	if (!task_lists || !levels)
+		return -ENOMEM;
+	/* So that a task which moves to another list does not find the version that it last saw. */
+	for (i = 0; i < 1U << task_list_bits; i++)
+		task_lists[i].version = lg_hash(i + 1, 32);
+	for_each_possible_cpu(cpu)
+		per_cpu(cpu_lists, cpu) = (struct cpu_lists){
+			task_lists, &levels[cpu * (LOCKGAP_LEVELS - 1)]
+		};
+	return 0;
+}
+
+static void note_gap(void)
+{
+	lg_count(LG_UNOBSERVED_LOCKS);
+	WRITE_ONCE(lg_observed_has_gaps, true);
+}
+
+static struct lg_observed *task_list_at(unsigned int probe)
+{
+	return &task_lists[(lg_hash((unsigned long)current, task_list_bits) + probe) &
+			   ((1U << task_list_bits) - 1)];
+}
+
+static noinline struct lg_observed *find_task_list(bool claims)
+{
+	struct lg_observed *list = NULL;
+	unsigned long flags;
+	unsigned int probe;
+
+	/* The way out of an interrupt takes locks as the task, and must not claim a second list. */
+	raw_local_irq_save(flags);
+	for (probe = 0; !list && probe < MAX_PROBES; probe++) {
+		if (READ_ONCE(task_list_at(probe)->task) == current)
+			list = task_list_at(probe);
+	}
+	for (probe = 0; !list && claims && probe < MAX_PROBES; probe++) {
+		if (!READ_ONCE(task_list_at(probe)->task) &&
+		    !cmpxchg(&task_list_at(probe)->task, NULL, current))
+			list = task_list_at(probe);
+	}
+	if (list)
+		raw_cpu_write(cpu_lists.of_task, list);
+	else if (claims)
+		note_gap();
+	raw_local_irq_restore(flags);
+	return list;
+}
+
+static __always_inline struct lg_observed *current_list(bool claims)
+{
+	unsigned int count = preempt_count();
+	struct lg_observed *list;
+
+	if (unlikely(count & (NMI_MASK | HARDIRQ_MASK)))
+		return raw_cpu_read(cpu_lists.of_levels) + (count & NMI_MASK ? 2 : 1);
+	if (count & SOFTIRQ_OFFSET)
+		return raw_cpu_read(cpu_lists.of_levels);
+	list = raw_cpu_read(cpu_lists.of_task);
+	return likely(READ_ONCE(list->task) == current) ? list : find_task_list(claims);
+}
+
+/* The lock of an attempt that failed may have been freed since. */
+#define peek(type, member, lock) ({						\
+	typeof(((type *)0)->member) word;					\
+										\
+	if (copy_from_kernel_nofault(&word, &((type *)(lock))->member, sizeof(word)))	\
+		memset(&word, 0, sizeof(word));					\
+	word;									\
+})
+
+static bool is_mine(unsigned long owner)
+{
+	return (owner & ~OWNER_FLAGS) == (unsigned long)current;
+}
+
+/* Exact for a lock that records its owner. Any other may be held by somebody else. */
+static bool seems_held(const struct lg_observed_lock *held)
+{
+	unsigned long word;
+
+	switch (held->type) {
+	case LG_SPINLOCK:
+		return peek(arch_spinlock_t, locked, held->lock);
+	case LG_RWLOCK:
+		word = peek(arch_rwlock_t, cnts, held->lock).counter;
+		return held->is_shared ? word >> _QR_SHIFT : word & _QW_LOCKED;
+	case LG_MUTEX:
+		return is_mine(peek(struct mutex, owner, held->lock).counter);
+	case LG_RT_MUTEX:
+		return is_mine((unsigned long)peek(struct rt_mutex_base, owner, held->lock));
+	default:
+		word = peek(struct rw_semaphore, count, held->lock).counter;
+		if (held->is_shared)
+			return word & ~RWSEM_FLAGS && !(word & RWSEM_WRITER);
+		return word & RWSEM_WRITER &&
+		       is_mine(peek(struct rw_semaphore, owner, held->lock).counter);
+	}
+}
+
+/* Whether an attempt to take it now would fail. The caller is about to touch it anyway. */
+static bool is_busy(const struct lg_observed_lock *wanted)
+{
+	unsigned long word;
+
+	switch (wanted->type) {
+	case LG_SPINLOCK:
+		return arch_spin_is_locked((arch_spinlock_t *)wanted->lock);
+	case LG_RWLOCK:
+		word = atomic_read(&((arch_rwlock_t *)wanted->lock)->cnts);
+		return wanted->is_shared ? word & _QW_WMASK : word;
+	case LG_MUTEX:
+		return atomic_long_read(&((struct mutex *)wanted->lock)->owner);
+	case LG_RT_MUTEX:
+		return READ_ONCE(((struct rt_mutex_base *)wanted->lock)->owner);
+	default:
+		word = atomic_long_read(&((struct rw_semaphore *)wanted->lock)->count);
+		return wanted->is_shared ? word & RWSEM_FLAGS : word;
+	}
+}
+
+static __always_inline void remove_lock(struct lg_observed *list, struct lg_observed_lock *held)
+{
+	for (list->count--; unlikely(held < &list->locks[list->count]); held++)
+		held[0] = held[1];
+	list->version++;
+}
+
+/* A spinlock that was taken keeps preemption off, which tells whose it is. */
+static noinline void settle_doubt(struct lg_observed *list, struct lg_observed_lock *held)
+{
+	held->is_doubtful = false;
+	if (!seems_held(held) || (IS_ENABLED(CONFIG_PREEMPT_COUNT) && held->type <= LG_RWLOCK &&
+				  (preempt_count() & PREEMPT_MASK) <= held->preempt_depth))
+		remove_lock(list, held);
+}
+
+/* The way out of an interrupt may cut into a change. What it takes, it also lets go. */
+static __always_inline struct lg_observed *begin_change(bool claims)
+{
+	struct lg_observed *list = current_list(claims);
+
+	if (unlikely(!list || list->is_changing))
+		return NULL;
+	WRITE_ONCE(list->is_changing, true);
+	barrier();
+	if (unlikely(list->count && list->locks[list->count - 1].is_doubtful))
+		settle_doubt(list, &list->locks[list->count - 1]);
+	return list;
+}
+
+static __always_inline void end_change(struct lg_observed *list)
+{
+	barrier();
+	WRITE_ONCE(list->is_changing, false);
+}
+
+static __always_inline struct lg_observed_lock *find_lock(struct lg_observed *list,
+							  unsigned long lock)
+{
+	struct lg_observed_lock *held = &list->locks[list->count];
+
+	while (held-- != list->locks) {
+		if (held->lock == lock)
+			return held;
+	}
+	return NULL;
+}
+
+/* An interruptible wait may have failed, and a reader's lock been let go by another task. */
+static noinline void remove_stale(struct lg_observed *list)
+{
+	struct lg_observed_lock *held = &list->locks[list->count];
+
+	while (held-- != list->locks) {
+		if (!seems_held(held))
+			remove_lock(list, held);
+	}
+}
+
+void lg_observed_take(struct lg_observed_lock lock, bool is_try)
+{
+	struct lg_observed *list = begin_change(true);
+
+	if (!list)
+		return;
+	if (unlikely(list->count == LG_MAX_HELD))
+		remove_stale(list);
+	if (unlikely(is_try)) {
+		lock.is_doubtful = is_busy(&lock);
+		lock.preempt_depth = preempt_count() & PREEMPT_MASK;
+	}
+	if (unlikely(list->count == LG_MAX_HELD)) {
+		note_gap();
+	} else if (lock.is_shared || !find_lock(list, lock.lock)) {
+		/* One lock function may call another, or be tried on a lock that is held. */
+		list->locks[list->count++] = lock;
+		list->version++;
+	}
+	end_change(list);
+}
+
+void lg_observed_drop(unsigned long lock)
+{
+	struct lg_observed *list = begin_change(false);
+	struct lg_observed_lock *held;
+
+	if (!list)
+		return;
+	held = find_lock(list, lock);
+	if (held)
+		remove_lock(list, held);
+	end_change(list);
+}
+
+void lg_observed_downgrade(unsigned long lock)
+{
+	struct lg_observed *list = begin_change(false);
+	struct lg_observed_lock *held;
+
+	if (!list)
+		return;
+	held = find_lock(list, lock);
+	if (held)
+		held->is_shared = true;
+	list->version++;
+	end_change(list);
+}
+
+/*
+ * The run queue's lock, which was taken last, is let go by the next task. Any other spinlock in
+ * the list is one that a preempted task was about to take.
+ */
+void lg_observed_switch(bool is_preempted)
+{
+	struct lg_observed *list = begin_change(false);
+	struct lg_observed_lock *held;
+
+	if (!list)
+		return;
+	for (held = &list->locks[list->count]; held-- != list->locks;) {
+		if (held->type > LG_RWLOCK)
+			continue;
+		remove_lock(list, held);
+		if (is_preempted)
+			break;
+	}
+	if (READ_ONCE(current->__state) == TASK_DEAD)
+		list->count = 0;
+	end_change(list);
+	if (list->count)
+		return;
+	/* The next owner must find the list as this one left it. */
+	smp_store_release(&list->task, NULL);
+}
+
+const struct lg_observed *lg_observed_now(void)
+{
+	struct lg_observed *list = lg_observing ? begin_change(false) : NULL;
+
+	if (!list)
+		return NULL;
+	remove_stale(list);
+	end_change(list);
+	return list->count ? list : NULL;
+}
