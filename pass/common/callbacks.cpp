@@ -15,16 +15,20 @@ constexpr Extent pointerAt(std::uint64_t offsetInBytes) {
   return {offsetInBytes * 8, 64};
 }
 
-/// Looks through choices, and through the parameters of wrappers such as request_irq().
-SmallVector<const Function*> functionsIn(const Value* start) {
+using Functions = SmallVector<const Function*>;
+
+/// Looks through choices, the parameters of wrappers such as request_irq(), and loads.
+Functions functionsIn(const Value* start, function_ref<Functions(const LoadInst&)> loadedBy) {
   constexpr size_t maxValuesFollowed = 256;
-  SmallVector<const Function*> functions;
+  Functions functions;
   SmallSetVector<const Value*, 8> values;
   values.insert(start);
   for (size_t next = 0; next < std::min(values.size(), maxValuesFollowed); ++next) {
     const Value* value = values[next];
     if (const auto* function = dyn_cast<Function>(value)) {
       functions.push_back(function);
+    } else if (const auto* load = dyn_cast<LoadInst>(value)) {
+      functions.append(loadedBy(*load));
     } else if (isa<PHINode, SelectInst>(value)) {
       values.insert(cast<User>(value)->value_op_begin(), cast<User>(value)->value_op_end());
     } else if (const auto* parameter = dyn_cast<Argument>(value)) {
@@ -44,8 +48,10 @@ public:
       : module_(module), layout_(module.getDataLayout()), notebook_(notebook) {}
 
   void bind(const Function& function, const std::string& callback) {
+    // Nothing says whose a function is that this file only takes the address of.
     const bool mayBeOurs = !notebook_.files.belongsToKernel(function) ||
-                           (notebook_.isForScan && function.isDeclaration());
+                           (function.isDeclaration() &&
+                            (notebook_.isForScan || function.getSubprogram() == nullptr));
     if (mayBeOurs && seen_.emplace(&function, callback).second)
       notebook_.bindings.push_back(
           {module_.getFunction(function.getName()), callback, knowledge::findCallback(callback)});
@@ -71,7 +77,7 @@ public:
   void searchStore(const StoreInst& store) {
     if (!store.getValueOperand()->getType()->isPointerTy())
       return;
-    for (const Function* function : functionsIn(store.getValueOperand()))
+    for (const Function* function : functionsFor(store.getValueOperand()))
       bindToField(*function,
                   fieldBehind(notebook_.types, store.getPointerOperand(), pointerAt(0), layout_));
   }
@@ -84,7 +90,7 @@ public:
     for (const Use& argument : call.args()) {
       if (!argument->getType()->isPointerTy())
         continue;
-      for (const Function* function : functionsIn(argument))
+      for (const Function* function : functionsFor(argument))
         bind(*function, (callee->getName() + "#" + Twine(argument.getOperandNo())).str());
     }
   }
@@ -107,15 +113,27 @@ public:
   }
 
 private:
-  /// A driver's own table of operations is no way in from the core.
+  [[nodiscard]] Functions functionsFor(const Value* value) const {
+    return functionsIn(value, [&](const LoadInst& load) {
+      return ownTables_.empty() ? Functions()
+                                : ownTables_.lookup(fieldBehind(notebook_.types, load.getPointerOperand(),
+                                                                pointerAt(0), layout_)
+                                                        .name());
+    });
+  }
+
+  /// A driver's own table of operations is no way in from the core, until it passes an entry on.
   void bindToField(const Function& function, const Field& field) {
     if (notebook_.files.isKernelHeader(field.ownerType) || (notebook_.isForScan && !field.isVague))
       bind(function, field.name());
+    else if (!field.isVague && !is_contained(ownTables_[field.name()], &function))
+      ownTables_[field.name()].push_back(&function);
   }
 
   Module& module_;
   const DataLayout& layout_;
   Notebook& notebook_;
+  StringMap<Functions> ownTables_;
   std::set<std::pair<const Function*, std::string>> seen_;
 };
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
+#include <linux/cpumask.h>
 #include <linux/delay.h>
 #include <linux/irqflags.h>
 #include <linux/module.h>
@@ -70,7 +71,8 @@ int lg_stall_allowance(const struct lg_context *context)
 		return min(allowance_of(atomic64_read(&sleeps_paid_until), price * BURST, now),
 			   allowance_of(context->stalls_paid_until,
 					price * SLEEP_FACTOR * BURST_OF_CONTEXT, now));
-	if (atomic_read(&lg_spinning))
+	/* On the only CPU, nothing can cut into a spin with interrupts off. */
+	if (atomic_read(&lg_spinning) || (num_online_cpus() == 1 && irqs_disabled()))
 		return -1;
 	return allowance_of(atomic64_read(&spins_paid_until), price * BURST, now);
 }

@@ -19,7 +19,7 @@ static const struct {
 } limits[] = {
 	[LG_CANDIDATE] = { 32, 6 },
 	[LG_PLANNED] = { 32, 32 },
-	[LG_ORDERED] = { 4, 0 },
+	[LG_ORDERED] = { 6, 1 },
 };
 
 static struct lg_intern trials __read_mostly;
@@ -199,7 +199,7 @@ static enum lg_urgency urgency_of(const struct lg_side *side, const struct lockg
 				  const struct lockgap_site *awaited)
 {
 	if (side->kind == LG_ORDERED)
-		return is_rare(awaited) ? LG_URGENCIES : LG_LONG_SHOT;
+		return is_rare(stalled) && !is_rare(awaited) ? LG_BUSY_PAIR : LG_LONG_SHOT;
 	if (is_rare(stalled))
 		return is_rare(awaited) && READ_ONCE(side->stalls) ? LG_BUSY_PAIR : LG_RARE_ACCESS;
 	return is_rare(awaited) ? LG_LONG_SHOT : LG_BUSY_PAIR;
@@ -222,10 +222,8 @@ static enum lg_urgency gather(const u16 *list, const struct lg_arrival *arrival,
 		    !is_due(side, arrival))
 			continue;
 		most = min(most, urgency_of(side, arrival->site, site));
-		if (side->kind == LG_ORDERED && is_rare(site))
-			continue;
 		awaited->sides[awaited->count++] = side;
-		if (side->kind != LG_ORDERED && (is_rare(site) || is_rare(arrival->site)))
+		if (is_rare(site) || is_rare(arrival->site))
 			length = LG_LONGEST_STALL;
 		awaited->length = max(awaited->length, length);
 	}

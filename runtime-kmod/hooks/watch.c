@@ -114,6 +114,14 @@ static bool had_its_cpu(const struct watch *seen, const struct lg_shadow_entry *
 	       (entry->level > seen->entry.level && entry->level >= seen->entry.excludes);
 }
 
+/* One that comes seldom may be kept away by no more than the clock. */
+static bool comes_often(const struct lg_side *side)
+{
+	const struct lockgap_site *site = lg_site(side->awaited_site);
+
+	return site && !lg_site_is_cold(site - site->lead);
+}
+
 static void note_latecomer(struct watch *watch, const struct watch *seen,
 			   const struct lg_shadow_entry *entry)
 {
@@ -126,7 +134,7 @@ static void note_latecomer(struct watch *watch, const struct watch *seen,
 		u8 chances = READ_ONCE(side->chances) + 1;
 
 		if (side->awaited_class != entry->class_id || test_and_set_bit(i, &watch->has_come) ||
-		    !test_bit(i, &seen->was_free) || !had_its_cpu(seen, entry) ||
+		    !test_bit(i, &seen->was_free) || !had_its_cpu(seen, entry) || !comes_often(side) ||
 		    chances > LOCKGAP_CHANCES_TO_REFUTE)
 			continue;
 		WRITE_ONCE(side->chances, chances);

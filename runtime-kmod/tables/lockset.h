@@ -10,7 +10,7 @@
 /* Those that the pass or a rule knows of, and those that were only observed. */
 #define LG_MAX_INSTANCES (2 * LG_MAX_HELD)
 #define LG_INLINE_INSTANCES 8
-#define LG_LONG_LOCKSET_BITS 7
+#define LG_LONG_LOCKSET_BITS 10
 
 /* An instance is a hash of this many bits, which is never zero, above these flags. */
 #define LG_INSTANCE_BITS 14

@@ -38,7 +38,8 @@ fi
 
 measure_both() {
 	measure "$1" "$2" --kernel "$kernel" --plain
-	measure "$1" "$2" --kernel "$kernel" ${parameter:+--runtime-param "$parameter"}
+	measure "$1" "$2" --kernel "$kernel" --runtime-param observe=0 --runtime-param linger_us=0 \
+		${parameter:+--runtime-param "$parameter"}
 }
 
 for profile; do

@@ -1,4 +1,4 @@
-foreach(name IN ITEMS usage limits kernels)
+foreach(name IN ITEMS usage limits kernels knowledge)
   lockgap_shell_test(cli.${name} ${name}.sh)
 endforeach()
 foreach(name IN ITEMS

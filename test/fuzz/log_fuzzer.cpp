@@ -29,7 +29,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   // Nor would it soon find records that refer to each other.
   for (const std::vector<lockgap_record>& more : {recording.records, recordsFrom(input)})
     log.records.insert(log.records.end(), more.begin(), more.end());
-  const Trace trace(log.records, modules);
+  const Trace trace(log, modules);
   for (const Detection& detection : detectRaces(trace)) {
     for (const Access& access : detection.finding.accesses) {
       if (access.callPath.empty())

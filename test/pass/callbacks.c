@@ -21,11 +21,19 @@ const struct unheard_of_ops other_ops = { .notify = notify };
 // The driver's own table is no way in from the core.
 const struct own_ops own_ops = { .reset = reset };
 
+int elsewhere(int irq, void *data);
+struct own_handlers { int (*handler)(int irq, void *data); };
+static int listed(int irq, void *data) { return 2; }
+struct own_handlers own_handlers = { .handler = listed };
+
 int probe(struct work_struct *item)
 {
 	// SITES: slot work_struct.func (known)
 	item->func = work;
-	// SITES: slot request_threaded_irq#1 (known)
+	// One from another file, one from the driver's own table, and one from here.
+	// SITES-COUNT-3: slot request_threaded_irq#1 (known)
+	request_irq(7, elsewhere, item);
+	request_irq(8, own_handlers.handler, item);
 	return request_irq(9, interrupt, item);
 }
 

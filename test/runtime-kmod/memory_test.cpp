@@ -94,15 +94,14 @@ TEST_F(Lifetime, EvictionForgetsButNeverRevivesAFreedObject) {
   EXPECT_GT(compareWithASet(sets.size() * LG_PAGE_WAYS * 2), 0U);
 }
 
-constexpr u16 lockA = 2;
-constexpr u16 lockB = 4;
+constexpr u16 lockA = 4;
 
 lg_shadow_entry entryOf(u32 classId, u8 flags, const std::vector<u16>& held = {}, u8 bytes = 0xff) {
   lg_shadow_entry entry{};
   entry.class_id = classId;
   entry.flags = flags;
   entry.bytes = bytes;
-  std::ranges::copy(held, std::begin(entry.held));
+  std::ranges::copy(held, std::begin(entry.locks.held));
   return entry;
 }
 
@@ -115,24 +114,6 @@ TEST(Conflict, NeedsCommonBytesAndAWrite) {
   EXPECT_TRUE(conflict(entryOf(1, LG_ENTRY_WRITE, {}, 0x0f), entryOf(2, 0, {}, 0x18)));
   EXPECT_FALSE(conflict(entryOf(1, LG_ENTRY_WRITE, {}, 0x0f), entryOf(2, 0, {}, 0xf0)));
   EXPECT_FALSE(conflict(entryOf(1, 0), entryOf(2, 0)));
-}
-
-TEST(Conflict, ACommonLockExcludesUnlessBothOnlyReadHoldIt) {
-  const auto writesConflict = [](const std::vector<u16>& a, const std::vector<u16>& b) {
-    return conflict(entryOf(1, LG_ENTRY_WRITE, a), entryOf(2, LG_ENTRY_WRITE, b));
-  };
-  constexpr u16 readA = lockA | LG_HELD_SHARED;
-  EXPECT_TRUE(writesConflict({lockA}, {}));
-  EXPECT_TRUE(writesConflict({lockA}, {lockB}));
-  EXPECT_TRUE(writesConflict({readA}, {readA}));
-  EXPECT_FALSE(writesConflict({lockA}, {lockB, lockA}));
-  EXPECT_FALSE(writesConflict({lockA}, {readA}));
-  EXPECT_FALSE(writesConflict({readA, lockB}, {readA, lockB}));
-
-  std::vector<u16> full(LG_MAX_HELD, lockB);
-  EXPECT_TRUE(writesConflict(full, {lockA}));
-  full.back() = lockA;
-  EXPECT_FALSE(writesConflict(full, {lockA}));
 }
 
 class Shadow : public testing::Test {

@@ -153,7 +153,7 @@ TEST_F(Analysis, AFunctionFromAKernelHeaderIsNoneOfTheDrivers) {
   for (Site& site : modules[0].table.sites)
     std::erase_if(site.frames,
                   [](const Frame& frame) { return frame.function.starts_with("trace_"); });
-  EXPECT_THAT(functionsThatRan(Trace(recording.records, modules)),
+  EXPECT_THAT(functionsThatRan(Trace(recording.parsed(), modules)),
               ElementsAre("configure", "xmit"));
 }
 

@@ -1,3 +1,4 @@
+#include "analyzer/engines/trace/detect/blind_spots.h"
 #include "analyzer/engines/trace/detect/coverage.h"
 #include "test/engines/trace/recording.h"
 
@@ -39,6 +40,7 @@ struct Pair : Recording {
     return *this;
   }
   [[nodiscard]] size_t races() const { return findings().size(); }
+  [[nodiscard]] Hidden hidden() const { return onlyFinding(*this).hidden; }
   Ids earlier, later;
 };
 
@@ -47,7 +49,7 @@ TEST(Trace, TakesRecordsInAnyOrder) {
   std::mt19937 random(1);
   for (int round = 0; round < 20; ++round) {
     std::ranges::shuffle(recording.records, random);
-    const Trace trace(recording.records, recording.modules());
+    const Trace trace(recording.parsed(), recording.modules());
     EXPECT_EQ(trace.classes().size(), 6U);
     ASSERT_EQ(trace.candidates().size(), 3U);
     for (const RaceCandidate& candidate : trace.candidates())
@@ -59,7 +61,7 @@ TEST(Trace, AnAccessWhoseLocksWereLostIsNotTakenForUnlocked) {
   Pair pair(writes("bare"), lockedRead);
   std::erase_if(pair.met().records,
                 [](auto record) { return record.kind == LOCKGAP_RECORD_LOCKSET; });
-  EXPECT_EQ(Trace(pair.records, pair.modules()).classes().size(), 1U);
+  EXPECT_EQ(Trace(pair.parsed(), pair.modules()).classes().size(), 1U);
   EXPECT_EQ(pair.races(), 0U);
 }
 
@@ -69,7 +71,7 @@ TEST(Trace, DropsPathsAndLocksetsThatContainThemselves) {
     recording.run(lockedWrite);
     for (lockgap_record& record : recording.records)
       record.key |= record.kind == kind ? record.id : 0;
-    EXPECT_EQ(Trace(recording.records, recording.modules()).classes().size(), 0U);
+    EXPECT_EQ(Trace(recording.parsed(), recording.modules()).classes().size(), 0U);
   }
 }
 
@@ -77,7 +79,7 @@ TEST(Trace, NamesABarePointerByWhatItsCallerPassed) {
   Recording recording;
   recording.run(writes("store").to("*out").with("vague").calledBy("open"));
   std::vector<TracedModule> modules = recording.modules();
-  const auto field = [&] { return *Trace(recording.records, modules).classes().at(0).field; };
+  const auto field = [&] { return *Trace(recording.parsed(), modules).classes().at(0).field; };
   for (Site& site : modules[0].table.sites) {
     if (site.kind == Site::Kind::Call)
       site.arguments = {{0, "nic.mtu"}, {1, "#0"}};
@@ -100,7 +102,7 @@ TEST(Trace, RandomRecordsGiveWellFormedFindings) {
     std::ranges::generate(bytes, [&] { return static_cast<char>(random()); });
     std::vector<lockgap_record> records = recordsFrom(bytes);
     records.insert(records.end(), recording.records.begin(), recording.records.end());
-    const Trace trace(records, modules);
+    const Trace trace({.records = records}, modules);
     for (const auto& [finding, sitePairs] : detectRaces(trace)) {
       ASSERT_FALSE(finding.accesses[0].callPath.empty() || finding.accesses[1].callPath.empty());
       ASSERT_FALSE(finding.variable.empty() || sitePairs.empty());
@@ -216,50 +218,124 @@ TEST(Detection, ADeclaredRaceDoesNotHideAnUndeclaredOneBesideIt) {
   EXPECT_EQ(onlyFinding(recording).hidden, Hidden::No);
 }
 
-TEST(SafePattern, NeighbouringBitFieldsRaceOnlyIfBothAreWritten) {
+TEST(Filter, NeighbouringBitFieldsRaceOnlyIfBothAreWritten) {
   const Side up = lockedWrite.toBitField("nic.up");
-  EXPECT_EQ(Pair(reads("bare").toBitField("nic.busy"), up).met().races(), 0U);
-  EXPECT_EQ(Pair(reads("bare").toBitField("nic.up"), up).met().races(), 1U);
+  EXPECT_EQ(Pair(reads("bare").toBitField("nic.busy"), up).met().hidden(), Hidden::BitField);
+  EXPECT_EQ(Pair(reads("bare").toBitField("nic.up"), up).met().hidden(), Hidden::No);
   const Finding finding = findingOf(writes("bare").toBitField("nic.wol"), up);
   EXPECT_EQ(finding.variable, "nic.wol");
   EXPECT_THAT(finding.explanation, HasSubstr("share a word"));
 }
 
-TEST(SafePattern, ARingCallbackThatIsGivenBackIsSafe) {
+TEST(Filter, ARingEntryThatIsGivenBackIsSafe) {
   for (const unsigned flags : {0U, unsigned{LOCKGAP_CLASS_AFTER_RMB}}) {
-    Pair pair(reads("clean").flagged(flags), lockedWrite);
-    EXPECT_EQ(pair.met().races(), 1U);
+    Pair pair(reads("clean").flagged(flags), lockedWrite.with("at_cursor"));
+    EXPECT_EQ(pair.met().hidden(), Hidden::No);
     pair.spread(pair.earlier);
     pair.spread(pair.later);
-    EXPECT_EQ(pair.races(), flags == 0 ? 1U : 0U);
-    EXPECT_EQ(pair.met(LOCKGAP_CANDIDATE_WITNESSED).races(), 1U);
+    EXPECT_EQ(pair.hidden(), flags == 0 ? Hidden::No : Hidden::Ring);
+    EXPECT_EQ(pair.met(LOCKGAP_CANDIDATE_WITNESSED).hidden(), Hidden::No);
   }
 }
 
-TEST(SafePattern, AskingWhetherACallbackIsReadyIsSafeOnlyInARing) {
-  Pair pair(lockedWrite, reads("clean").with("passes_slot"));
+TEST(Filter, AFieldOfEachQueueIsNoRingEntry) {
+  Pair pair(reads("clean").flagged(LOCKGAP_CLASS_AFTER_RMB), lockedWrite);
   pair.spread(pair.earlier);
-  EXPECT_EQ(pair.met().races(), 1U);
   pair.spread(pair.later);
-  EXPECT_EQ(pair.races(), 0U);
+  EXPECT_EQ(pair.met().hidden(), Hidden::No);
 }
 
-TEST(SafePattern, DataThatStaysOnEachCpuIsSafe) {
+TEST(Filter, AskingWhetherAnEntryIsReadyIsSafeOnlyInARing) {
+  Pair pair(lockedWrite, reads("clean").with("passes_slot").with("at_cursor"));
+  pair.spread(pair.earlier);
+  EXPECT_EQ(pair.met().hidden(), Hidden::No);
+  pair.spread(pair.later);
+  EXPECT_EQ(pair.hidden(), Hidden::Ring);
+}
+
+TEST(Filter, DataThatStaysOnEachCpuIsSafe) {
   Pair pair(writes("bare"), lockedRead);
-  EXPECT_EQ(pair.met(LOCKGAP_CANDIDATE_ON_ONE_CPU).races(), 1U);
-  EXPECT_EQ(pair.met(LOCKGAP_CANDIDATE_ON_ONE_CPU | LOCKGAP_CANDIDATE_ON_ODD_CPU).races(), 0U);
-  EXPECT_EQ(pair.met().races(), 1U);
+  EXPECT_EQ(pair.met(LOCKGAP_CANDIDATE_ON_ONE_CPU).hidden(), Hidden::No);
+  EXPECT_EQ(pair.met(LOCKGAP_CANDIDATE_ON_ONE_CPU | LOCKGAP_CANDIDATE_ON_ODD_CPU).hidden(),
+            Hidden::PerCpu);
+  EXPECT_EQ(pair.met().hidden(), Hidden::No);
 
   Pair declared(writes("bare").with("per_cpu"), lockedRead);
-  EXPECT_EQ(declared.met(LOCKGAP_CANDIDATE_ON_ONE_CPU).races(), 0U);
-  EXPECT_EQ(declared.met().races(), 1U);
+  EXPECT_EQ(declared.met(LOCKGAP_CANDIDATE_ON_ONE_CPU).hidden(), Hidden::PerCpu);
+  EXPECT_EQ(declared.met().hidden(), Hidden::No);
 }
 
-TEST(SafePattern, AnUnknownCallbackRacesOnlyIfItOverlapped) {
+TEST(Filter, AnUnknownCallbackNeedsAWitnessOrWithoutStallsAnOverlap) {
   Pair pair(writes("bare").through("unheard_of_ops.notify", false), lockedRead);
-  EXPECT_EQ(pair.met().races(), 0U);
+  EXPECT_EQ(pair.met().hidden(), Hidden::UnknownCallback);
   pair.overlap(pair.earlier.path, pair.later.path);
-  EXPECT_EQ(pair.races(), 1U);
+  EXPECT_EQ(pair.hidden(), Hidden::No);
+  pair.stall(pair.earlier, pair.later, 0);
+  EXPECT_EQ(pair.hidden(), Hidden::UnknownCallback);
+  EXPECT_EQ(pair.met(LOCKGAP_CANDIDATE_WITNESSED).hidden(), Hidden::No);
+}
+
+TEST(Filter, ALockThatNobodyPromisesCountsOnlyIfItWasAlwaysThere) {
+  Pair pair(writes("bare"), lockedRead);
+  EXPECT_EQ(pair.met(LOCKGAP_CANDIDATE_INCIDENTAL).hidden(), Hidden::IncidentalLock);
+  EXPECT_EQ(pair.met().hidden(), Hidden::No);
+}
+
+TEST(Proof, RefutingTakesEnoughChancesInBothDirections) {
+  Pair pair(writes("bare"), lockedRead);
+  EXPECT_EQ(onlyFinding(pair.met()).proof, Proof::NotTried);
+  pair.stall(pair.earlier, pair.later, LOCKGAP_CHANCES_TO_REFUTE);
+  pair.stall(pair.later, pair.earlier, LOCKGAP_CHANCES_TO_REFUTE - 1);
+  EXPECT_EQ(pair.hidden(), Hidden::No);
+  EXPECT_EQ(onlyFinding(pair).proof, Proof::TooFewChances);
+  pair.stall(pair.later, pair.earlier, LOCKGAP_CHANCES_TO_REFUTE);
+  EXPECT_EQ(pair.hidden(), Hidden::Refuted);
+  EXPECT_EQ(onlyFinding(pair).proof, Proof::Refuted);
+}
+
+TEST(Proof, AWitnessOrAnotherPairOfClassesOutweighsARefutation) {
+  Pair refuted(writes("bare"), lockedRead);
+  refuted.met().stall(refuted.earlier, refuted.later, LOCKGAP_CHANCES_TO_REFUTE);
+  refuted.stall(refuted.later, refuted.earlier, LOCKGAP_CHANCES_TO_REFUTE);
+
+  Pair witnessed = refuted;
+  EXPECT_EQ(witnessed.met(LOCKGAP_CANDIDATE_WITNESSED).hidden(), Hidden::No);
+  EXPECT_EQ(onlyFinding(witnessed).proof, Proof::Witnessed);
+
+  refuted.meet(refuted.run(writes("bare").calledBy("reset")), refuted.later);
+  EXPECT_EQ(refuted.hidden(), Hidden::No);
+}
+
+TEST(Observation, NamesTheLocksThatWereHeldEveryTimeAndAdvisesNone) {
+  Pair pair(writes("a"), reads("b"));
+  const ObservedLock global{"misc_mtx", "misc_open"};
+  pair.observe(pair.later, {global, {"", "tcp_v4_rcv"}});
+  pair.observe(pair.later, {global});
+  const Finding finding = onlyFinding(pair.met());
+  EXPECT_THAT(finding.accesses[1].observedLocks, ElementsAre(global));
+  EXPECT_EQ(finding.hidden, Hidden::NoLock);
+  EXPECT_EQ(finding.missingLock, "");
+}
+
+TEST(BlindSpots, NameUnknownCallbacksWrongRulesAndEvictions) {
+  Recording recording;
+  recording.run(writes("notify").through("unheard_of_ops.notify", false));
+  const Recording::Ids open = recording.run(writes("open").underCores("rtnl"));
+  const auto spots = [&] {
+    std::vector<std::string> found;
+    const Log log = recording.parsed();
+    for (const BlindSpot& spot : blindSpotsOf(log, Trace(log, recording.modules())))
+      found.push_back(spot.kind + " " + spot.subject);
+    return found;
+  };
+  EXPECT_THAT(spots(), ElementsAre("unknown-callback unheard_of_ops.notify", "unobserved-locks "));
+
+  // The sites before an access are its lock, its callback and its function.
+  recording.records.push_back(
+      {LOCKGAP_RECORD_NOT_HELD, 1, lockgap_key_of(open.site - 1, open.site - 3, 0, 0)});
+  recording.counters = {{"observing", "2"}, {"evicted_clocks", "7"}};
+  EXPECT_THAT(spots(), ElementsAre("evicted-clocks ", "unknown-callback unheard_of_ops.notify",
+                                   "wrong-rule net_device_ops.ndo_open"));
 }
 
 TEST(Triage, NamesTheHarm) {
@@ -340,7 +416,7 @@ TEST(Coverage, CountsInlinedCopiesOnceAndListsEntriesThatNeverRan) {
   recording.run(writes("open").atLine(5));
   recording.compile(writes("open").atLine(5));
   recording.compile(reads("suspend").through("dev_pm_ops.suspend", true));
-  const Coverage coverage = coverageOf(Trace(recording.records, recording.modules())).at(0);
+  const Coverage coverage = coverageOf(Trace(recording.parsed(), recording.modules())).at(0);
   EXPECT_EQ(std::pair(coverage.functionsRun, coverage.functions), std::pair(1U, 2U));
   EXPECT_EQ(std::pair(coverage.accessSitesRun, coverage.accessSites), std::pair(1U, 2U));
   EXPECT_EQ(coverage.entryPoints, 2U);

@@ -60,14 +60,14 @@ TEST(Limits, ALongOlderLogOnTheDiskIsNotTakenForGarbling) {
 
 TEST(Limits, RepeatedRecordsAddNothing) {
   Recording recording = variedRecording();
-  const Trace once(recording.records, recording.modules());
+  const Trace once(recording.parsed(), recording.modules());
   std::vector<lockgap_record> records = recording.records;
   for (lockgap_record record : recording.records) {
     records.push_back(record);
     record.id += LOCKGAP_FIELD_MASK + 1;
     records.push_back(record);
   }
-  const Trace thrice(records, recording.modules());
+  const Trace thrice({.records = records}, recording.modules());
   EXPECT_EQ(thrice.classes().size(), once.classes().size());
   EXPECT_EQ(thrice.paths().size(), once.paths().size());
   EXPECT_EQ(thrice.callbacksOf(*thrice.paths().front().function).size(), 1U);
@@ -90,7 +90,7 @@ TEST(Limits, PathPairsCountThoseOfTheCallers) {
           {LOCKGAP_RECORD_OVERLAP, 0,
            lockgap_key_of(size_t{chain + 1} * depth, size_t{other + 1} * depth, 0, 0)});
   }
-  EXPECT_THAT(failureOf([&] { const Trace trace(records, recording.modules(), false, "run.log"); }),
+  EXPECT_THAT(failureOf([&] { const Trace trace({.records = records}, recording.modules(), "run.log"); }),
               HasSubstr("run.log has more than 5000000 pairs of call paths"));
 }
 

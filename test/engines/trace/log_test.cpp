@@ -32,7 +32,7 @@ class LogReader : public testing::Test {
 protected:
   [[nodiscard]] std::set<std::string> idsIn(const std::vector<lockgap_record>& records) const {
     std::set<std::string> ids;
-    for (const Detection& detection : detectRaces(Trace(records, modules)))
+    for (const Detection& detection : detectRaces(Trace({.records = records}, modules)))
       ids.insert(detection.finding.id());
     return ids;
   }

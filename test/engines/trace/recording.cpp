@@ -158,6 +158,28 @@ void Recording::spread(Ids access) {
   say(LOCKGAP_RECORD_SPREAD, lockgap_key_of(access.site, 0, 0, 0));
 }
 
+void Recording::stall(Ids stalled, Ids awaited, unsigned missedChances) {
+  counters["stalls"] = "1";
+  say(LOCKGAP_RECORD_TRIAL,
+      lockgap_key_of(stalled.accessClass, awaited.accessClass, missedChances, 0));
+}
+
+std::uint32_t Recording::symbolOf(const std::string& name) {
+  if (name.empty())
+    return 0;
+  const std::uint32_t id = symbols.size() + 1;
+  symbols[id] = name;
+  return id;
+}
+
+void Recording::observe(Ids access, const std::vector<ObservedLock>& locks) {
+  std::uint32_t outer = 0;
+  for (const ObservedLock& lock : locks)
+    outer = say(LOCKGAP_RECORD_OBSERVED, lockgap_key_of(outer, symbolOf(lock.takenIn),
+                                                        symbolOf(lock.name), lock.isShared ? 1 : 0));
+  say(LOCKGAP_RECORD_OBSERVATION, lockgap_key_of(access.accessClass, outer, 0, 0));
+}
+
 Recording& Recording::race(const Side& earlier, const Side& later) {
   const Ids first = run(earlier);
   const Ids second = run(later);
@@ -167,7 +189,7 @@ Recording& Recording::race(const Side& earlier, const Side& later) {
 }
 
 std::string Recording::siteText() const {
-  return R"({"format":1)" + member("hash", inQuotes(unitHash)) + member("root", inQuotes(folder)) +
+  return R"({"format":2)" + member("hash", inQuotes(unitHash)) + member("root", inQuotes(folder)) +
          member("files", R"([{"name":"nic.c","crc32":)" + std::to_string(crc32Of(source)) + "}]") +
          member("sites", "[" + join(sites_, ",") + "]") + "}\n";
 }
@@ -194,9 +216,16 @@ std::vector<TracedModule> Recording::modules() const {
   return {{"my_nic", firstSite, parseSiteTable(siteText(), "my-nic.ko")}};
 }
 
+Log Recording::parsed() const {
+  Log made{.records = records, .symbols = symbols};
+  for (const auto& [name, value] : counters)
+    made.counters[name] = std::stoull(value);
+  return made;
+}
+
 std::vector<Finding> Recording::findings() const {
   std::vector<Finding> found;
-  for (const Detection& detection : detectRaces(Trace(records, modules())))
+  for (const Detection& detection : detectRaces(Trace(parsed(), modules())))
     found.push_back(detection.finding);
   sortByHarm(found);
   return found;
@@ -270,7 +299,7 @@ std::vector<lockgap_record> recordsFrom(std::string_view bytes) {
     const auto field = [&](size_t index, unsigned limit) {
       return static_cast<unsigned char>(bytes[index]) % limit;
     };
-    records.push_back({field(0, 9), field(1, 32),
+    records.push_back({field(0, LOCKGAP_RECORD_KINDS + 1), field(1, 32),
                        lockgap_key_of(field(2, 32), field(3, 32), field(4, 32), field(5, 16))});
   }
   return records;

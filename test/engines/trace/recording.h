@@ -58,6 +58,10 @@ public:
   void meet(Ids earlier, Ids later, unsigned flags = 0);
   void overlap(std::uint32_t path, std::uint32_t otherPath);
   void spread(Ids access);
+  /// `awaited` came only after so many stalls of `stalled`.
+  void stall(Ids stalled, Ids awaited, unsigned missedChances);
+  /// It ran once more, under these locks of the core's. Outermost first.
+  void observe(Ids access, const std::vector<ObservedLock>& locks);
   /// Runs both, and lets them meet with their call paths overlapping.
   Recording& race(const Side& earlier, const Side& later);
 
@@ -67,10 +71,13 @@ public:
   /// A whole log, with one chunk for each record.
   [[nodiscard]] std::string log() const;
   [[nodiscard]] std::vector<TracedModule> modules() const;
+  /// What reading that log would give.
+  [[nodiscard]] Log parsed() const;
   [[nodiscard]] std::vector<Finding> findings() const;
 
   std::vector<lockgap_record> records;
   std::map<std::string, std::string> counters;
+  std::map<std::uint32_t, std::string> symbols;
   std::string unitHash = "00000000000000ab";
   std::string kernel = "6.1.0";
   /// Where nic.c and the module were built, and what nic.c held.
@@ -81,6 +88,7 @@ private:
   std::uint32_t addSite(const std::string& kind, const std::string& members);
   std::uint32_t addFunction(const std::string& name, const Side& side, bool isEntry);
   std::uint32_t addAccess(const Side& side);
+  std::uint32_t symbolOf(const std::string& name);
   std::uint32_t say(lockgap_record_kind kind, std::uint64_t key);
 
   std::vector<std::string> sites_;

@@ -1,55 +1,67 @@
 #!/bin/sh
-# remove_locks.sh LOCKGAP LIST_SECTIONS [SEED]: removes one lock and unlock pair from a copy of a
-# driver, at 20 places drawn at random. At least 18 must be caught.
+# remove_locks.sh LOCKGAP LIST_FUNCTIONS PROFILES [SEED [RUNS]]
+# Removes 40 pairs of a lock and its unlock from the drivers whose profiles are in that folder. The
+# places are drawn from the source text, among the functions that ran. At least 34 must be caught.
+# RUNS is a folder with a run of each driver under its name, to save making them.
+profiles=$(realpath "$3") seed=${4:-1} runs=${5:+$(realpath "$5")}
+list_functions=$(realpath "$2")
 # shellcheck source=test/cli/common.sh
 . "$(dirname "$0")/../../cli/common.sh"
+export LC_ALL=C
 
-list_sections=$2 seed=${3:-1} places=20 needed=18
-drivers='e100 drivers/net/ethernet/intel/e100.c
-8139cp drivers/net/ethernet/realtek/8139cp.c
-pcnet32 drivers/net/ethernet/amd/pcnet32.c
-snd-aloop sound/drivers/aloop.c
-snd-intel8x0 sound/pci/intel8x0.c'
-
+places=40 needed=34
+: "${runs:=$scratch/runs}"
 expect 0 fetch --kernel 6.1 --format json
 source=$(jq -r .source out)
 
-# mutate PROFILE FILE LINE
-mutate() {
-	rm -rf mutant
-	mkdir mutant
-	echo "obj-m := $1.o" >mutant/Kbuild
-	awk -v at="$3" -v extent=extent -f "$tests/remove_lock.awk" "$source/$2" >"mutant/$1.c"
-}
-
-echo "$drivers" | while read -r profile file; do
-	expect "0 1" run "$profile" -o "$profile" </dev/null >&2
-	"$list_sections" "$profile/lockgap.log" | while read -r line lock field; do
-		# The kernel's own structs, such as a control's value, are arguments that one call owns.
-		if grep -q "^struct ${field%%.*} {" "$source/$file" && mutate "$profile" "$file" "$line"; then
-			echo "$(echo "$seed $file $line" | sha256sum | cut -c1-16) $profile $file $line $lock"
-		fi
-	done
-done | sort -u >candidates
-echo "$(wc -l <candidates) places matter"
+for profile in "$profiles"/*.toml; do
+	name=$(basename "$profile" .toml)
+	[ -e "$runs/$name/lockgap.log" ] || expect "0 1 3" run "$profile" -o "$runs/$name" >&2
+	"$list_functions" "$runs/$name/lockgap.log" >functions
+	for module in "$runs/$name"/*.ko; do
+		objcopy --dump-section .comment.lockgap=/dev/stdout "$module" /dev/null 2>/dev/null || true
+	done | jq -r '.files[] | select(.kernel | not) | .name | select(endswith(".c"))' | sort -u |
+		(cd "$source" && xargs awk -f "$tests/list_locks.awk" "$scratch/functions") |
+		while read -r file line function lock; do
+			echo "$(echo "$seed $file $line" | sha256sum | cut -c-16) $name $file $line $function $lock"
+		done
+done | sort -u -k 1,1 >candidates
+echo "$(wc -l <candidates) places to draw from"
 [ "$(wc -l <candidates)" -ge $places ] || fail "too few places to draw from"
 
-caught=0
-head -n $places candidates >drawn
-while read -r _ profile file line lock; do
-	mutate "$profile" "$file" "$line"
+# Places of one driver share a run if their locks differ, so that none takes away another's witness.
+head -n $places candidates | awk '{ print $2 "." ++count[$2, $6], $0 }' | sort >drawn
+
+# A second cache, whose kernel source is links to the first one's files until one is changed.
+cache=${source%/sources/*}
+export XDG_CACHE_HOME="$cache/mutants"
+rm -rf "$XDG_CACHE_HOME"
+trap 'rm -rf "$scratch" "$XDG_CACHE_HOME"' EXIT
+mkdir -p "$XDG_CACHE_HOME/lockgap/sources"
+ln -s "$cache/kernels" "$cache/builds" "$XDG_CACHE_HOME/lockgap"
+cp -al "$source" "$XDG_CACHE_HOME/lockgap/sources"
+mutant=$XDG_CACHE_HOME/lockgap/sources/${source##*/}
+
+cut -d ' ' -f 1 drawn | uniq | while read -r batch; do
+	grep "^$batch " drawn | while read -r _ _ _ file line function lock; do
+		awk -v at="$line" -v extent=extent -f "$tests/remove_lock.awk" "$mutant/$file" >changed
+		mv changed "$mutant/$file"
+		echo "$file $line $(cat extent) $function $lock"
+	done >removed
 	# The mutant may well crash the guest.
-	expect "0 1 3" run ./mutant --profile "$profile" --format json </dev/null >/dev/null
-	if jq -e --argjson first "$line" --argjson last "$(cat extent)" --arg lock "$lock" '
-		def inside: any(.call_path[]; .line >= $first and .line <= $last);
-		def locked: any(.locks[]; . == $lock);
-		any(.findings[].accesses | ., reverse; (.[0] | inside and (locked | not)) and (.[1] | locked or inside))' \
-		out >/dev/null; then
-		caught=$((caught + 1))
-		echo "caught $file:$line $lock"
-	else
-		echo "MISSED $file:$line $lock"
-	fi
-done <drawn
+	expect "0 1 3" run "$profiles/${batch%.*}.toml" --all --format json </dev/null >&2
+	while read -r file first last function lock; do
+		ln -f "$source/$file" "$mutant/$file"
+		# A race counts if one side is in the section, and the other is too or has that lock.
+		jq -r --arg file "$file" --argjson first "$first" --argjson last "$last" --arg lock "$lock" '
+			def inside: any(.call_path[]; .file == $file and .line >= $first and .line <= $last);
+			def locked: any(.locks[]; test("(^|[.])" + $lock + "(\\[\\])?$"));
+			[.findings[] | select(any(.accesses | ., reverse; (.[0] | inside) and (.[1] | locked or inside))) |
+				.hidden_by_default // "default"] | unique |
+			if any(. == "default") then "caught" else "MISSED (\(join(",")))" end' out | tr '\n' ' '
+		echo "$file:$first $function $lock"
+	done <removed
+done | tee results
+caught=$(grep -c ^caught results)
 echo "caught $caught of $places"
-[ $caught -ge $needed ] || fail "$needed were needed"
+[ "$caught" -ge $needed ] || { echo "$needed were needed" && exit 1; }

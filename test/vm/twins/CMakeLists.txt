@@ -7,3 +7,5 @@ foreach(kbuild_file IN LISTS kbuild_files)
     lockgap_shell_test(twins.${module}.${kernel} check.sh ARGS ${module} ${kernel})
   endforeach()
 endforeach()
+
+lockgap_shell_test(twins.other_rules other_rules.sh)

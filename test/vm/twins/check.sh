@@ -2,6 +2,7 @@
 # check.sh LOCKGAP MODULE KERNEL [FOLDER]
 # Runs one module of twins and compares the report with the names in its source (see harness.h),
 # then with the module's checks.sh. FOLDER keeps the run; if it already holds one, that is analysed.
+# A devices.toml in the module's folder lends it devices, and $TWINS_KNOWLEDGE other rules.
 set -eu
 export LC_ALL=C
 
@@ -49,8 +50,10 @@ declared() {
 		}' "$module"/*.c | canonical
 }
 
+# What a filter or the stalls have set aside as no race does not count as reported.
 reported() {
-	jq -r '.findings[].variable' "$scratch/$1" | canonical
+	jq -r '.findings[] | select(.hidden_by_default | IN(null, "declared", "statistics", "no-lock")) |
+		.variable' "$scratch/$1" | canonical
 }
 
 # none PROBLEM NAMES
@@ -75,6 +78,8 @@ if [ -e "$run/lockgap.log" ]; then
 else
 	set -- run "$module" --kernel "$kernel" --duration 10 -o "$run"
 	[ ! -e "$module/workload.sh" ] || set -- "$@" --workload "$module/workload.sh"
+	[ ! -e "$module/devices.toml" ] || set -- "$@" --profile "$module/devices.toml"
+	[ -z "${TWINS_KNOWLEDGE:-}" ] || set -- "$@" --knowledge "$TWINS_KNOWLEDGE"
 	report default "$@"
 fi
 report all analyze --all "$run/lockgap.log"
@@ -96,6 +101,7 @@ none "falsely reported with --all" \
 none "never ran" \
 	"$(jq -r '.coverage[].entry_points_never_run[].function' "$scratch/default" | grep -v ^unused_)"
 holds default '.complete'
+holds default 'all(.blind_spots[]; .kind != "wrong-rule" and .kind != "unobserved-locks")'
 none "warning while building" "$(grep -i 'warning' "$run/build.log" | tr ' ' _)"
 
 # shellcheck source=/dev/null

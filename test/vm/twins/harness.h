@@ -5,7 +5,7 @@
  * The names of the members are the expectations, and check.sh reads them from the source:
  *
  *   racy*    really races, and must be reported
- *   safe*    is free of races, and must not be reported, even with --all
+ *   safe*    is free of races, and must not be called one, even with --all
  *   hidden*  must be reported only with --all
  *
  * Any other member must stay out of the default view. One side of a racy or safe member holds a

@@ -16,9 +16,9 @@
 
 #define ROUNDS 5
 #define PAUSE_MS 20
-/* The runtime follows 32 calls and 8 locks. The rest outgrow what memory_mb=2 gives. */
+/* The runtime follows 32 calls and 48 locks. The rest outgrow what memory_mb=2 gives. */
 #define CALLS 40
-#define OUTER_LOCKS 8
+#define OUTER_LOCKS 48
 #define TASKS 150
 #define TREE_HEIGHT 13
 #define NAP_HEIGHT 8

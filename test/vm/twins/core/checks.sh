@@ -15,3 +15,8 @@ holder chip.racy_after_stream_unlock chip_pointer snd_pcm_group.lock
 holder board.racy_after_unlock change_binding device.mutex
 holder radio.racy change_radio wiphy.mtx
 each_finding nic.racy_in_stats '.accesses[0].function == "nic_get_stats"'
+
+# No rule promises this one, and the next two are seen to be held.
+each_finding misc_user.racy 'any(.accesses[].observed_locks[]; .name == "misc_mtx")'
+holds default 'all(.findings[].accesses[].lock_details[] |
+	select(.taken_at == null and (.name | IN("rtnl", "netdev_queue._xmit_lock"))); .checked)'

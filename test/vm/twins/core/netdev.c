@@ -106,7 +106,7 @@ static int nic_setup(struct nic *s)
 	return error;
 }
 
-static void send_frame(struct nic *s, unsigned int queue)
+static void send_frame(struct net_device *dev, unsigned int queue)
 {
 	struct sk_buff *skb = alloc_skb(ETH_ZLEN, GFP_KERNEL);
 
@@ -114,7 +114,7 @@ static void send_frame(struct nic *s, unsigned int queue)
 		return;
 	skb_put_zero(skb, ETH_ZLEN);
 	skb_reset_network_header(skb);
-	skb->dev = s->dev;
+	skb->dev = dev;
 	skb->mark = queue;
 	dev_queue_xmit(skb);
 }
@@ -124,7 +124,7 @@ static void use_nic(struct nic *s)
 {
 	static const u8 group[ETH_ALEN] = { 0x01, 0x00, 0x5e, 0x00, 0x00, 0x42 };
 
-	send_frame(s, 0);
+	send_frame(s->dev, 0);
 	if (!dev_mc_add(s->dev, group))
 		dev_mc_del(s->dev, group);
 }
@@ -133,8 +133,8 @@ static void take_core_locks(struct nic *s)
 {
 	struct netdev_queue *txq = netdev_get_tx_queue(s->dev, 0);
 
-	send_frame(s, 0);
-	send_frame(s, 1);
+	send_frame(s->dev, 0);
+	send_frame(s->dev, 1);
 
 	rtnl_lock();
 	s->safe_under_rtnl++;
@@ -168,7 +168,59 @@ static void nic_teardown(struct nic *s)
 	free_netdev(s->dev);
 }
 
+/* A driver that does its own locking gets none from the core. */
+struct lockless_nic {
+	spinlock_t lock;
+	struct net_device *dev;
+	int hidden_in_transmit;
+};
+
+static netdev_tx_t lockless_xmit(struct sk_buff *skb, struct net_device *dev)
+{
+	struct lockless_nic *s = dev->ml_priv;
+
+	s->hidden_in_transmit++;
+	dev_consume_skb_any(skb);
+	return NETDEV_TX_OK;
+}
+
+static const struct net_device_ops lockless_ops = { .ndo_start_xmit = lockless_xmit };
+
+static int lockless_setup(struct lockless_nic *s)
+{
+	int error;
+
+	s->dev = alloc_netdev(0, "twin1", NET_NAME_PREDICTABLE, ether_setup);
+	if (!s->dev)
+		return -ENOMEM;
+	s->dev->ml_priv = s;
+	s->dev->netdev_ops = &lockless_ops;
+	s->dev->priv_flags |= IFF_NO_QUEUE;
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+	s->dev->lltx = true;
+#else
+	s->dev->features |= NETIF_F_LLTX;
+#endif
+	eth_hw_addr_random(s->dev);
+	error = register_netdev(s->dev);
+	if (error)
+		free_netdev(s->dev);
+	return error;
+}
+
+static void send_lockless(struct lockless_nic *s)
+{
+	send_frame(s->dev, 0);
+}
+
+static void lockless_teardown(struct lockless_nic *s)
+{
+	unregister_netdev(s->dev);
+	free_netdev(s->dev);
+}
+
 const struct twin netdev_twins[] = {
+	TWIN(lockless_nic, lockless_setup, send_lockless, send_lockless, lockless_teardown),
 	RARE_TWIN(nic, nic_setup, use_nic, take_core_locks, nic_teardown),
 	{}
 };

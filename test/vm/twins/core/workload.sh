@@ -42,6 +42,7 @@ get_control() {
 }
 
 ip link set twin0 up
+ip link set twin1 up
 repeat 0.2 read_files &
 repeat 1 reconfigure &
 repeat 0.5 play &

@@ -242,6 +242,76 @@ static void disabled_irq_teardown(struct disabled_irq *s)
 	destroy_line(&s->line);
 }
 
+/* Two lines, each with a hard handler and a thread. Only the second is masked while its thread runs. */
+struct threaded_irq {
+	spinlock_t lock;
+	struct irq_line line, oneshot_line;
+	int racy, safe;
+};
+
+static irqreturn_t hard_part(int irq, void *data)
+{
+	struct threaded_irq *s = data;
+
+	locked(s) {
+		if (irq == s->line.irq)
+			s->racy++;
+		else
+			s->safe++;
+	}
+	return IRQ_WAKE_THREAD;
+}
+
+static irqreturn_t threaded_part(int irq, void *data)
+{
+	struct threaded_irq *s = data;
+
+	if (irq == s->line.irq)
+		s->racy++;
+	else
+		s->safe++;
+	return IRQ_HANDLED;
+}
+
+static void ignore_line(struct irq_data *data)
+{
+}
+
+/* The core masks nothing on the dummy chip, which says that it needs no masking. */
+static struct irq_chip maskable_chip = {
+	.name = "twin",
+	.irq_mask = ignore_line,
+	.irq_unmask = ignore_line,
+};
+
+static int threaded_irq_setup(struct threaded_irq *s)
+{
+	int error = create_line(&s->line) ?: create_line(&s->oneshot_line);
+
+	if (error)
+		return error;
+	irq_set_chip_and_handler(s->oneshot_line.irq, &maskable_chip, handle_level_irq);
+	return request_threaded_irq(s->line.irq, hard_part, threaded_part, 0, "twin_threaded", s) ?:
+	       request_threaded_irq(s->oneshot_line.irq, hard_part, threaded_part, IRQF_ONESHOT,
+				    "twin_oneshot", s);
+}
+
+/* No hardware heeds the mask, so this does. */
+static void raise_threaded(struct threaded_irq *s)
+{
+	irq_work_queue(&s->line.raise);
+	if (!irqd_irq_masked(irq_get_irq_data(s->oneshot_line.irq)))
+		irq_work_queue(&s->oneshot_line.raise);
+}
+
+static void threaded_irq_teardown(struct threaded_irq *s)
+{
+	free_irq(s->line.irq, s);
+	free_irq(s->oneshot_line.irq, s);
+	destroy_line(&s->line);
+	destroy_line(&s->oneshot_line);
+}
+
 struct cross_call {
 	spinlock_t lock;
 	int racy, safe;
@@ -292,6 +362,7 @@ const struct twin interrupts_twins[] = {
 	TWIN(freed_irq, freed_setup, raise_freed, request_then_free, freed_teardown),
 	RARE_TWIN(disabled_irq, disabled_irq_setup, raise_disabled, pause_irq,
 		  disabled_irq_teardown),
+	TWIN(threaded_irq, threaded_irq_setup, raise_threaded, NULL, threaded_irq_teardown),
 	TWIN(cross_call, NULL, call_other_cpu, NULL, cross_call_teardown),
 	{}
 };

@@ -8,6 +8,7 @@ extern const struct twin interrupts_twins[];
 extern const struct twin barriers_twins[];
 extern const struct twin rcu_twins[];
 extern const struct twin hand_over_twins[];
+extern const struct twin not_ordering_twins[];
 
 const struct twin *const twin_topics[] = {
 	threads_twins,
@@ -17,5 +18,6 @@ const struct twin *const twin_topics[] = {
 	barriers_twins,
 	rcu_twins,
 	hand_over_twins,
+	not_ordering_twins,
 	NULL
 };

@@ -6,6 +6,8 @@ extern const struct twin stack_twins[];
 extern const struct twin per_cpu_twins[];
 extern const struct twin improvised_locks_twins[];
 extern const struct twin serial_handlers_twins[];
+extern const struct twin transfers_twins[];
+extern const struct twin stalls_twins[];
 
 const struct twin *const twin_topics[] = {
 	reuse_twins,
@@ -13,5 +15,7 @@ const struct twin *const twin_topics[] = {
 	per_cpu_twins,
 	improvised_locks_twins,
 	serial_handlers_twins,
+	transfers_twins,
+	stalls_twins,
 	NULL
 };

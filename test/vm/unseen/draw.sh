@@ -1,0 +1,38 @@
+#!/bin/sh
+# draw.sh LOCKGAP SET FOLDER [SEED]
+# Runs each driver of a set, such as second, unless FOLDER has its report already. Then draws the
+# findings to judge, into FOLDER/drawn.tsv and, without lockgap's opinion of them, to-judge.json:
+# up to 8 of each driver's default findings, and 20 that were refuted or filtered, refuted first.
+set -eu
+export LC_ALL=C
+
+lockgap=$1 set=$2 folder=$3 seed=${4:-1}
+mkdir -p "$folder"
+
+for profile in "$(dirname "$0")/$set"/*.toml; do
+	name=$(basename "$profile" .toml)
+	if [ ! -s "$folder/$name.json" ]; then
+		"$lockgap" run "$profile" --all --format json -o "$folder/$name" >"$folder/$name.json" || [ $? != 2 ]
+	fi
+	jq -r --arg name "$name" '.findings[] | [$name, .id, .hidden_by_default // "default", .evidence,
+		.variable, .accesses[].function] | @tsv' "$folder/$name.json"
+done >"$folder/findings.tsv"
+
+while read -r name id rest; do
+	printf '%s\t%s\t%s\t%s\n' "$(echo "$seed $name $id" | sha256sum | cut -c-16)" "$name" "$id" "$rest"
+done <"$folder/findings.tsv" | sort | cut -f 2- >"$folder/shuffled.tsv"
+
+{
+	awk '$3 == "default" && ++count[$1] <= 8' "$folder/shuffled.tsv"
+	{
+		awk '$3 == "refuted"' "$folder/shuffled.tsv"
+		awk '$3 !~ /^(default|refuted|declared|statistics|no-lock)$/' "$folder/shuffled.tsv"
+	} | sed 20q
+} | sort >"$folder/drawn.tsv"
+
+while read -r name id _; do
+	jq --arg name "$name" --arg id "$id" '.findings[] | select(.id == $id) | {driver: $name, id, variable,
+		accesses: [.accesses[] | {kind, context, source, locks,
+			call_path: [.call_path[] | "\(.function) \(.file):\(.line)"]}]}' "$folder/$name.json"
+done <"$folder/drawn.tsv" | jq -s . >"$folder/to-judge.json"
+echo "$(grep -c default "$folder/findings.tsv") default findings; drew $(wc -l <"$folder/drawn.tsv") to judge"
