@@ -14,8 +14,7 @@ for profile in "$(dirname "$0")/$set"/*.toml; do
 	if [ ! -s "$folder/$name.json" ]; then
 		"$lockgap" run "$profile" --all --format json -o "$folder/$name" >"$folder/$name.json" || [ $? != 2 ]
 	fi
-	jq -r --arg name "$name" '.findings[] | [$name, .id, .hidden_by_default // "default", .evidence,
-		.variable, .accesses[].function] | @tsv' "$folder/$name.json"
+	jq -r --arg name "$name" -f "$(dirname "$0")/../rows.jq" "$folder/$name.json"
 done >"$folder/findings.tsv"
 
 while read -r name id rest; do
