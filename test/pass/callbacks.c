@@ -8,6 +8,8 @@ static void work(struct work_struct *item) {}
 static void notify(void) {}
 static void reset(void) {}
 
+// SITES: read own_handlers.handler 8 (dereferenced) in probe:{{[0-9]+}}
+
 // SITES: slot module.init (known)
 // As module_init() does it. The optimiser merges the two under the second name.
 static int start(void) { return 0; }

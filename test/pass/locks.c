@@ -10,13 +10,13 @@ struct nic {
 	struct semaphore semaphore;
 };
 
-// Only the read sides (16) and the semaphore (32) have flags, and only the one write (1).
+// The one write and the two read sides have the flag 1, and the semaphore is a token (2).
 // IR: @lockgap.sites =
 // IR-SAME: { i32 0, i8 0, i8 1,
-// IR-SAME: { i32 0, i8 0, i8 16,
-// IR-SAME: { i32 0, i8 0, i8 16,
-// IR-NOT: { i32 0, i8 0, i8 16,
-// IR-SAME: { i32 0, i8 0, i8 32,
+// IR-SAME: { i32 0, i8 0, i8 1,
+// IR-SAME: { i32 0, i8 0, i8 1,
+// IR-NOT: { i32 0, i8 0, i8 1,
+// IR-SAME: { i32 0, i8 0, i8 2,
 
 // The hooks lie inside the critical section, and the access between them.
 // IR-LABEL: define {{.*}} @spin(

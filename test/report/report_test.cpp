@@ -56,7 +56,7 @@ data race in watchdog / configure  [fad328aa6ca5538e]
 
   read in task context at nic.c:20
     holds nic.lock, taken in open at nic.c:3
-    holds rtnl, taken by the core
+    holds rtnl, taken by the core (unchecked)
     in configure nic.c:20
        open nic.c:2
        called as net_device_ops.ndo_open
@@ -124,11 +124,11 @@ TEST(JsonReport, HasTheDocumentedMembers) {
   const std::string json = jsonOf(watchdogReport());
   for (const char* expected :
        {R"({"schema":1,"complete":true,)", R"("id":"fad328aa6ca5538e","variable":"nic.flags")",
-        R"("evidence":"overlapped","harm":["unprotected-write"])",
+        R"("evidence":"overlapped","proof":null,"harm":["unprotected-write"])",
         R"("accesses":[{"kind":"write","file":"nic.c","line":10,"function":"watchdog")",
         R"("context":"softirq","locks":[])", R"("context":"task","locks":["nic.lock","rtnl"])",
         R"("call_path":[{"function":"watchdog","file":"nic.c","line":10}])",
-        R"({"name":"rtnl","mode":"exclusive","taken_at":null})",
+        R"({"name":"rtnl","mode":"exclusive","taken_at":null,"checked":false})",
         R"("stats":{"accesses":9,"dropped":0,"hidden":0})"})
     EXPECT_THAT(json, HasSubstr(expected));
 }

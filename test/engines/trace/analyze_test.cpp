@@ -90,7 +90,7 @@ TEST_F(Analysis, ARunInWhichTheDriverDidNothingIsNotClean) {
 
 TEST_F(Analysis, ALostChunkDoesNotTurnASafePatternIntoARace) {
   const auto consumer = recording.run(reads("clean").flagged(LOCKGAP_CLASS_AFTER_RMB));
-  const auto producer = recording.run(writes("xmit").under("nic.lock"));
+  const auto producer = recording.run(writes("xmit").under("nic.lock").with("at_cursor"));
   recording.meet(consumer, producer);
   recording.spread(consumer);
   recording.spread(producer);

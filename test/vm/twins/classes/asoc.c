@@ -55,6 +55,8 @@ static int codec_write(struct snd_soc_component *component, unsigned int reg, un
 }
 
 static const struct snd_soc_component_driver codec_driver = {
+	/* Or the card would hold off the unloading. */
+	.module_get_upon_open = true,
 	.open = codec_open,
 	.write = codec_write,
 };

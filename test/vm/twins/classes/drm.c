@@ -3,6 +3,7 @@
 #include <drm/drm_atomic.h>
 #include <drm/drm_atomic_helper.h>
 #include <drm/drm_drv.h>
+#include <drm/drm_fourcc.h>
 #include <drm/drm_modeset_helper_vtables.h>
 
 #include "../harness.h"
@@ -12,6 +13,7 @@ struct display {
 	spinlock_t lock;
 	struct parent parent;
 	struct drm_device *drm;
+	struct drm_plane plane;
 	struct drm_crtc crtc;
 	int racy_check_and_commit, safe_between_checks, safe_between_commits;
 };
@@ -84,6 +86,13 @@ static const struct drm_crtc_funcs display_funcs = {
 	.atomic_destroy_state = display_destroy_state,
 };
 
+static const struct drm_plane_funcs plane_funcs = {
+	.reset = drm_atomic_helper_plane_reset,
+	.destroy = drm_plane_cleanup,
+	.atomic_duplicate_state = drm_atomic_helper_plane_duplicate_state,
+	.atomic_destroy_state = drm_atomic_helper_plane_destroy_state,
+};
+
 static const struct drm_crtc_helper_funcs display_helpers = {
 	.atomic_check = display_check,
 	.atomic_flush = display_flush,
@@ -99,11 +108,15 @@ static const struct drm_driver display_driver = {
 	.name = "twin_display",
 };
 
-/* A CRTC that is off still has its commits, and needs no plane, connector or device node. */
+/* A CRTC that is off still has its commits, and needs no connector or device node. */
 static int add_crtc(struct display *s)
 {
+	static const u32 format = DRM_FORMAT_XRGB8888;
 	int error = drmm_mode_config_init(s->drm) ?:
-		    drm_crtc_init_with_planes(s->drm, &s->crtc, NULL, NULL, &display_funcs, NULL);
+		    drm_universal_plane_init(s->drm, &s->plane, 0, &plane_funcs, &format, 1, NULL,
+					     DRM_PLANE_TYPE_PRIMARY, NULL) ?:
+		    drm_crtc_init_with_planes(s->drm, &s->crtc, &s->plane, NULL, &display_funcs,
+					      NULL);
 
 	if (error)
 		return error;
