@@ -42,10 +42,10 @@ struct lock_function {
 	{ prefix##_lock_irq, TAKES, type, is_shared },		\
 	{ prefix##_lock_irqsave, TAKES, type, is_shared },	\
 	{ prefix##_trylock, TRIES, type, is_shared },		\
-	{ prefix##_unlock, DROPS },				\
-	{ prefix##_unlock_bh, DROPS },				\
-	{ prefix##_unlock_irq, DROPS },				\
-	{ prefix##_unlock_irqrestore, DROPS }
+	{ prefix##_unlock, DROPS, type },			\
+	{ prefix##_unlock_bh, DROPS, type },			\
+	{ prefix##_unlock_irq, DROPS, type },			\
+	{ prefix##_unlock_irqrestore, DROPS, type }
 
 static const struct lock_function functions[] = {
 #ifdef SEES_SPINLOCKS
@@ -78,11 +78,11 @@ static const struct lock_function functions[] = {
 	{ mutex_lock_io, TAKES, LG_MUTEX },
 #endif
 	{ mutex_trylock, TRIES, LG_MUTEX },
-	{ mutex_unlock, DROPS },
+	{ mutex_unlock, DROPS, LG_MUTEX },
 	{ ww_mutex_lock, TAKES, LG_MUTEX },
 	{ ww_mutex_lock_interruptible, TAKES, LG_MUTEX },
 	{ ww_mutex_trylock, TRIES, LG_MUTEX },
-	{ ww_mutex_unlock, DROPS },
+	{ ww_mutex_unlock, DROPS, LG_MUTEX },
 #ifdef CONFIG_RT_MUTEXES
 #ifdef CONFIG_DEBUG_LOCK_ALLOC
 	{ rt_mutex_lock_nested, TAKES, LG_RT_MUTEX },
@@ -91,7 +91,7 @@ static const struct lock_function functions[] = {
 #endif
 	{ rt_mutex_lock_interruptible, TAKES, LG_RT_MUTEX },
 	{ rt_mutex_trylock, TRIES, LG_RT_MUTEX },
-	{ rt_mutex_unlock, DROPS },
+	{ rt_mutex_unlock, DROPS, LG_RT_MUTEX },
 #endif
 	{ down_read, TAKES, LG_RWSEM, true },
 	{ down_read_interruptible, TAKES, LG_RWSEM, true },
@@ -100,9 +100,9 @@ static const struct lock_function functions[] = {
 	{ down_write, TAKES, LG_RWSEM },
 	{ down_write_killable, TAKES, LG_RWSEM },
 	{ down_write_trylock, TRIES, LG_RWSEM },
-	{ downgrade_write, DOWNGRADES },
-	{ up_read, DROPS },
-	{ up_write, DROPS },
+	{ downgrade_write, DOWNGRADES, LG_RWSEM },
+	{ up_read, DROPS, LG_RWSEM },
+	{ up_write, DROPS, LG_RWSEM },
 };
 
 /* By address. One ftrace_ops for all functions means that the kernel is patched only once. */
@@ -130,19 +130,19 @@ static void on_lock_function(unsigned long ip, unsigned long caller, struct ftra
 			     struct ftrace_regs *registers)
 {
 	const struct lock_function *function = *place_of(ip);
-	unsigned long lock = first_argument(registers);
+	struct lg_observed_lock lock;
 
 	if (unlikely(!function))
 		return;
+	lock = (struct lg_observed_lock){ first_argument(registers), caller, function->type,
+					  function->is_shared };
 	preempt_disable_notrace();
 	if (function->action == DROPS)
 		lg_observed_drop(lock);
 	else if (function->action == DOWNGRADES)
 		lg_observed_downgrade(lock);
 	else
-		lg_observed_take((struct lg_observed_lock){ lock, caller, function->type,
-							    function->is_shared },
-				 function->action == TRIES);
+		lg_observed_take(lock, function->action == TRIES);
 	preempt_enable_notrace();
 }
 

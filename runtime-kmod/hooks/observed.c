@@ -191,13 +191,14 @@ static __always_inline void end_change(struct lg_observed *list)
 	WRITE_ONCE(list->is_changing, false);
 }
 
+/* An rt_mutex begins with the spinlock of its waiters, so the address alone does not tell. */
 static __always_inline struct lg_observed_lock *find_lock(struct lg_observed *list,
-							  unsigned long lock)
+							  struct lg_observed_lock lock)
 {
 	struct lg_observed_lock *held = &list->locks[list->count];
 
 	while (held-- != list->locks) {
-		if (held->lock == lock)
+		if (held->lock == lock.lock && held->type == lock.type)
 			return held;
 	}
 	return NULL;
@@ -228,7 +229,7 @@ void lg_observed_take(struct lg_observed_lock lock, bool is_try)
 	}
 	if (unlikely(list->count == LG_MAX_HELD)) {
 		note_gap();
-	} else if (lock.is_shared || !find_lock(list, lock.lock)) {
+	} else if (lock.is_shared || !find_lock(list, lock)) {
 		/* One lock function may call another, or be tried on a lock that is held. */
 		list->locks[list->count++] = lock;
 		list->version++;
@@ -236,7 +237,7 @@ void lg_observed_take(struct lg_observed_lock lock, bool is_try)
 	end_change(list);
 }
 
-void lg_observed_drop(unsigned long lock)
+void lg_observed_drop(struct lg_observed_lock lock)
 {
 	struct lg_observed *list = begin_change(false);
 	struct lg_observed_lock *held;
@@ -249,7 +250,7 @@ void lg_observed_drop(unsigned long lock)
 	end_change(list);
 }
 
-void lg_observed_downgrade(unsigned long lock)
+void lg_observed_downgrade(struct lg_observed_lock lock)
 {
 	struct lg_observed *list = begin_change(false);
 	struct lg_observed_lock *held;

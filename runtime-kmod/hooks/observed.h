@@ -38,8 +38,8 @@ int lg_observed_init(void);
 
 /* All of these need preemption off. */
 void lg_observed_take(struct lg_observed_lock lock, bool is_try);
-void lg_observed_drop(unsigned long lock);
-void lg_observed_downgrade(unsigned long lock);
+void lg_observed_drop(struct lg_observed_lock lock);
+void lg_observed_downgrade(struct lg_observed_lock lock);
 /* The current task is about to leave its CPU. */
 void lg_observed_switch(bool is_preempted);
 /* What the caller holds, outermost first, with no attempt that failed. NULL if nothing. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
 /* The I2C bus lock, which the core holds around a transfer and a driver may take itself. */
+#include <linux/delay.h>
 #include <linux/i2c.h>
 
 #include "../harness.h"
@@ -22,6 +23,8 @@ static int host_transfer(struct i2c_adapter *adapter, struct i2c_msg *messages, 
 		s->safe_under_bus_lock++;
 	}
 	s->safe_between_transfers++;
+	/* So that others have to wait for the lock, which takes another way through it. */
+	usleep_range(500, 1000);
 	return count;
 }
 
