@@ -12,6 +12,7 @@
 #include "hooks/memory.h"
 #include "hooks/observe.h"
 #include "hooks/observed.h"
+#include "hooks/pace.h"
 #include "hooks/sampling.h"
 #include "hooks/sync.h"
 #include "hooks/trials.h"
@@ -31,7 +32,7 @@ static int __init reserve_memory(void)
 {
 	return lg_arena_init() ?: lg_records_init() ?: lg_sampling_init() ?: lg_sync_init() ?:
 	       lg_contexts_init() ?: lg_locks_init() ?: lg_memory_init() ?: lg_trials_init() ?:
-	       lg_observed_init();
+	       lg_observed_init() ?: lg_pace_init();
 }
 
 static int __init lockgap_init(void)

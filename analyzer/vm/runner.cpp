@@ -115,9 +115,9 @@ int Runner::workloadLimit() const {
   return options_.duration ? duration() + 10 : std::max(duration() + 10, 60);
 }
 
-std::string Runner::runtimeParameters(bool kvm) const {
-  // Emulated code is slower, so a stall must be longer for the other side to get there.
-  return fmt::format("observe=1 stall_percent=40 linger_us={} {}", kvm ? 2000 : 20000, join(options_.runtimeParameters, " "));
+std::string Runner::runtimeParameters() const {
+  // Nobody waits for this guest, so a stall may outlast a pause of the workload's.
+  return "observe=1 stall_percent=40 linger_us=160000 " + join(options_.runtimeParameters, " ");
 }
 
 void Runner::addWorkload(GuestImage& image) const {
@@ -143,7 +143,7 @@ void Runner::addWorkload(GuestImage& image) const {
   image.addFile("/lockgap/workload", workload_, true);
 }
 
-std::string Runner::addModules(GuestImage& image, bool kvm) const {
+std::string Runner::addModules(GuestImage& image) const {
   std::vector<fs::path> built = build_.modules;
   std::vector<std::string> wanted = target_.profile.stockModules;
   std::ranges::copy(build_.wanted, std::back_inserter(wanted));
@@ -179,7 +179,7 @@ std::string Runner::addModules(GuestImage& image, bool kvm) const {
     std::vector<ModuleFile> runtime = order.take({"lockgap"});
     checkParameters(runtime.back(), options_.runtimeParameters);
     addList("runtime-modules", runtime,
-            {{"lockgap", "log=/dev/lockgap-log " + runtimeParameters(kvm)}});
+            {{"lockgap", "log=/dev/lockgap-log " + runtimeParameters()}});
   }
 
   std::vector<ModuleFile> drivers = order.take(wanted);
@@ -204,7 +204,7 @@ std::string Runner::addModules(GuestImage& image, bool kvm) const {
 GuestOutcome Runner::supervise(const Machine& machine, const std::string& plan) const {
   GuestImage image;
   addWorkload(image);
-  const std::string mainModule = addModules(image, machine.kvm);
+  const std::string mainModule = addModules(image);
   // The author of a driver wants to see what it prints. Stock drivers only slow the run with that.
   const int consoleLevel = target_.profile.name.empty() ? 7 : 5;
   image.addFile("/etc/lockgap/settings",

@@ -41,10 +41,10 @@ private:
   [[nodiscard]] int duration() const;
   [[nodiscard]] bool usesShippedWorkload() const;
   [[nodiscard]] int workloadLimit() const;
-  [[nodiscard]] std::string runtimeParameters(bool kvm) const;
+  [[nodiscard]] std::string runtimeParameters() const;
   void addWorkload(GuestImage& image) const;
   /// Returns the name of the last module.
-  std::string addModules(GuestImage& image, bool kvm) const;
+  std::string addModules(GuestImage& image) const;
   [[nodiscard]] GuestOutcome supervise(const Machine& machine, const std::string& plan) const;
 
   RunOptions options_;

@@ -11,6 +11,7 @@
 #include "observed.h"
 #include "order.h"
 #include "overlap.h"
+#include "pace.h"
 #include "sampling.h"
 #include "watch.h"
 
@@ -229,6 +230,7 @@ void __lockgap_access(struct lockgap_context *hot, struct lockgap_site *site,
 
 	lg_count(LG_ACCESSES_CHECKED);
 	note_spread(site, address);
+	lg_pace_note(site);
 	check.is_own_new_object = is_recent_object(context, address);
 	check.is_rare = lg_site_is_cold(site - site->lead);
 	check.entry.flags = site->flags & LOCKGAP_SITE_WRITE ? LG_ENTRY_WRITE : 0;

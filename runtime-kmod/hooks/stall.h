@@ -11,25 +11,24 @@
 /* How much of the time that was saved up for stalls one may use: the most first. */
 enum lg_urgency { LG_RARE_ACCESS, LG_BUSY_PAIR, LG_LONG_SHOT, LG_URGENCIES };
 
-/* Lengths double from 0 up to this, which is what the parameter linger_us allows. */
-#define LG_LONGEST_STALL 3
-
 struct lg_stall {
 	struct lg_context *context;
+	enum lg_urgency urgency;
 	bool sleeps;
 	u64 spent;
 };
 
-/* 1 while a context spins in a stall. Meanwhile every call notes its overlaps. */
+/* Not 0 while a context spins in a stall. Meanwhile every call notes its overlaps. */
 extern atomic_t lg_spinning;
 
+/* The longest that the caller could stall now. */
+u64 lg_stall_reach_ns(const struct lg_context *context);
 /* The least urgency for which the caller could stall now, or -1. */
 int lg_stall_allowance(const struct lg_context *context);
-/* False if another context spins, and this one cannot sleep. */
-bool lg_stall_begin(struct lg_stall *stall, struct lg_context *context);
-/* Waits until @done(@data), or until the time is up. Then the stall has ended. */
-void lg_stall_until(struct lg_stall *stall, unsigned int length, bool (*done)(void *data),
-		    void *data);
+/* False if it has to give way to another. */
+bool lg_stall_begin(struct lg_stall *stall, struct lg_context *context, enum lg_urgency urgency);
+/* Waits until @done(@data), the time is up, or it has to give way. Then the stall has ended. */
+void lg_stall_until(struct lg_stall *stall, u64 limit_ns, bool (*done)(void *data), void *data);
 /* For a stall that was begun and is not wanted after all. */
 void lg_stall_cancel(struct lg_stall *stall);
 

@@ -6,10 +6,14 @@
 #include "../common/counters.h"
 #include "../common/records.h"
 #include "../tables/intern.h"
+#include "pace.h"
 #include "sampling.h"
 #include "trials.h"
 
 #define PAUSE (HZ / 50)
+/* A stall is the longest that is possible, halved so often. */
+#define BUSY_HALVINGS 6
+#define RARE_HALVINGS 3
 /* Sets the key of a site's list apart from those of classes. */
 #define OF_SITE BIT(LOCKGAP_FIELD_BITS)
 
@@ -189,45 +193,58 @@ static bool is_due(struct lg_side *side, const struct lg_arrival *arrival)
 	       !lg_trials_is_witnessed(side, arrival);
 }
 
-static bool is_rare(const struct lockgap_site *site)
-{
-	return lg_site_is_cold(site - site->lead);
-}
+struct wish {
+	enum lg_urgency urgency;
+	u64 length_ns;
+};
 
-/* A rare access is best caught by stalling it, and not by waiting for it. */
-static enum lg_urgency urgency_of(const struct lg_side *side, const struct lockgap_site *stalled,
-				  const struct lockgap_site *awaited)
+/*
+ * Waiting costs the pause between two runs of the awaited access. So the rarer of two is the one
+ * to stall, and for long enough that the other comes round.
+ */
+static struct wish wish_of(const struct lg_side *side, const struct lockgap_site *stalled,
+			   const struct lockgap_site *awaited, u64 reach_ns)
 {
+	u64 own = lg_pace_interval_ns(stalled), other = lg_pace_interval_ns(awaited);
+	bool is_rare = lg_site_is_cold(stalled - stalled->lead) || own;
+	int halvings = (is_rare || other ? RARE_HALVINGS : BUSY_HALVINGS) - READ_ONCE(side->doublings);
+	struct wish wish = { LG_LONG_SHOT, min(max(reach_ns >> max(halvings, 0), 2 * other), reach_ns) };
+
 	if (side->kind == LG_ORDERED)
-		return is_rare(stalled) && !is_rare(awaited) ? LG_BUSY_PAIR : LG_LONG_SHOT;
-	if (is_rare(stalled))
-		return is_rare(awaited) && READ_ONCE(side->stalls) ? LG_BUSY_PAIR : LG_RARE_ACCESS;
-	return is_rare(awaited) ? LG_LONG_SHOT : LG_BUSY_PAIR;
+		return (struct wish){ is_rare && !other ? LG_BUSY_PAIR : LG_LONG_SHOT,
+				      min(wish.length_ns, reach_ns >> RARE_HALVINGS) };
+	if (other > 2 * reach_ns)
+		return wish;
+	if (is_rare && (own >= other || !READ_ONCE(side->stalls)))
+		wish.urgency = LG_RARE_ACCESS;
+	else if (is_rare || (!other && halvings > 0))
+		wish.urgency = LG_BUSY_PAIR;
+	return wish;
 }
 
-/* Returns the greatest urgency among the sides that want a stall now. The rest come along. */
-static enum lg_urgency gather(const u16 *list, const struct lg_arrival *arrival,
-			      struct lg_awaited *awaited)
+/* The most urgent of the sides that want a stall now decide on it. The rest come along. */
+static void gather(const u16 *list, const struct lg_arrival *arrival, u64 reach_ns,
+		   struct lg_awaited *awaited)
 {
-	enum lg_urgency most = LG_URGENCIES;
 	struct lg_side *side;
 
 	for_each_side(side, list) {
 		const struct lockgap_site *site = lg_site(side->awaited_site);
-		unsigned int length = READ_ONCE(side->length);
+		struct wish wish;
 
 		if (awaited->count == LG_MAX_AWAITED)
 			break;
 		if (!site || (s32)((u32)jiffies - READ_ONCE(side->not_before)) < 0 ||
 		    !is_due(side, arrival))
 			continue;
-		most = min(most, urgency_of(side, arrival->site, site));
+		wish = wish_of(side, arrival->site, site, reach_ns);
 		awaited->sides[awaited->count++] = side;
-		if (is_rare(site) || is_rare(arrival->site))
-			length = LG_LONGEST_STALL;
-		awaited->length = max(awaited->length, length);
+		if (wish.urgency < awaited->urgency ||
+		    (wish.urgency == awaited->urgency && wish.length_ns > awaited->length_ns)) {
+			awaited->urgency = wish.urgency;
+			awaited->length_ns = wish.length_ns;
+		}
 	}
-	return most;
 }
 
 bool lg_trials_choose(const struct lg_context *context, const struct lg_arrival *arrival,
@@ -235,29 +252,36 @@ bool lg_trials_choose(const struct lg_context *context, const struct lg_arrival 
 {
 	const u16 *of_class = list_of(arrival->class_id);
 	const u16 *of_site = list_of(arrival->site->id | OF_SITE);
-	int urgency;
+	u64 reach_ns;
 
 	if (likely(!of_class && !of_site))
 		return false;
+	reach_ns = lg_stall_reach_ns(context);
 	awaited->count = 0;
-	awaited->length = 0;
+	awaited->urgency = LG_URGENCIES;
 	rcu_read_lock();
-	urgency = gather(of_class, arrival, awaited);
-	urgency = min_t(int, urgency, gather(of_site, arrival, awaited));
+	gather(of_class, arrival, reach_ns, awaited);
+	gather(of_site, arrival, reach_ns, awaited);
 	rcu_read_unlock();
-	return urgency < LG_URGENCIES && urgency <= lg_stall_allowance(context);
+	return awaited->count && (int)awaited->urgency <= lg_stall_allowance(context);
+}
+
+void lg_trials_note_absence(struct lg_side *side)
+{
+	WRITE_ONCE(side->doublings, min(READ_ONCE(side->doublings) + 1, BUSY_HALVINGS));
 }
 
 /* Two contexts may lose each other's update. That costs one stall more. */
-void lg_trials_note_stall(struct lg_side *side, const struct lg_arrival *arrival)
+void lg_trials_note_stall(struct lg_side *side, const struct lg_arrival *arrival, u64 length_ns)
 {
+	unsigned long pause = max_t(unsigned long, nsecs_to_jiffies(length_ns / 2), PAUSE);
 	u8 stalls = READ_ONCE(side->stalls) + 1;
 
 	WRITE_ONCE(side->stalls, stalls);
 	if (!has_met(arrival, side->awaited_site))
 		WRITE_ONCE(side->blind_stalls, READ_ONCE(side->blind_stalls) + 1);
 	/* A side that keeps waiting in vain pauses longer, and leaves the time to others. */
-	WRITE_ONCE(side->not_before, jiffies + PAUSE * (stalls - READ_ONCE(side->chances)));
+	WRITE_ONCE(side->not_before, jiffies + pause * (stalls - READ_ONCE(side->chances)));
 	if (side->kind == LG_CANDIDATE)
 		lg_record(LOCKGAP_RECORD_TRIAL,
 			  lockgap_key_of(arrival->class_id, side->awaited_class, 0, 0));

@@ -29,7 +29,7 @@ struct lg_side {
 	u8 kind;
 	u8 stalls, blind_stalls;
 	u8 chances;
-	u8 length;
+	u8 doublings;		/* of the length of its stalls */
 	bool is_witnessed;
 };
 
@@ -44,7 +44,9 @@ struct lg_arrival {
 
 /* What one stall waits for. */
 struct lg_awaited {
-	unsigned int count, length;
+	unsigned int count;
+	enum lg_urgency urgency;
+	u64 length_ns;
 	struct lg_side *sides[LG_MAX_AWAITED];
 };
 
@@ -57,7 +59,9 @@ void lg_trials_note_witness(u32 class_id, u32 other_class);
 bool lg_trials_choose(const struct lg_context *context, const struct lg_arrival *arrival,
 		      struct lg_awaited *awaited);
 /* For each side that was chosen, once it is sure that the stall happens. */
-void lg_trials_note_stall(struct lg_side *side, const struct lg_arrival *arrival);
+void lg_trials_note_stall(struct lg_side *side, const struct lg_arrival *arrival, u64 length_ns);
+/* The awaited access came neither during the stall nor afterwards. */
+void lg_trials_note_absence(struct lg_side *side);
 bool lg_trials_is_witnessed(struct lg_side *side, const struct lg_arrival *arrival);
 
 #endif

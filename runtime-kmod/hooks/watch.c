@@ -56,17 +56,14 @@ static void for_awaited_sites(const struct watch *watch, void (*change)(struct l
 	rcu_read_unlock();
 }
 
-/* A side whose access did not come even afterwards needs longer stalls. */
 static void end_watch(struct watch *watch)
 {
 	unsigned long others;
 	unsigned int i;
 
 	for (i = 0; i < watch->awaited.count; i++) {
-		struct lg_side *side = watch->awaited.sides[i];
-
-		if (!test_bit(i, &watch->has_come) && READ_ONCE(side->length) < LG_LONGEST_STALL)
-			WRITE_ONCE(side->length, READ_ONCE(side->length) + 1);
+		if (!test_bit(i, &watch->has_come))
+			lg_trials_note_absence(watch->awaited.sides[i]);
 	}
 	for_awaited_sites(watch, lg_unpin);
 	clear_bit_unlock(watch - watches, &lg_watches_in_use);
@@ -234,7 +231,7 @@ static noinline void stall_and_watch(struct lg_context *context, const struct lg
 	unsigned int i;
 	u32 number;
 
-	if (!lg_stall_begin(&stall, context))
+	if (!lg_stall_begin(&stall, context, awaited->urgency))
 		return;
 	watch = claim_watch();
 	if (!watch) {
@@ -250,12 +247,12 @@ static noinline void stall_and_watch(struct lg_context *context, const struct lg
 	watch->was_free = 0;
 	watch->has_come = 0;
 	for (i = 0; i < awaited->count; i++)
-		lg_trials_note_stall(awaited->sides[i], arrival);
+		lg_trials_note_stall(awaited->sides[i], arrival, awaited->length_ns);
 	number = atomic_inc_return(&lg_newest_stall);
 	advance(watch);
 
 	lg_note_overlaps(context);
-	lg_stall_until(&stall, awaited->length, is_settled, &waiting);
+	lg_stall_until(&stall, awaited->length_ns, is_settled, &waiting);
 
 	note_who_was_free(watch, number);
 	watch->until = ktime_get_mono_fast_ns() + stall.spent;

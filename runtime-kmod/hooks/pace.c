@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0
+#include <linux/jiffies.h>
+
+#include "../common/arena.h"
+#include "pace.h"
+#include "sampling.h"
+
+/* Few sites ever run, and two that share a place only get stalls of the wrong length. */
+#define SITES_PER_PLACE 32
+#define MEMORY HZ
+#define LONGEST_INTERVAL (60 * HZ)
+
+/* In jiffies. */
+static struct pace {
+	u32 last_run, interval;
+} *paces __read_mostly;
+
+static u32 place_count(void)
+{
+	return lg_site_capacity() / SITES_PER_PLACE;
+}
+
+int lg_pace_init(void)
+{
+	paces = lg_arena_alloc(place_count() * sizeof(*paces));
+	return paces ? 0 : -ENOMEM;
+}
+
+static struct pace *pace_of(const struct lockgap_site *site)
+{
+	return &paces[site->id & (place_count() - 1)];
+}
+
+static u32 silence_of(const struct pace *pace)
+{
+	u32 last_run = READ_ONCE(pace->last_run);
+
+	return last_run ? min_t(u32, (u32)jiffies - last_run, LONGEST_INTERVAL) : 0;
+}
+
+/* Sites run in bursts, and a stall mostly begins in a long pause. So each counts by its length. */
+void lg_pace_note(const struct lockgap_site *site)
+{
+	struct pace *pace = pace_of(site);
+	u32 now = jiffies;
+	u32 pause;
+
+	if (READ_ONCE(pace->last_run) == now)
+		return;
+	pause = silence_of(pace);
+	WRITE_ONCE(pace->last_run, now);
+	WRITE_ONCE(pace->interval,
+		   (READ_ONCE(pace->interval) * MEMORY + pause * pause) / (MEMORY + pause));
+}
+
+u64 lg_pace_interval_ns(const struct lockgap_site *site)
+{
+	const struct pace *pace = pace_of(site);
+	u32 silence = silence_of(pace);
+
+	/* The pauses of a hot site are those of sampling. */
+	if (!lg_site_is_cold(site - site->lead) && silence < HZ / 2)
+		return 0;
+	return jiffies_to_nsecs(max(READ_ONCE(pace->interval), silence));
+}
