@@ -215,8 +215,10 @@ void __lockgap_access(struct lockgap_context *hot, struct lockgap_site *site,
 	struct lg_context *context = lg_context_of(hot);
 	struct check check = { .context = context, .site = site, .arrival.site = site };
 
-	if (!site->lead)
+	if (!site->lead) {
+		lg_pace_note(site);
 		lg_spend_budget(site);
+	}
 	if (!lg_context_is_whole(context))
 		return;
 	hot->budget -= !!hot->budget;
@@ -230,7 +232,6 @@ void __lockgap_access(struct lockgap_context *hot, struct lockgap_site *site,
 
 	lg_count(LG_ACCESSES_CHECKED);
 	note_spread(site, address);
-	lg_pace_note(site);
 	check.is_own_new_object = is_recent_object(context, address);
 	check.is_rare = lg_site_is_cold(site - site->lead);
 	check.entry.flags = site->flags & LOCKGAP_SITE_WRITE ? LG_ENTRY_WRITE : 0;

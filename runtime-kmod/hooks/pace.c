@@ -28,14 +28,16 @@ int lg_pace_init(void)
 
 static struct pace *pace_of(const struct lockgap_site *site)
 {
-	return &paces[site->id & (place_count() - 1)];
+	return &paces[(site - site->lead)->id & (place_count() - 1)];
 }
 
-static u32 silence_of(const struct pace *pace)
+static u32 silence_of(const struct lockgap_site *site)
 {
-	u32 last_run = READ_ONCE(pace->last_run);
+	u32 last_run = READ_ONCE(pace_of(site)->last_run);
 
-	return last_run ? min_t(u32, (u32)jiffies - last_run, LONGEST_INTERVAL) : 0;
+	if (!last_run || !READ_ONCE((site - site->lead)->budget))
+		return 0;
+	return min_t(u32, (u32)jiffies - last_run, LONGEST_INTERVAL);
 }
 
 /* Sites run in bursts, and a stall mostly begins in a long pause. So each counts by its length. */
@@ -47,19 +49,22 @@ void lg_pace_note(const struct lockgap_site *site)
 
 	if (READ_ONCE(pace->last_run) == now)
 		return;
-	pause = silence_of(pace);
+	pause = silence_of(site);
 	WRITE_ONCE(pace->last_run, now);
 	WRITE_ONCE(pace->interval,
 		   (READ_ONCE(pace->interval) * MEMORY + pause * pause) / (MEMORY + pause));
 }
 
+void lg_pace_resume(const struct lockgap_site *site)
+{
+	struct pace *pace = pace_of(site);
+
+	WRITE_ONCE(pace->last_run, jiffies);
+	/* A burst that fits in one jiffy leaves no pause to learn from. */
+	WRITE_ONCE(pace->interval, READ_ONCE(pace->interval) / 2);
+}
+
 u64 lg_pace_interval_ns(const struct lockgap_site *site)
 {
-	const struct pace *pace = pace_of(site);
-	u32 silence = silence_of(pace);
-
-	/* The pauses of a hot site are those of sampling. */
-	if (!lg_site_is_cold(site - site->lead) && silence < HZ / 2)
-		return 0;
-	return jiffies_to_nsecs(max(READ_ONCE(pace->interval), silence));
+	return jiffies_to_nsecs(max(READ_ONCE(pace_of(site)->interval), silence_of(site)));
 }

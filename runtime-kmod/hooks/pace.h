@@ -6,9 +6,10 @@
 #include "../tables/base.h"
 
 int lg_pace_init(void);
-/* For each checked access. */
+/* For each checked access that has a budget of its own. */
 void lg_pace_note(const struct lockgap_site *site);
-/* 0 for a site that is busy now. */
+/* Sampling has looked away from the site until now, which is no pause of the site's. */
+void lg_pace_resume(const struct lockgap_site *site);
 u64 lg_pace_interval_ns(const struct lockgap_site *site);
 
 #endif

@@ -4,6 +4,7 @@
 #include <linux/rcupdate.h>
 
 #include "../common/arena.h"
+#include "pace.h"
 #include "sampling.h"
 
 #define COLD_BUDGET 32
@@ -106,6 +107,7 @@ static void refill_after_backoff(struct lockgap_site *site)
 		backoff++;
 
 	clear_bit(site->id, backing_off);
+	lg_pace_resume(site);
 	site->refilled = tick;
 	WRITE_ONCE(site->backoff, backoff);
 	WRITE_ONCE(site->budget, backoff ? HOT_BUDGET : COLD_BUDGET);

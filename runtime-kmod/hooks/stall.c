@@ -32,7 +32,7 @@ atomic_t lg_spinning __read_mostly;
 static atomic_t stalled_rare_accesses;
 
 /* Leaky buckets: the time at which all stalls so far are paid for. Each task has one too. */
-static atomic64_t spins_paid_until, sleeps_paid_until;
+static atomic64_t spins_paid_until, sleeps_paid_until, long_shots_paid_until;
 
 static u64 longest_spin_ns(void)
 {
@@ -73,18 +73,20 @@ static int allowance_of(u64 paid_until, u64 savings, u64 now)
 int lg_stall_allowance(const struct lg_context *context)
 {
 	u64 savings = min_t(u64, price_of(longest_spin_ns()) * BURST, LONGEST_SAVING_NS);
+	int least;
 	u64 now;
 
 	if (!savings || context->level == LOCKGAP_NMI || oops_in_progress)
 		return -1;
 	now = ktime_get_mono_fast_ns();
+	least = atomic64_read(&long_shots_paid_until) > now ? LG_BUSY_PAIR : LG_LONG_SHOT;
 	if (may_sleep(context))
-		return min(allowance_of(atomic64_read(&sleeps_paid_until), savings, now),
-			   allowance_of(context->stalls_paid_until, savings, now));
+		return min3(least, allowance_of(atomic64_read(&sleeps_paid_until), savings, now),
+			    allowance_of(context->stalls_paid_until, savings, now));
 	/* On the only CPU, nothing can cut into a spin with interrupts off. */
 	if (num_online_cpus() == 1 && irqs_disabled())
 		return -1;
-	return allowance_of(atomic64_read(&spins_paid_until), savings, now);
+	return min(least, allowance_of(atomic64_read(&spins_paid_until), savings, now));
 }
 
 /* A rare access may get no second chance. Other stalls may hold what it awaits, or its CPU. */
@@ -154,6 +156,9 @@ void lg_stall_until(struct lg_stall *stall, u64 limit_ns, bool (*done)(void *dat
 	} else {
 		pay(&spins_paid_until, start, price_of(stall->spent));
 	}
+	/* They slow the busy side, which is the one that the better stalls wait for. */
+	if (stall->urgency == LG_LONG_SHOT)
+		pay(&long_shots_paid_until, start, price_of(stall->spent) * (stall->sleeps ? 1 : 4));
 	lg_count(LG_STALLS);
 	lg_count_many(LG_STALLED_US, stall->spent / NSEC_PER_USEC);
 	lg_stall_cancel(stall);

@@ -11,9 +11,11 @@
 #include "trials.h"
 
 #define PAUSE (HZ / 50)
-/* A stall is the longest that is possible, halved so often. */
-#define BUSY_HALVINGS 6
-#define RARE_HALVINGS 3
+/* The shortest stall is the longest halved so often. Absences double it, though not all the way. */
+#define HALVINGS 6
+#define MAX_DOUBLINGS 4
+/* So many of the awaited access's pauses make it all but sure to come. */
+#define PAUSES_TO_WAIT 3
 /* Sets the key of a site's list apart from those of classes. */
 #define OF_SITE BIT(LOCKGAP_FIELD_BITS)
 
@@ -206,18 +208,19 @@ static struct wish wish_of(const struct lg_side *side, const struct lockgap_site
 			   const struct lockgap_site *awaited, u64 reach_ns)
 {
 	u64 own = lg_pace_interval_ns(stalled), other = lg_pace_interval_ns(awaited);
-	bool is_rare = lg_site_is_cold(stalled - stalled->lead) || own;
-	int halvings = (is_rare || other ? RARE_HALVINGS : BUSY_HALVINGS) - READ_ONCE(side->doublings);
-	struct wish wish = { LG_LONG_SHOT, min(max(reach_ns >> max(halvings, 0), 2 * other), reach_ns) };
+	bool is_rare = lg_site_is_cold(stalled - stalled->lead) || own > reach_ns;
+	unsigned int doublings = is_rare ? MAX_DOUBLINGS : READ_ONCE(side->doublings);
+	u64 least_ns = reach_ns >> (HALVINGS - doublings);
+	struct wish wish = { LG_LONG_SHOT, clamp(PAUSES_TO_WAIT * other, least_ns, reach_ns) };
 
 	if (side->kind == LG_ORDERED)
-		return (struct wish){ is_rare && !other ? LG_BUSY_PAIR : LG_LONG_SHOT,
-				      min(wish.length_ns, reach_ns >> RARE_HALVINGS) };
-	if (other > 2 * reach_ns)
+		return (struct wish){ is_rare && other < least_ns ? LG_BUSY_PAIR : LG_LONG_SHOT,
+				      least_ns / 2 };
+	if (other > PAUSES_TO_WAIT * reach_ns)
 		return wish;
 	if (is_rare && (own >= other || !READ_ONCE(side->stalls)))
 		wish.urgency = LG_RARE_ACCESS;
-	else if (is_rare || (!other && halvings > 0))
+	else if (other <= 2 * own + least_ns && (is_rare || doublings < MAX_DOUBLINGS))
 		wish.urgency = LG_BUSY_PAIR;
 	return wish;
 }
@@ -268,7 +271,7 @@ bool lg_trials_choose(const struct lg_context *context, const struct lg_arrival 
 
 void lg_trials_note_absence(struct lg_side *side)
 {
-	WRITE_ONCE(side->doublings, min(READ_ONCE(side->doublings) + 1, BUSY_HALVINGS));
+	WRITE_ONCE(side->doublings, min(READ_ONCE(side->doublings) + 1, MAX_DOUBLINGS));
 }
 
 /* Two contexts may lose each other's update. That costs one stall more. */
