@@ -109,6 +109,9 @@ Field DebugTypes::narrow(Field field, const DIType* type, Extent extent) const {
   if (type == nullptr)
     return field;
   field.sizeInBytes = type->getSizeInBits() / 8;
+  const auto* basic = dyn_cast<DIBasicType>(type);
+  field.hasFewValues = type->getTag() == dwarf::DW_TAG_enumeration_type ||
+                       (basic != nullptr && basic->getEncoding() == dwarf::DW_ATE_boolean);
 
   if (type->getTag() == dwarf::DW_TAG_array_type) {
     const DIType* element = bareType(cast<DICompositeType>(type)->getBaseType());
@@ -153,7 +156,7 @@ Field DebugTypes::narrowToMember(const Field& field, const DICompositeType& type
     if (!member->getName().empty())
       inner.path += (inner.path.empty() ? "" : ".") + member->getName().str();
     if (member->isBitField()) {
-      inner.isBitField = true;
+      inner.isBitField = inner.hasFewValues = true;
       return inner;
     }
     const Extent rest{extent.offset - member->getOffsetInBits(), extent.size};

@@ -29,6 +29,8 @@ struct Field {
   std::uint64_t sizeInBytes = 0;
   knowledge::TypeKind kind = knowledge::TypeKind::Ordinary;
   bool isBitField = false;
+  /// A bool, an enum or a bit-field.
+  bool hasFewValues = false;
   /// Part of a list node, or of another of the types that names stop at.
   bool isLink = false;
   /// Only the type of a list node or of a bare pointer: a caller may know which one it is.

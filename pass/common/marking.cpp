@@ -146,7 +146,10 @@ private:
     note.traits = std::move(traits);
     if (waits_.isInCondition(load))
       note.traits.add(Trait::Awaited);
-    if (note.traits.has(Trait::Decides) && notebook_.stateFlags.contains(note.field.name()))
+    // It may be another file that sets the flag. If none does, this orders nothing.
+    if (note.traits.has(Trait::Decides) &&
+        (notebook_.stateFlags.contains(note.field.name()) ||
+         (note.field.hasFewValues && isDriverCode_ && !notebook_.isForScan)))
       markFlag(LOCKGAP_READ_FLAG, pointer, note.field);
     const bool findsNode = isDriverCode_ && note.field.isLink && load.getType()->isPointerTy();
     const Field field = note.field;

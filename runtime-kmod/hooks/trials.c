@@ -16,6 +16,7 @@
 #define MAX_DOUBLINGS 4
 /* So many of the awaited access's pauses make it all but sure to come. */
 #define PAUSES_TO_WAIT 3
+#define LONGEST_WALK 128
 /* Sets the key of a site's list apart from those of classes. */
 #define OF_SITE BIT(LOCKGAP_FIELD_BITS)
 
@@ -186,13 +187,24 @@ bool lg_trials_is_witnessed(struct lg_side *side, const struct lg_arrival *arriv
 	return READ_ONCE(side->is_witnessed);
 }
 
+/* A busy site that walks over memory may be on its way to bytes that the other does touch. */
+static bool is_on_likely_bytes(struct lg_side *side, const struct lg_arrival *arrival)
+{
+	u8 blind = has_met(arrival, side->awaited_site) ? 0 :
+		   min(READ_ONCE(side->blind_arrivals) + 1, LONGEST_WALK);
+
+	WRITE_ONCE(side->blind_arrivals, blind);
+	return !blind || (READ_ONCE(side->blind_stalls) < limits[side->kind].blind_stalls &&
+			  (blind == LONGEST_WALK || hweight32(READ_ONCE(arrival->site->spread)) == 1 ||
+			   lg_site_is_cold(arrival->site - arrival->site->lead)));
+}
+
 static bool is_due(struct lg_side *side, const struct lg_arrival *arrival)
 {
 	return READ_ONCE(side->stalls) < limits[side->kind].stalls &&
 	       READ_ONCE(side->chances) < LOCKGAP_CHANCES_TO_REFUTE &&
-	       (has_met(arrival, side->awaited_site) ||
-		READ_ONCE(side->blind_stalls) < limits[side->kind].blind_stalls) &&
-	       !lg_trials_is_witnessed(side, arrival);
+	       !lg_trials_is_witnessed(side, arrival) && is_on_likely_bytes(side, arrival) &&
+	       (s32)((u32)jiffies - READ_ONCE(side->not_before)) >= 0;
 }
 
 struct wish {
@@ -237,8 +249,7 @@ static void gather(const u16 *list, const struct lg_arrival *arrival, u64 reach_
 
 		if (awaited->count == LG_MAX_AWAITED)
 			break;
-		if (!site || (s32)((u32)jiffies - READ_ONCE(side->not_before)) < 0 ||
-		    !is_due(side, arrival))
+		if (!site || !is_due(side, arrival))
 			continue;
 		wish = wish_of(side, arrival->site, site, reach_ns);
 		awaited->sides[awaited->count++] = side;

@@ -28,6 +28,7 @@ struct lg_side {
 	u16 next;		/* of the same class or site: an index plus one, or 0 */
 	u8 kind;
 	u8 stalls, blind_stalls;
+	u8 blind_arrivals;	/* in a row */
 	u8 chances;
 	u8 doublings;		/* of the length of its stalls */
 	bool is_witnessed;

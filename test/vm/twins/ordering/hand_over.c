@@ -4,6 +4,7 @@
 #include <linux/refcount.h>
 
 #include "../harness.h"
+#include "valve.h"
 
 struct client {
 	int safe_initialised, racy_after_publication, safe_after_removal;
@@ -187,10 +188,36 @@ static void reconfigure_while_paused(struct paused *s)
 	s->racy_after_resuming++;
 }
 
+struct piped {
+	spinlock_t lock;
+	struct valve valve;
+	int racy_while_open, safe_while_closed;
+};
+
+static void pump_if_open(struct piped *s)
+{
+	guard(spinlock_irqsave)(&s->lock);
+	if (!s->valve.is_open)
+		return;
+	consume(s->racy_while_open);
+	consume(s->safe_while_closed);
+}
+
+static void service_pump(struct piped *s)
+{
+	locked(s)
+		close_valve(&s->valve);
+	s->safe_while_closed++;
+	locked(s)
+		open_valve(&s->valve);
+	s->racy_while_open++;
+}
+
 const struct twin hand_over_twins[] = {
 	RARE_TWIN(registry, NULL, visit_client, publish_then_remove, NULL),
 	TWIN(mailbox, mailbox_setup, receive_messages, send_message, receive_messages),
 	TWIN(buffer_pool, pool_setup, drain_buffer, fill_buffer, pool_teardown),
 	RARE_TWIN(paused, NULL, work_unless_paused, reconfigure_while_paused, NULL),
+	RARE_TWIN(piped, NULL, pump_if_open, service_pump, NULL),
 	{}
 };
