@@ -16,6 +16,8 @@
 #define MAX_DOUBLINGS 4
 /* So many of the awaited access's pauses make it all but sure to come. */
 #define PAUSES_TO_WAIT 3
+/* A stall of the longest over this is cheap. */
+#define SHORT_STALL 4
 #define LONGEST_WALK 128
 /* Sets the key of a site's list apart from those of classes. */
 #define OF_SITE BIT(LOCKGAP_FIELD_BITS)
@@ -219,9 +221,11 @@ struct wish {
 static struct wish wish_of(const struct lg_side *side, const struct lockgap_site *stalled,
 			   const struct lockgap_site *awaited, u64 reach_ns)
 {
-	u64 own = lg_pace_interval_ns(stalled), other = lg_pace_interval_ns(awaited);
+	u64 lag_ns = (u64)READ_ONCE(side->lag_us) * NSEC_PER_USEC;
+	/* An access that the stall held back comes at once afterwards. Its pauses are our own doing. */
+	u64 own = lg_pace_interval_ns(stalled), other = lag_ns ?: lg_pace_interval_ns(awaited);
 	bool is_rare = lg_site_is_cold(stalled - stalled->lead) || own > reach_ns;
-	unsigned int doublings = is_rare ? MAX_DOUBLINGS : READ_ONCE(side->doublings);
+	unsigned int doublings = is_rare && !lag_ns ? MAX_DOUBLINGS : READ_ONCE(side->doublings);
 	u64 least_ns = reach_ns >> (HALVINGS - doublings);
 	struct wish wish = { LG_LONG_SHOT, clamp(PAUSES_TO_WAIT * other, least_ns, reach_ns) };
 
@@ -230,7 +234,10 @@ static struct wish wish_of(const struct lg_side *side, const struct lockgap_site
 				      least_ns / 2 };
 	if (other > PAUSES_TO_WAIT * reach_ns)
 		return wish;
-	if (is_rare && (own >= other || !READ_ONCE(side->stalls)))
+	/* A few short stalls may refute it, so it does not wait behind the long ones. */
+	if ((lag_ns || READ_ONCE(side->chances)) && !lg_site_is_cold(awaited - awaited->lead))
+		wish = (struct wish){ LG_RARE_ACCESS, min(wish.length_ns, reach_ns / SHORT_STALL) };
+	else if (is_rare && (own >= other || !READ_ONCE(side->stalls)))
 		wish.urgency = LG_RARE_ACCESS;
 	else if (other <= 2 * own + least_ns && (is_rare || doublings < MAX_DOUBLINGS))
 		wish.urgency = LG_BUSY_PAIR;
@@ -280,8 +287,14 @@ bool lg_trials_choose(const struct lg_context *context, const struct lg_arrival 
 	return awaited->count && (int)awaited->urgency <= lg_stall_allowance(context);
 }
 
+void lg_trials_note_lag(struct lg_side *side, u64 lag_ns)
+{
+	WRITE_ONCE(side->lag_us, lag_ns / NSEC_PER_USEC + 1);
+}
+
 void lg_trials_note_absence(struct lg_side *side)
 {
+	WRITE_ONCE(side->lag_us, 0);
 	WRITE_ONCE(side->doublings, min(READ_ONCE(side->doublings) + 1, MAX_DOUBLINGS));
 }
 

@@ -25,6 +25,7 @@ struct lg_side {
 	u32 awaited_site;
 	u32 awaited_entry;	/* the function through which the core reaches that class */
 	u32 not_before;		/* jiffies */
+	u32 lag_us;		/* how long after the last stall the awaited access came, or 0 */
 	u16 next;		/* of the same class or site: an index plus one, or 0 */
 	u8 kind;
 	u8 stalls, blind_stalls;
@@ -61,6 +62,8 @@ bool lg_trials_choose(const struct lg_context *context, const struct lg_arrival 
 		      struct lg_awaited *awaited);
 /* For each side that was chosen, once it is sure that the stall happens. */
 void lg_trials_note_stall(struct lg_side *side, const struct lg_arrival *arrival, u64 length_ns);
+/* The awaited access came only @lag_ns after the stall. */
+void lg_trials_note_lag(struct lg_side *side, u64 lag_ns);
 /* The awaited access came neither during the stall nor afterwards. */
 void lg_trials_note_absence(struct lg_side *side);
 bool lg_trials_is_witnessed(struct lg_side *side, const struct lg_arrival *arrival);

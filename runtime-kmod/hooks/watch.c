@@ -19,7 +19,7 @@ struct watch {
 	struct lg_range bytes;
 	struct lg_shadow_entry entry;
 	bool slept;
-	u64 until;
+	u64 released, until;
 	struct lg_awaited awaited;
 	/* One bit for each awaited side. */
 	unsigned long was_free, has_come;
@@ -122,16 +122,19 @@ static bool comes_often(const struct lg_side *side)
 static void note_latecomer(struct watch *watch, const struct watch *seen,
 			   const struct lg_shadow_entry *entry)
 {
+	u64 now = max(ktime_get_mono_fast_ns(), seen->released);
 	unsigned int i;
 
-	if (ktime_get_mono_fast_ns() > seen->until)
+	if (now > seen->until)
 		return;
 	for (i = 0; i < seen->awaited.count; i++) {
 		struct lg_side *side = seen->awaited.sides[i];
 		u8 chances = READ_ONCE(side->chances) + 1;
 
-		if (side->awaited_class != entry->class_id || test_and_set_bit(i, &watch->has_come) ||
-		    !test_bit(i, &seen->was_free) || !had_its_cpu(seen, entry) || !comes_often(side) ||
+		if (side->awaited_class != entry->class_id || test_and_set_bit(i, &watch->has_come))
+			continue;
+		lg_trials_note_lag(side, now - seen->released);
+		if (!test_bit(i, &seen->was_free) || !had_its_cpu(seen, entry) || !comes_often(side) ||
 		    chances > LOCKGAP_CHANCES_TO_REFUTE)
 			continue;
 		WRITE_ONCE(side->chances, chances);
@@ -255,7 +258,8 @@ static noinline void stall_and_watch(struct lg_context *context, const struct lg
 	lg_stall_until(&stall, awaited->length_ns, is_settled, &waiting);
 
 	note_who_was_free(watch, number);
-	watch->until = ktime_get_mono_fast_ns() + stall.spent;
+	watch->released = ktime_get_mono_fast_ns();
+	watch->until = watch->released + stall.spent;
 	advance(watch);
 	/* Whoever comes after this context has moved on must not find it stalled. */
 	smp_mb();
