@@ -149,6 +149,7 @@ enum lockgap_event {
 	LOCKGAP_WRITE_FLAG,
 	LOCKGAP_PUBLISH,	/* under a lock: a pointer is stored, or a count goes down */
 	LOCKGAP_FETCH,		/* under a lock: that pointer is loaded, or the count is found at 0 */
+	LOCKGAP_FIND_FREE,	/* under a lock: a busy flag is found clear, so acquire it */
 	LOCKGAP_INIT_LOCK,
 	LOCKGAP_DOWNGRADE,
 	LOCKGAP_UNLOCK_TOKEN,	/* unlock a token; from a context that does not hold it, release */

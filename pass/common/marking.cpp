@@ -94,6 +94,11 @@ private:
            !notebook_.cursors.contains(field.name()) && !isNeverShared(place) && !isOnStack(place);
   }
 
+  /// It is taken under a lock, and may be given back without one. That lets the next taker in.
+  [[nodiscard]] bool isBusyFlag(const Value* place, const Field& field) const {
+    return notebook_.busyFlags.contains(field.name()) && !isNeverShared(place) && !isOnStack(place);
+  }
+
   void markFetch(LoadInst& load, const Field& field) {
     Value* place = load.getPointerOperand();
     if (passesPointer(place, load, field)) {
@@ -102,6 +107,9 @@ private:
     } else if (notebook_.counts.contains(field.name()) && isComparedWithZero(load)) {
       moveAfter(load);
       markPassing(LOCKGAP_FETCH, field, place, builder_.CreateIsNull(&load));
+    } else if (isBusyFlag(place, field)) {
+      moveAfter(load);
+      markPassing(LOCKGAP_FIND_FREE, field, place, builder_.CreateIsNull(&load));
     }
   }
 
@@ -114,6 +122,9 @@ private:
       markPassing(LOCKGAP_PUBLISH, note.field, place);
       // The one who drops the last reference looks at the new value without loading it.
       markPassing(LOCKGAP_FETCH, note.field, place, builder_.CreateIsNull(value));
+    } else if (const auto* constant = dyn_cast<Constant>(value);
+               constant != nullptr && constant->isNullValue() && isBusyFlag(place, note.field)) {
+      markOrdering(Verb::Release, place);
     }
   }
 
@@ -251,6 +262,8 @@ private:
     const knowledge::CallRule* rule = knowledge::findCall(callee->getName());
     const bool isKernels = notebook_.files.belongsToKernel(*callee) ||
                            (notebook_.isForScan && callee->isDeclaration());
+    if (rule == nullptr && callee->isDeclaration() && isDriverCode_ && !notebook_.isForScan)
+      markHandOvers(call, *callee);
     if (rule == nullptr || !isKernels || (rule->keepsBody && !isDriverCode_))
       return;
 
@@ -275,6 +288,23 @@ private:
                    noteForRange(operands->object, operands->amount, effect.verb == Verb::Write));
       else
         markEffect(effect, *operands);
+    }
+  }
+
+  /// A function that has no rule, and is given a request, may start it or end it.
+  void markHandOvers(CallInst& call, const Function& callee) {
+    const DISubprogram* declaration = callee.getSubprogram();
+    if (declaration == nullptr || declaration->getType() == nullptr)
+      return;
+    for (const auto [argument, type] :
+         zip(call.args(), drop_begin(declaration->getType()->getTypeArray()))) {
+      const auto* pointer = dyn_cast_or_null<DIDerivedType>(bareType(type));
+      // What a function takes as const, it only looks at.
+      const auto* record =
+          pointer == nullptr ? nullptr : dyn_cast_or_null<DICompositeType>(pointer->getBaseType());
+      if (record != nullptr && argument->getType()->isPointerTy() &&
+          knowledge::matchesAny(knowledge::table().requestTypes, record->getName()))
+        markOrdering(Verb::Release, argument);
     }
   }
 

@@ -113,6 +113,7 @@ public:
   std::vector<Binding> bindings;
   /// Fields, by the part that they play: see pass/instrument/field_roles.h.
   llvm::StringSet<> stateFlags;
+  llvm::StringSet<> busyFlags;
   llvm::StringSet<> counts;
   llvm::StringSet<> cursors;
   /// `scan` joins files, so it also wants the driver's own tables and other files' functions.

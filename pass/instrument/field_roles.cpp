@@ -7,6 +7,28 @@
 
 namespace lockgap::pass {
 using namespace llvm;
+namespace {
+
+/// Whether the store sets a field that its function has tested on the way there.
+bool setsAfterTest(const StoreInst& store, const Field& field, const Notebook& notebook) {
+  const auto* value = dyn_cast<ConstantInt>(store.getValueOperand());
+  if (value == nullptr || value->isZero())
+    return false;
+  const Function& function = *store.getFunction();
+  for (const Instruction& instruction : instructions(function)) {
+    if (&instruction == &store)
+      break;
+    const auto* load = dyn_cast<LoadInst>(&instruction);
+    if (load != nullptr && load->getType() == value->getType() &&
+        fieldBehind(notebook.types, load->getPointerOperand(), bitsUsedBy(*load),
+                    function.getDataLayout())
+                .name() == field.name())
+      return true;
+  }
+  return false;
+}
+
+} // namespace
 
 void noteFieldRoles(const Module& module, Notebook& notebook) {
   StringSet<> quantities;
@@ -26,14 +48,19 @@ void noteFieldRoles(const Module& module, Notebook& notebook) {
         notebook.cursors.insert(field.name());
       if (traits.empty())
         continue;
-      if (traits.has(Trait::Counts) || traits.has(Trait::Updates))
+      if (traits.has(Trait::Counts) || traits.has(Trait::Updates)) {
         quantities.insert(field.name());
-      else if (!field.isVague && field.kind == knowledge::TypeKind::Ordinary)
+      } else if (!field.isVague && field.kind == knowledge::TypeKind::Ordinary) {
         notebook.stateFlags.insert(field.name());
+        if (setsAfterTest(*store, field, notebook))
+          notebook.busyFlags.insert(field.name());
+      }
     }
   }
-  for (const auto& quantity : quantities)
+  for (const auto& quantity : quantities) {
     notebook.stateFlags.erase(quantity.getKey());
+    notebook.busyFlags.erase(quantity.getKey());
+  }
 }
 
 } // namespace lockgap::pass

@@ -18,6 +18,7 @@ static const char * const names[LG_COUNTERS] = {
 	[LG_PROMISES_CHECKED] = "promises_checked",
 	[LG_EVICTED_CLOCKS] = "evicted_clocks",
 	[LG_EVICTED_LOCKSETS] = "evicted_locksets",
+	[LG_EVICTED_TOKENS] = "evicted_tokens",
 	[LG_UNOBSERVED_LOCKS] = "unobserved_locks",
 	[LG_UNTRIED_CANDIDATES] = "untried_candidates",
 	[LG_DROPPED_QUEUE_FULL] = "dropped_queue_full",

@@ -20,6 +20,7 @@ enum lg_counter {
 	/* These cost sight but invent nothing, and are reported as blind spots. */
 	LG_EVICTED_CLOCKS,
 	LG_EVICTED_LOCKSETS,
+	LG_EVICTED_TOKENS,
 	LG_UNOBSERVED_LOCKS,
 	LG_UNTRIED_CANDIDATES,
 	/* Any of the rest makes the result incomplete. */

@@ -221,6 +221,9 @@ void __lockgap_event(struct lockgap_context *hot, unsigned long event, unsigned 
 	case LOCKGAP_FETCH:
 		lg_flags_event(context, event, key);
 		break;
+	case LOCKGAP_FIND_FREE:
+		__lockgap_acquire(hot, key);
+		break;
 	case LOCKGAP_INIT_LOCK:
 		lg_lock_init(key);
 		break;

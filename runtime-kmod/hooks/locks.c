@@ -11,6 +11,8 @@
 #include "observed.h"
 #include "order.h"
 
+#define MAX_TOKENS_OF_SITE 16
+
 struct lg_long_locksets lg_long_locksets;
 
 /* By a symbol record's id: the key of its name, once that was needed. */
@@ -194,6 +196,22 @@ static __always_inline void unlock(struct lg_context *context, struct lg_held *h
 }
 
 /*
+ * A bit that marks each request as done is set like a lock, but never cleared. A thread that does
+ * not return would pile those up, so the oldest of one site goes.
+ */
+static void limit_tokens_of(struct lg_context *context, const struct lockgap_site *site)
+{
+	unsigned int i = context->held_count, count = 0;
+
+	while (i--) {
+		if (context->held[i].site_id == site->id && ++count == MAX_TOKENS_OF_SITE) {
+			lg_count(LG_EVICTED_TOKENS);
+			unlock(context, &context->held[i]);
+		}
+	}
+}
+
+/*
  * With too many locks held, one has to be forgotten, and the order that its flags would give.
  * A token is chosen: it would be dropped when the callback returns anyway, whereas a mutex may
  * be held beyond that.
@@ -289,6 +307,8 @@ static noinline void hold_with_care(struct lg_context *context, struct lockgap_s
 		return;
 	if (context->model_depth && !is_promise_kept(context, site, lock, &flags))
 		return;
+	if (flags & LOCKGAP_LOCK_TOKEN)
+		limit_tokens_of(context, site);
 	if (context->held_count == LG_MAX_HELD && !make_room(context))
 		return;
 	lg_flags_catch_up(context);

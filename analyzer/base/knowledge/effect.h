@@ -48,10 +48,10 @@ struct Effect {
   [[nodiscard]] bool is(lockgap_event wanted) const {
     return verb == Verb::Event && event == wanted;
   }
-  /// It orders only critical sections of one lock.
+  /// It orders only within a critical section.
   [[nodiscard]] bool touchesFlag() const {
     return is(LOCKGAP_READ_FLAG) || is(LOCKGAP_WRITE_FLAG) || is(LOCKGAP_PUBLISH) ||
-           is(LOCKGAP_FETCH);
+           is(LOCKGAP_FETCH) || is(LOCKGAP_FIND_FREE);
   }
   [[nodiscard]] bool precedesCall() const {
     if (verb == Verb::Event)

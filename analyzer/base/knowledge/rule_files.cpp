@@ -25,6 +25,7 @@ const std::map<std::string, NameList> nameLists{
     {"lock_types", {&Table::lockTypes, Kind::Type}},
     {"unshared_types", {&Table::unsharedTypes, Kind::Type}},
     {"statistics_types", {&Table::statisticsTypes, Kind::Type}},
+    {"request_types", {&Table::requestTypes, Kind::Type}},
     {"unshared_buffers", {&Table::unsharedBuffers, Kind::Member}},
     {"private_results", {&Table::privateResults, Kind::Function}},
     {"kernel_globals", {&Table::kernelGlobals, Kind::Function}},

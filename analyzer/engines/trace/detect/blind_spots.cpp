@@ -44,6 +44,8 @@ void addCounted(const Log& log, std::set<BlindSpot>& spots) {
         "ordering clocks were evicted, which can hide a race (raise memory_mb)"},
        {"evicted_locksets", "evicted-locksets",
         "pairs of accesses were not compared, as too many long locksets were in use"},
+       {"evicted_tokens", "evicted-tokens",
+        "bits were set and never cleared, and so were no longer taken for locks"},
        {"unobserved_locks", "unobserved-locks",
         "locks were taken unseen, so from then on the rules were believed (raise memory_mb)"},
        {"untried_candidates", "untried-candidates",

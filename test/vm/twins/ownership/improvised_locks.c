@@ -224,7 +224,59 @@ static void take_semaphores(struct semaphores *s)
 	up(&s->counting);
 }
 
+/* Taken under the lock, and given back without it. */
+struct busy_flag {
+	spinlock_t lock;
+	bool racy_busy;
+	int racy_after_clear, safe_while_busy;
+};
+
+static bool become_busy(struct busy_flag *s)
+{
+	guard(spinlock)(&s->lock);
+	if (s->racy_busy)
+		return false;
+	s->racy_busy = true;
+	s->racy_after_clear++;
+	s->safe_while_busy++;
+	return true;
+}
+
+static void work_while_busy(struct busy_flag *s)
+{
+	if (!become_busy(s))
+		return;
+	s->safe_while_busy++;
+	WRITE_ONCE(s->racy_busy, false);
+	s->racy_after_clear++;
+}
+
+/* More bits than a context can hold as locks are set, and none is ever cleared. */
+struct done_bits {
+	spinlock_t lock;
+	int racy;
+};
+
+static void mark_all_done(struct done_bits *s)
+{
+	const int count = 64;
+	unsigned long *states = kcalloc(count, sizeof(*states), GFP_KERNEL);
+
+	for (int i = 0; states && i < count; i++)
+		WARN_ON(test_and_set_bit(0, &states[i]));
+	locked(s)
+		s->racy++;
+	kfree(states);
+}
+
+static void count_unmarked(struct done_bits *s)
+{
+	s->racy++;
+}
+
 const struct twin improvised_locks_twins[] = {
+	TWIN(busy_flag, NULL, work_while_busy, work_while_busy, NULL),
+	TWIN(done_bits, NULL, mark_all_done, count_unmarked, NULL),
 	TWIN(bit_locks, NULL, hold_bits, drop_bits_early, NULL),
 	RARE_TWIN(state_lock, NULL, claim_by_cmpxchg, claim_by_xchg, NULL),
 	RARE_TWIN(sequenced, sequenced_setup, write_in_sequence, stray_from_sequence, NULL),
