@@ -142,14 +142,23 @@ drive_scsi_debug() {
 	stop_streams
 }
 
-drive_vmw_pvscsi() {
+drive_scsi_host() {
 	stream_scsi
 	disrupt \
 		"sg_reset --no-esc --device /dev/sg1" \
 		"echo '- - -' >$host/scan" \
-		"echo 1 >/sys/class/scsi_device/${host##*/host}:0:2:0/device/delete" \
-		"echo '0 2 0' >$host/scan"
+		"echo 1 >/sys/block/sdc/device/delete" \
+		"echo '- 2 0' >$host/scan"
 	stop_streams
+}
+
+drive_sg() {
+	require_programs sgp_dd
+	wait_for "$device_wait" test -c /dev/sg2 || fail "found no third SCSI device"
+	start in_turn "sgp_dd if=/dev/sg0 of=/dev/null bs=512 bpt=8 count=1024 thr=3" \
+		"sgp_dd if=/dev/zero of=/dev/sg1 bs=512 bpt=8 count=1024 thr=3" "sg_turs /dev/sg2"
+	start in_turn "cat /proc/scsi/sg/*"
+	drive_scsi_host
 }
 
 drive_ahci() {
@@ -185,6 +194,7 @@ drive_usb_host() {
 	stream_scsi
 	controller=$(readlink -f /sys/bus/usb/devices/usb1/..)
 	start keep_reading /sys/kernel/debug/usb/ehci/*/* /sys/kernel/debug/usb/uhci/* \
+		/sys/kernel/debug/usb/ohci/*/* \
 		"$controller/companion" "$controller/uframe_periodic_max" /sys/bus/usb/devices/*/urbnum
 	echo 100 >"$tablet/power/autosuspend_delay_ms"
 	start in_turn open_event_devices "cat /sys/kernel/debug/usb/devices" \
@@ -194,6 +204,32 @@ drive_usb_host() {
 		"echo 0 >$keyboard/authorized; echo 1 >$keyboard/authorized" \
 		"echo 1 >$tablet/bConfigurationValue" \
 		"echo 1 >$keyboard/port/disable; echo 0 >$(readlink -f "$keyboard/port")/disable"
+	stop_streams
+}
+
+drive_usbhid() {
+	wait_for "$device_wait" find_usb_input || fail "found no USB tablet and keyboard"
+	wait_for "$device_wait" test -c /dev/hidraw1 || fail "found no second HID device"
+	echo 100 | tee "$tablet/power/autosuspend_delay_ms" >"$keyboard/power/autosuspend_delay_ms"
+	start in_turn open_event_devices "usleep 50000 </dev/hidraw0" "usleep 50000 </dev/hidraw1"
+	start in_turn "printf '\0\1' >/dev/hidraw0" "printf '\0\1' >/dev/hidraw1"
+	start in_turn "echo 1 | tee /sys/class/leds/*lock/brightness" \
+		"echo 0 | tee /sys/class/leds/*lock/brightness"
+	disrupt \
+		"echo auto | tee $tablet/power/control $keyboard/power/control" \
+		"echo 0 >$keyboard/authorized; echo 1 >$keyboard/authorized" \
+		"echo on | tee $tablet/power/control $keyboard/power/control" \
+		"echo 1 >$tablet/bConfigurationValue"
+	# shellcheck disable=SC2086 # one argument for each job
+	stop_jobs $jobs
+}
+
+# drive_disk DISK FILE...: for a driver with little to set up. The files are read meanwhile.
+drive_disk() {
+	stream "$1"
+	shift
+	start keep_reading "$@"
+	disrupt "blockdev --getsize64 /dev/$disks" sync
 	stop_streams
 }
 
@@ -307,9 +343,13 @@ drive_raid1() {
 quieten_console
 case $LOCKGAP_MODULE in
 scsi_debug) drive_scsi_debug ;;
-vmw_pvscsi) drive_vmw_pvscsi ;;
+vmw_pvscsi | megaraid_sas | virtio_scsi | am53c974) drive_scsi_host ;;
+sg) drive_sg ;;
+usbhid) drive_usbhid ;;
+floppy) drive_disk fd0 /sys/devices/platform/floppy.0/cmos /sys/block/fd0/events ;;
+mtdblock) drive_disk mtdblock0 /proc/mtd /sys/class/mtd/mtd0/* ;;
 ahci) drive_ahci ;;
-ehci_pci | uhci_hcd) drive_usb_host ;;
+ehci_pci | uhci_hcd | ohci_pci) drive_usb_host ;;
 sdhci_pci | mmc_block) drive_mmc ;;
 loop) drive_loop ;;
 null_blk) drive_null_blk ;;

@@ -37,7 +37,7 @@ hold_screen() {
 flip_pages() {
 	rm -f /run/modetest
 	hold_screen |
-		stdbuf -oL modetest -M "$LOCKGAP_MODULE" -s "$connector:$1" -v -C >/run/modetest 2>&1
+		stdbuf -oL modetest -M "$driver" -s "$connector:$1" -v -C >/run/modetest 2>&1
 	if grep -q 'setting mode' /run/modetest &&
 		! grep -E 'failed to (set mode|page flip)' /run/modetest; then
 		sessions=$((sessions + 1))
@@ -56,6 +56,7 @@ release_console() {
 require_programs modetest stdbuf
 quieten_console
 wait_for 20 test -c /dev/fb0 || fail "$LOCKGAP_MODULE made no display"
+read -r driver _ </sys/kernel/debug/dri/0/name
 set -- $card/card0-*
 output=$1
 connector=${output##*/card0-}
@@ -78,7 +79,7 @@ while [ "$now" -lt "$end" ]; do
 		# The first client to open the device becomes its master, so the others start later.
 		{
 			wait_for 10 grep -qs 'setting mode' /run/modetest
-			in_turn "modetest -M $LOCKGAP_MODULE -c -p" ": </dev/dri/card0"
+			in_turn "modetest -M $driver -c -p" ": </dev/dri/card0"
 		} &
 		queries=$!
 		flip_pages $mode

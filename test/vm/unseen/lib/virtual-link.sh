@@ -153,6 +153,29 @@ drive_macvlan() {
 	stop_streams
 }
 
+drive_vxlan() {
+	local_interface=local0
+	peer_interface=peer0
+	{
+		batch "link add lower0 up mtu 1600 type veth peer name lower1 mtu 1600 netns peer" \
+			"address add 198.51.100.1/24 dev lower0" \
+			"link add local0 type vxlan id 1 remote 198.51.100.2 dstport 4789 ageing 1" &&
+			peer_batch "address add 198.51.100.2/24 dev lower1" "link set lower1 up" \
+				"link add peer0 type vxlan id 1 remote 198.51.100.1 dstport 4789 ageing 1"
+	} || fail "cannot create the tunnels"
+	stream
+	start in_turn "bridge -statistics fdb show" "ethtool local0" \
+		"bridge fdb append 02:00:00:00:00:09 dev local0 dst 198.51.100.2" \
+		"ip link set local0 type vxlan ttl 9 tos 4" \
+		"bridge fdb delete 02:00:00:00:00:09 dev local0" "ip link set local0 type vxlan ttl 8 tos 0"
+	disrupt \
+		"batch 'link add spare up type vxlan id 2 group 239.1.1.1 dev lower0 dstport 4789'" \
+		"batch 'link set local0 type vxlan nolearning' 'link set local0 type vxlan learning'" \
+		"peer_batch 'link set peer0 down' 'link set peer0 up'" \
+		"batch 'link set local0 mtu 1400' 'link set local0 mtu 1500' 'link delete spare'"
+	stop_streams
+}
+
 # join_terminals NAME NAME: two pseudo-terminals in /run, as if on a null modem.
 join_terminals() {
 	start socat "pty,rawer,link=/run/$1" "pty,rawer,link=/run/$2"
@@ -205,6 +228,7 @@ case $LOCKGAP_MODULE in
 bonding) drive_bonding ;;
 macvlan) drive_macvlan ;;
 slip) drive_slip ;;
+vxlan) drive_vxlan ;;
 *) fail "there are no steps for $LOCKGAP_MODULE" ;;
 esac
 echo "$LOCKGAP_MODULE: moved $traffic"
