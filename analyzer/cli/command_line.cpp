@@ -102,9 +102,10 @@ public:
     declareFetch(add("fetch", "Fetch a kernel and its source, and say where they are",
                      [this] { return fetchCommand(fetchedKernel_, output_.format); }),
                  fetchedKernel_);
-    declareKnowledge(addConfig(add("knowledge", "Check that the rules about the kernel fit it",
-                                   [this] { return knowledgeCommand(knowledge_, output_.format); })),
-                     knowledge_);
+    declareKnowledge(
+        addConfig(add("knowledge", "Check that the rules about the kernel fit it",
+                      [this] { return knowledgeCommand(knowledge_, output_.format); })),
+        knowledge_);
     add("profiles", "List the drivers that come with devices and a workload",
         [this] { return profilesCommand(output_.format); });
     add("doctor", "Say what is missing on this machine, and how to fix it",

@@ -82,10 +82,14 @@ int knowledgeCommand(const KnowledgeRequest& request, Format format) {
     }
   }
   if (format == Format::Json) {
-    print({{"kernel", fit.release}, {"rules", fit.rules}, {"names", fit.names}, {"misfits", misfits}});
+    print({{"kernel", fit.release},
+           {"rules", fit.rules},
+           {"names", fit.names},
+           {"misfits", misfits}});
   } else {
-    std::cout << fmt::format("Linux {} has {} of the {} names in {} rules.\n", printable(fit.release),
-                             fit.names - fit.misfits.size(), fit.names, fit.rules);
+    std::cout << fmt::format("Linux {} has {} of the {} names in {} rules.\n",
+                             printable(fit.release), fit.names - fit.misfits.size(), fit.names,
+                             fit.rules);
   }
   return fit.misfits.empty() ? exitClean : exitFindings;
 }

@@ -68,12 +68,13 @@ knowledge::Declarations declarationsOf(const std::string& kernelName,
 bool isInSource(const fs::path& source, const std::string& reason) {
   const size_t colon = reason.find(": ");
   const std::string function = reason.substr(colon + 2);
-  return std::ranges::any_of(matchingPaths(source, reason.substr(0, colon)), [&](const fs::path& file) {
-    const std::string text = replaceAll(readSourceIfAny(file), " (", "(");
-    return std::ranges::any_of(std::string_view(" \t\n*"), [&](char before) {
-      return text.find(before + function + "(") != std::string::npos;
-    });
-  });
+  return std::ranges::any_of(
+      matchingPaths(source, reason.substr(0, colon)), [&](const fs::path& file) {
+        const std::string text = replaceAll(readSourceIfAny(file), " (", "(");
+        return std::ranges::any_of(std::string_view(" \t\n*"), [&](char before) {
+          return text.find(before + function + "(") != std::string::npos;
+        });
+      });
 }
 
 } // namespace

@@ -15,10 +15,9 @@ enum class Style : std::uint8_t { Bold = 1, Faint = 2, Red = 31, Green = 32, Yel
 std::string_view meaningOf(Hidden hidden) {
   constexpr auto meanings = std::to_array<std::string_view>(
       {"", "declared by the author", "in the kernel's statistics", "with no lock on either side",
-       "against a weakly supported rule", "that stalls refuted",
-       "in a callback that has no rule", "kept apart by a lock that nobody promises",
-       "under two locks of one name", "on an entry of a ring", "on per-CPU data",
-       "against a read of another bit-field"});
+       "against a weakly supported rule", "that stalls refuted", "in a callback that has no rule",
+       "kept apart by a lock that nobody promises", "under two locks of one name",
+       "on an entry of a ring", "on per-CPU data", "against a read of another bit-field"});
   static_assert(meanings.size() == static_cast<size_t>(lastHidden) + 1);
   return meanings.at(static_cast<size_t>(hidden));
 }

@@ -132,7 +132,8 @@ std::vector<std::string> blindSpotLines(const Report& report) {
   }
   if (!unknown.empty())
     lines.push_back("races are shown only if caught in the act in these callbacks, which have no "
-                    "rule: " + join(unknown, ", "));
+                    "rule: " +
+                    join(unknown, ", "));
   return lines;
 }
 

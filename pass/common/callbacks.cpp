@@ -49,9 +49,9 @@ public:
 
   void bind(const Function& function, const std::string& callback) {
     // Nothing says whose a function is that this file only takes the address of.
-    const bool mayBeOurs = !notebook_.files.belongsToKernel(function) ||
-                           (function.isDeclaration() &&
-                            (notebook_.isForScan || function.getSubprogram() == nullptr));
+    const bool mayBeOurs =
+        !notebook_.files.belongsToKernel(function) ||
+        (function.isDeclaration() && (notebook_.isForScan || function.getSubprogram() == nullptr));
     if (mayBeOurs && seen_.emplace(&function, callback).second)
       notebook_.bindings.push_back(
           {module_.getFunction(function.getName()), callback, knowledge::findCallback(callback)});
@@ -115,10 +115,11 @@ public:
 private:
   [[nodiscard]] Functions functionsFor(const Value* value) const {
     return functionsIn(value, [&](const LoadInst& load) {
-      return ownTables_.empty() ? Functions()
-                                : ownTables_.lookup(fieldBehind(notebook_.types, load.getPointerOperand(),
-                                                                pointerAt(0), layout_)
-                                                        .name());
+      return ownTables_.empty()
+                 ? Functions()
+                 : ownTables_.lookup(
+                       fieldBehind(notebook_.types, load.getPointerOperand(), pointerAt(0), layout_)
+                           .name());
     });
   }
 

@@ -80,13 +80,15 @@ private:
 
   /// Under a lock, whoever loads the pointer `key` from this field comes after whoever stored it.
   /// For a count, `key` is its address.
-  void markPassing(lockgap_event event, const Field& field, Value* key, Value* condition = nullptr) {
+  void markPassing(lockgap_event event, const Field& field, Value* key,
+                   Value* condition = nullptr) {
     Note note = Note::of(knowledge::event(event));
     note.field = field;
     notebook_.mark(builder_, std::move(note), {key, nullptr, condition});
   }
 
-  /// A pointer to an object, in a struct or a global of the driver's own. A cursor only moves along.
+  /// A pointer to an object, in a struct or a global of the driver's own. A cursor only moves
+  /// along.
   bool passesPointer(const Value* place, const Value& value, const Field& field) {
     return !notebook_.isForScan && isDriverCode_ && value.getType()->isPointerTy() &&
            !isa<Constant>(value) && !field.isVague && !field.isLink &&

@@ -116,13 +116,12 @@ private:
     if (member.sizeInBytes == 0 || member.sizeInBytes > widest)
       return nullptr;
     Type* type = builder_.getIntNTy(member.sizeInBytes * 8);
-    Value* value =
-        call_.areUnchecked
-            ? builder_.CreateTrunc(
-                  call("__lockgap_load", builder_.getInt64Ty(),
-                       {asWord(address, builder_), builder_.getInt64(member.sizeInBytes)}),
-                  type)
-            : builder_.CreateLoad(type, address);
+    Value* value = call_.areUnchecked
+                       ? builder_.CreateTrunc(call("__lockgap_load", builder_.getInt64Ty(),
+                                                   {asWord(address, builder_),
+                                                    builder_.getInt64(member.sizeInBytes)}),
+                                              type)
+                       : builder_.CreateLoad(type, address);
     if (!member.bits)
       return value;
     return builder_.CreateAnd(builder_.CreateLShr(value, member.bits->offset),

@@ -120,9 +120,9 @@ Value* Hooks::keyOf(const knowledge::Effect& effect, Operands operands) {
 
 Value* Hooks::publishedMark(StringRef name) {
   Module& module = *builder_.GetInsertBlock()->getModule();
-  auto* marks = cast<GlobalVariable>(module.getOrInsertGlobal(
-      LOCKGAP_HOOK(__lockgap_published),
-      ArrayType::get(builder_.getInt8Ty(), LOCKGAP_PUBLISHED_NAMES)));
+  auto* marks = cast<GlobalVariable>(
+      module.getOrInsertGlobal(LOCKGAP_HOOK(__lockgap_published),
+                               ArrayType::get(builder_.getInt8Ty(), LOCKGAP_PUBLISHED_NAMES)));
   marks->setDSOLocal(true);
   return field(marks, keyOfName(name) % LOCKGAP_PUBLISHED_NAMES);
 }

@@ -3,8 +3,8 @@
 #include "pass/common/marking.h"
 #include "pass/common/private_locals.h"
 #include "pass/common/rules.h"
-#include "pass/instrument/lowering.h"
 #include "pass/instrument/field_roles.h"
+#include "pass/instrument/lowering.h"
 
 #include <llvm/Passes/PassBuilder.h>
 

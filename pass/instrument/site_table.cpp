@@ -102,7 +102,8 @@ Constant* SiteTable::addCall(const Call& call) {
     arguments.push_back(json::Array{position, validText(name)});
   if (!arguments.empty())
     description["arguments"] = std::move(arguments);
-  return add(std::move(description), call.instruction->isIndirectCall() ? 0 : LOCKGAP_SITE_DIRECT, 0);
+  return add(std::move(description), call.instruction->isIndirectCall() ? 0 : LOCKGAP_SITE_DIRECT,
+             0);
 }
 
 Constant* SiteTable::addAccess(const Marker& marker, std::uint8_t lead) {

@@ -123,8 +123,8 @@ TEST_F(OwnRules, WaitingStopsNothingAndALiveDeviceIsNotStopped) {
 }
 
 TEST_F(OwnRules, AWaitThatFailsOrdersNothing) {
-  for (const char* function : {"wait_for_completion_timeout", "wait_for_completion_killable_timeout",
-                               "try_to_del_timer_sync"})
+  for (const char* function : {"wait_for_completion_timeout",
+                               "wait_for_completion_killable_timeout", "try_to_del_timer_sync"})
     EXPECT_EQ(effectOf(function, Verb::Acquire)->conditions.size(), 1U) << function;
   EXPECT_EQ(effectOf("atomic_set", Verb::Release), nullptr);
 }

@@ -43,9 +43,9 @@ std::vector<std::string> mentionsIn(const std::string& rules, KernelSeries serie
 }
 
 TEST(Sentence, LeadsFromArgumentsToObjects) {
-  const Knowledge known = read(
-      "[define]\nqueues = \"$1->dev.tx\"\n" +
-      callThat("locks queues[queue int index_of($0)]/queue.lock shared if result != 0 and $2 has 0x10 in run"));
+  const Knowledge known = read("[define]\nqueues = \"$1->dev.tx\"\n" +
+                               callThat("locks queues[queue int index_of($0)]/queue.lock shared if "
+                                        "result != 0 and $2 has 0x10 in run"));
   const Effect& effect = known.table.calls.find("f")->effects.at(0);
   EXPECT_EQ(effect.verb, Verb::Lock);
   EXPECT_EQ(effect.object.number, 1);
@@ -73,11 +73,25 @@ TEST(Sentence, ALockWithOnlyANameIsUnchecked) {
 }
 
 TEST(Sentence, RandomWordsAreReadOrRefused) {
-  const std::vector<std::string> words{
-      "$0", "$1", "$",  "result", "->", "/",  "a.b", "a.",     "[",   "]",   "a",    "(",
-      ")",  ",",  "as", "'x'",    "'",  "@",  "if",  "and",    "==",  "has", "0x",   "7",
-      "-",  "int", "bit", "size", "shared", "loop", "in run", "timer", "\xff", "99999999999999999999"};
-  const std::vector<std::string> verbs{"locks", "stops", "reads", "holds", "takes back", "may hold"};
+  const std::vector<std::string> words{"$0",     "$1",
+                                       "$",      "result",
+                                       "->",     "/",
+                                       "a.b",    "a.",
+                                       "[",      "]",
+                                       "a",      "(",
+                                       ")",      ",",
+                                       "as",     "'x'",
+                                       "'",      "@",
+                                       "if",     "and",
+                                       "==",     "has",
+                                       "0x",     "7",
+                                       "-",      "int",
+                                       "bit",    "size",
+                                       "shared", "loop",
+                                       "in run", "timer",
+                                       "\xff",   "99999999999999999999"};
+  const std::vector<std::string> verbs{"locks", "stops",      "reads",
+                                       "holds", "takes back", "may hold"};
   const Definitions definitions{{"loop", "loop"}};
   std::mt19937 random(1);
   unsigned understood = 0;
@@ -87,7 +101,8 @@ TEST(Sentence, RandomWordsAreReadOrRefused) {
       sentence += " " + words[random() % words.size()];
     Meaning meaning;
     try {
-      addSentence(sentence, round % 2 == 0 ? Subject::Call : Subject::Callback, definitions, meaning);
+      addSentence(sentence, round % 2 == 0 ? Subject::Call : Subject::Callback, definitions,
+                  meaning);
       ASSERT_TRUE(!meaning.effects.empty() || meaning.transition != Transition()) << sentence;
       ++understood;
     } catch (const Mistake& mistake) {
@@ -108,7 +123,8 @@ TEST(RuleFile, NamesAMistakeWithItsLine) {
            {callbackThat("holds $4"), "only $0 to $3"},
            {callbackThat("may hold 'lock'"), "a lock that a run can see"}})
     EXPECT_THAT(mistakeIn(rules), AllOf(HasSubstr("mine.toml:5: "), HasSubstr(problem)));
-  EXPECT_THAT(mistakeIn("[define]\na = \"f(a)\"\n"), HasSubstr("mine.toml:3: a definition uses itself"));
+  EXPECT_THAT(mistakeIn("[define]\na = \"f(a)\"\n"),
+              HasSubstr("mine.toml:3: a definition uses itself"));
   EXPECT_THAT(mistakeIn(callThat("locks $0") + "kernels = \"6.1+\"\n"),
               HasSubstr("mine.toml:6: a range of kernels"));
   EXPECT_THAT(mistakeIn(callThat("locks $0") + callThat("unlocks $0")),
@@ -120,9 +136,11 @@ TEST(RuleFile, NamesAMistakeWithItsLine) {
 TEST(RuleFile, AWildcardPromisesNoLock) {
   EXPECT_THAT(mistakeIn(callbackThat("is serialised by $0", "ops.*")),
               HasSubstr("a wildcard must not promise a lock"));
-  EXPECT_FALSE(read(callbackThat("may hold $0", "ops.*")).table.callbacks.find("ops.open")->isComplete);
-  EXPECT_TRUE(
-      read(callbackThat("holds nothing else", "ops.*")).table.callbacks.find("ops.open")->isComplete);
+  EXPECT_FALSE(
+      read(callbackThat("may hold $0", "ops.*")).table.callbacks.find("ops.open")->isComplete);
+  EXPECT_TRUE(read(callbackThat("holds nothing else", "ops.*"))
+                  .table.callbacks.find("ops.open")
+                  ->isComplete);
 }
 
 TEST(RuleFile, ARuleHoldsOnlyOnItsKernels) {
@@ -135,7 +153,8 @@ TEST(RuleFile, ARuleHoldsOnlyOnItsKernels) {
 }
 
 TEST(RuleFile, ANameMayBeRequiredOnSomeKernelsOnly) {
-  const std::string rules = callThat("locks $0", R"(old until 6.1", "new from 6.12", "rare optional)");
+  const std::string rules =
+      callThat("locks $0", R"(old until 6.1", "new from 6.12", "rare optional)");
   EXPECT_THAT(mentionsIn(rules, {6, 1}), ElementsAre("old"));
   EXPECT_THAT(mentionsIn(rules, {6, 12}), ElementsAre("new"));
   EXPECT_NE(read(rules, {6, 8}).table.calls.find("new"), nullptr);
@@ -146,7 +165,9 @@ TEST(RuleFile, TheUsersRulesComeFirstAndReplaceAFileOfTheSameName) {
   const TemporaryDirectory users;
   writeFile(own.path() / "a.toml", "format = 1\n" + callThat("locks $0", "take_it"));
   writeFile(own.path() / "b.toml", "format = 1\n" + callThat("locks $0", "gone"));
-  writeFile(users.path() / "b.toml", "\xEF\xBB\xBF" "format = 1\r\n" + callThat("unlocks $0", "take_*"));
+  writeFile(users.path() / "b.toml", "\xEF\xBB\xBF"
+                                     "format = 1\r\n" +
+                                         callThat("unlocks $0", "take_*"));
   const Knowledge known = readKnowledge(own.path(), users.path(), {});
   EXPECT_EQ(known.table.calls.find("take_it")->effects.at(0).verb, Verb::Unlock);
   EXPECT_EQ(known.table.calls.find("gone"), nullptr);

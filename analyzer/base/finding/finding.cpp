@@ -16,7 +16,8 @@ auto severity(const Finding& finding) {
   const int harm = finding.harm.empty() ? harmless : static_cast<int>(finding.harm.front());
   // A lock that the driver takes itself shows what its authors meant to protect.
   const auto isDrivers = [](const HeldLock& lock) { return lock.takenAt.has_value(); };
-  return std::tuple(finding.hidden >= Hidden::Refuted, finding.hidden != Hidden::No, !finding.benignReason.empty(), harm,
+  return std::tuple(finding.hidden >= Hidden::Refuted, finding.hidden != Hidden::No,
+                    !finding.benignReason.empty(), harm,
                     std::ranges::none_of(finding.accesses[1].locks, isDrivers),
                     -static_cast<int>(finding.evidence));
 }

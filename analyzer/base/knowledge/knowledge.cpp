@@ -16,8 +16,7 @@ Table& tableInUse() {
 
 } // namespace
 
-template <typename Rule>
-std::string Rules<Rule>::add(Rule rule, const Names& names, bool isUsers) {
+template <typename Rule> std::string Rules<Rule>::add(Rule rule, const Names& names, bool isUsers) {
   const Rule* added = &rules_.emplace_back(std::move(rule));
   for (const std::string& name : names) {
     if (!hasWildcard(name)) {
@@ -30,7 +29,8 @@ std::string Rules<Rule>::add(Rule rule, const Names& names, bool isUsers) {
       continue;
     }
     const Entry entry{name, added, {isUsers, name.size() - std::ranges::count(name, '*')}};
-    const auto equals = std::ranges::equal_range(wildcards_, entry.rank, std::greater(), &Entry::rank);
+    const auto equals =
+        std::ranges::equal_range(wildcards_, entry.rank, std::greater(), &Entry::rank);
     if (std::ranges::find(equals, name, &Entry::pattern) != equals.end())
       return name;
     wildcards_.insert(equals.end(), entry);

@@ -81,7 +81,8 @@ struct Table {
   Names lockTypes;
   Names unsharedTypes;
   Names statisticsTypes;
-  /// Structs that pass from owner to owner. A call that has no rule hands over any that it is given.
+  /// Structs that pass from owner to owner. A call that has no rule hands over any that it is
+  /// given.
   Names requestTypes;
   /// Callbacks whose function is called before the call that was given it returns.
   Names immediateCallbacks;

@@ -83,9 +83,8 @@ public:
   void read() {
     const toml::table& top = toml_.table();
     toml_.checkKeys(top, {"format", "headers", "define", "names", "call", "callback"});
-    takeNames(top, "headers", "", [](const std::string& name) {
-      return std::optional(std::pair(Kind::Header, name));
-    });
+    takeNames(top, "headers", "",
+              [](const std::string& name) { return std::optional(std::pair(Kind::Header, name)); });
     if (const toml::table* definitions = section("define"))
       readDefinitions(*definitions);
     if (const toml::table* lists = section("names"))
@@ -140,7 +139,8 @@ private:
         throw Mistake("a name has letters, digits and _, and * for any text");
       names.push_back(prefix + words[0]);
       const std::vector<std::string> range(words.begin() + 1, words.end());
-      const bool isRequired = range.empty() || (range != Names{"optional"} && isInRange(range, series_));
+      const bool isRequired =
+          range.empty() || (range != Names{"optional"} && isInRange(range, series_));
       if (const auto subject = classify(names.back()); subject && isRequired)
         mention(subject->first, subject->second, node);
     });
@@ -190,7 +190,8 @@ private:
     if (object.root == Object::Root::PointerCall || object.root == Object::Root::NumberCall)
       mention(Kind::Function, object.symbol, node);
     for (const Object::Step& step : object.steps)
-      mention(step.kind == Object::Step::Kind::Element ? Kind::Type : Kind::Member, step.name, node);
+      mention(step.kind == Object::Step::Kind::Element ? Kind::Type : Kind::Member, step.name,
+              node);
   }
 
   Meaning readSentences(const toml::table& rule, Subject subject) {
@@ -246,7 +247,8 @@ private:
   [[nodiscard]] Activity readActivity(const toml::table& rule) const {
     Activity made{.removes = flag(rule, "removes")};
     if (rule.contains("activity"))
-      made.is = at(*rule.get("activity"), [&] { return activitiesOf(toml_.text(rule, "activity")); });
+      made.is =
+          at(*rule.get("activity"), [&] { return activitiesOf(toml_.text(rule, "activity")); });
     if (rule.contains("context"))
       made.context = toml_.text(rule, "context");
     if (made.context != "task" && made.context != "softirq" && made.context != "hardirq")
@@ -271,7 +273,8 @@ private:
   void readCallback(const toml::table& rule) {
     beginRule(rule, {"of", "because", "activity", "context", "stopped", "removes"});
     const std::string owner = toml_.text(rule, "of");
-    const Names names = takeNames(rule, "names", owner.empty() ? "" : owner + ".", subjectOfCallback);
+    const Names names =
+        takeNames(rule, "names", owner.empty() ? "" : owner + ".", subjectOfCallback);
     readReason(rule);
     Meaning meaning = readSentences(rule, Subject::Callback);
     const bool isWide = std::ranges::any_of(names, hasWildcard);
@@ -319,7 +322,8 @@ Knowledge readKnowledge(const fs::path& own, const fs::path& users, KernelSeries
   }
   Knowledge knowledge;
   for (const auto& [name, file] : files)
-    addRuleFile(readFile(file.first, limits::knowledge), file.first, series, file.second, knowledge);
+    addRuleFile(readFile(file.first, limits::knowledge), file.first, series, file.second,
+                knowledge);
   return knowledge;
 }
 

@@ -100,7 +100,8 @@ bool takeActivity(Phrase& phrase, bool starts, Transition& transition) {
 }
 
 std::uint8_t takeLockFlags(Phrase& phrase, Subject subject, const Object& lock) {
-  std::uint8_t flags = lock.root == Object::Root::None && !lock.symbol.empty() ? LOCKGAP_LOCK_GLOBAL : 0;
+  std::uint8_t flags =
+      lock.root == Object::Root::None && !lock.symbol.empty() ? LOCKGAP_LOCK_GLOBAL : 0;
   for (;;) {
     if (phrase.take("shared"))
       flags |= LOCKGAP_LOCK_SHARED;
@@ -184,8 +185,8 @@ void forEachObject(const Effect& effect, const std::function<void(const Object&)
 }
 
 std::optional<Activities> activitiesNamed(std::string_view word) {
-  const auto* found = std::ranges::find_if(activityWords,
-                                           [&](const auto& each) { return each.first == word; });
+  const auto* found =
+      std::ranges::find_if(activityWords, [&](const auto& each) { return each.first == word; });
   return found == activityWords.end() ? std::nullopt : std::optional(found->second);
 }
 

@@ -9,10 +9,11 @@ namespace {
 
 /// In the order of Trait.
 constexpr auto traitWords = std::to_array<std::string_view>(
-    {"decides",  "ends_loop",   "null_checked", "dereferenced", "indexes",   "printed",
-     "copied",   "used",        "counts",       "updates",      "sets_bits", "stores_null",
-     "bulk",     "marked",      "awaited",      "statistics",   "per_cpu",   "passes_slot",
-     "repeated", "element_any", "vague",        "nearby",       "known",     "any_instance", "unchecked", "at_cursor"});
+    {"decides",   "ends_loop",   "null_checked", "dereferenced", "indexes",   "printed",
+     "copied",    "used",        "counts",       "updates",      "sets_bits", "stores_null",
+     "bulk",      "marked",      "awaited",      "statistics",   "per_cpu",   "passes_slot",
+     "repeated",  "element_any", "vague",        "nearby",       "known",     "any_instance",
+     "unchecked", "at_cursor"});
 static_assert(traitWords.size() == Traits::count);
 
 constexpr std::string_view storesPrefix = "stores_";

@@ -18,9 +18,9 @@ bool isSurelyHeld(const Effect& effect) {
 
 /// Whether the rule says which locks every call has. Only a run can tell what `may hold` comes to.
 bool isCertain(const knowledge::CallbackRule& rule) {
-  return rule.isComplete && (std::ranges::any_of(rule.effects, isSurelyHeld) ||
-                             std::ranges::find(rule.effects, Verb::Lock, &Effect::verb) ==
-                                 rule.effects.end());
+  return rule.isComplete &&
+         (std::ranges::any_of(rule.effects, isSurelyHeld) ||
+          std::ranges::find(rule.effects, Verb::Lock, &Effect::verb) == rule.effects.end());
 }
 
 /// For `takes turns on`: each one takes back what the last one handed over on its return. A lock

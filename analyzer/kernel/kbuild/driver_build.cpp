@@ -100,8 +100,8 @@ DriverBuild buildDriver(const Kernel& kernel, const Target& target, const BuildO
   DriverBuild build;
   std::vector<fs::path> results;
   const auto add = [&](const std::string& title, SourceSet sources) {
-    const fs::path result = runKbuild(
-        kernel, {title, std::move(sources), !options.plain, results, options.moduleDirectory, options.knowledge});
+    const fs::path result = runKbuild(kernel, {title, std::move(sources), !options.plain, results,
+                                               options.moduleDirectory, options.knowledge});
     results.push_back(result);
     std::ranges::copy(builtModules(result), std::back_inserter(build.modules));
     build.exports.merge(parseSymbolVersions(readFile(result / "Module.symvers")));

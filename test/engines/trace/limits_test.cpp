@@ -90,8 +90,9 @@ TEST(Limits, PathPairsCountThoseOfTheCallers) {
           {LOCKGAP_RECORD_OVERLAP, 0,
            lockgap_key_of(size_t{chain + 1} * depth, size_t{other + 1} * depth, 0, 0)});
   }
-  EXPECT_THAT(failureOf([&] { const Trace trace({.records = records}, recording.modules(), "run.log"); }),
-              HasSubstr("run.log has more than 5000000 pairs of call paths"));
+  EXPECT_THAT(
+      failureOf([&] { const Trace trace({.records = records}, recording.modules(), "run.log"); }),
+      HasSubstr("run.log has more than 5000000 pairs of call paths"));
 }
 
 TEST(Limits, Findings) {

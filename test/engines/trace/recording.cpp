@@ -175,8 +175,9 @@ std::uint32_t Recording::symbolOf(const std::string& name) {
 void Recording::observe(Ids access, const std::vector<ObservedLock>& locks) {
   std::uint32_t outer = 0;
   for (const ObservedLock& lock : locks)
-    outer = say(LOCKGAP_RECORD_OBSERVED, lockgap_key_of(outer, symbolOf(lock.takenIn),
-                                                        symbolOf(lock.name), lock.isShared ? 1 : 0));
+    outer =
+        say(LOCKGAP_RECORD_OBSERVED, lockgap_key_of(outer, symbolOf(lock.takenIn),
+                                                    symbolOf(lock.name), lock.isShared ? 1 : 0));
   say(LOCKGAP_RECORD_OBSERVATION, lockgap_key_of(access.accessClass, outer, 0, 0));
 }
 

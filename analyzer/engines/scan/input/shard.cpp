@@ -80,10 +80,12 @@ KernelSeries Shard::series() const {
   const auto found = inputs.find(seriesInput);
   if (found == inputs.end())
     return {};
-  return {static_cast<unsigned>(found->second >> halfOfDigest), static_cast<unsigned>(found->second)};
+  return {static_cast<unsigned>(found->second >> halfOfDigest),
+          static_cast<unsigned>(found->second)};
 }
 
-Shard summarise(const sources::Sources& sources, const fs::path& knowledge, std::optional<ShardChoice> part, unsigned jobs) {
+Shard summarise(const sources::Sources& sources, const fs::path& knowledge,
+                std::optional<ShardChoice> part, unsigned jobs) {
   const ShardChoice choice = part.value_or(ShardChoice());
   Fingerprint scan;
   std::vector<const sources::CompileJob*> chosen;

@@ -34,7 +34,8 @@ struct Shard {
 
 /// Compiles its files, `jobs` at a time. Without a choice that is all, and nothing is to be merged.
 /// `knowledge` is the user's folder of rules, if any.
-Shard summarise(const sources::Sources& sources, const std::filesystem::path& knowledge, std::optional<ShardChoice> part, unsigned jobs);
+Shard summarise(const sources::Sources& sources, const std::filesystem::path& knowledge,
+                std::optional<ShardChoice> part, unsigned jobs);
 
 /// Fails if writeShard() would overwrite anything but a shard.
 void checkShardOutput(const std::filesystem::path& file);

@@ -5,8 +5,9 @@
 namespace lockgap {
 
 /// What to write to the runtime's `confirm` file so that a second run, with the same modules loaded
-/// in the same order, tries to witness the detections that are not yet, and those of the suspects whose two sides
-/// both ran. Empty if there are none. `all` is whether hidden findings are wanted too.
+/// in the same order, tries to witness the detections that are not yet, and those of the suspects
+/// whose two sides both ran. Empty if there are none. `all` is whether hidden findings are wanted
+/// too.
 std::string confirmationPlan(const Trace& trace, std::vector<Detection> detections, bool all,
                              const std::vector<Finding>& suspects = {});
 

@@ -27,7 +27,8 @@ void addHealth(const Log& log, const Trace& trace, Report& report) {
   report.stats["log_bytes"] += log.bytes;
   report.stats["distinct_accesses"] += trace.classes().size();
   report.stats["call_path_pairs"] += trace.pathPairCount();
-  for (const char* name : {"accesses", "accesses_checked", "stalls", "stalled_us", "recorded_ms", "promises_checked"})
+  for (const char* name :
+       {"accesses", "accesses_checked", "stalls", "stalled_us", "recorded_ms", "promises_checked"})
     report.stats[name] += log.counter(name);
   if (const auto memory = log.counters.find("memory_bytes"); memory != log.counters.end())
     report.stats[memory->first] = std::max(report.stats[memory->first], memory->second);

@@ -100,7 +100,8 @@ public:
   /// Whether the runtime stalled candidates to settle them.
   [[nodiscard]] bool hasTrials() const { return hasTrials_; }
   /// How often `awaited` was free to come while `stalled` was held still, and came only afterwards.
-  [[nodiscard]] unsigned missedChances(const AccessClass& stalled, const AccessClass& awaited) const;
+  [[nodiscard]] unsigned missedChances(const AccessClass& stalled,
+                                       const AccessClass& awaited) const;
 
   /// Whether both were on the stacks of two contexts at one time.
   [[nodiscard]] bool overlapped(const CallPath& a, const CallPath& b) const;

@@ -102,8 +102,8 @@ void checkHeader(std::string_view bytes, const std::string& name) {
                 "Record again, with room on the disk that holds the log.");
   const auto version = recordAt<lockgap_log_header>(bytes, 0).version;
   if (version == 0 || version > LOCKGAP_LOG_VERSION)
-    throw Error(fmt::format("{} is a log of version {}, and this lockgap reads versions 1 to {}", name,
-                            version, LOCKGAP_LOG_VERSION),
+    throw Error(fmt::format("{} is a log of version {}, and this lockgap reads versions 1 to {}",
+                            name, version, LOCKGAP_LOG_VERSION),
                 "Analyse it with the lockgap that recorded it, or a newer one.");
 }
 

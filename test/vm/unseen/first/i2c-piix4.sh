@@ -4,35 +4,8 @@
 
 # shellcheck source=../../../../workloads/guest/lib/common.sh
 . /lockgap/lib/common.sh
-
-# keep_reading FILE...: reads the first line of each for ever, without a fork.
-keep_reading() {
-	while :; do
-		for file; do
-			read -r _ <"$file"
-		done
-		usleep 20000
-	done 2>/dev/null
-}
-
-# disrupt COMMAND-LINE...: runs them in turn, with steady stretches between, until the time is up.
-# The first round may take 10 s longer, so that a short run gets through it.
-disrupt() {
-	# Else the busy jobs leave this shell too little time.
-	renice -n -15 -p $$
-	read_clock
-	end=$((now + LOCKGAP_DURATION * 1000))
-	grace=10000
-	while :; do
-		for step; do
-			usleep $((LOCKGAP_DURATION * 600000 / $#))
-			read_clock
-			[ "$now" -lt $((end + grace)) ] || return 0
-			eval "$step" >/dev/null
-		done
-		grace=0
-	done
-}
+# shellcheck source=../../../../workloads/guest/lib/jobs.sh
+. /lockgap/lib/jobs.sh
 
 # keep_dumping ADDRESS MODE
 keep_dumping() {

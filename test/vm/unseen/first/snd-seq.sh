@@ -4,21 +4,13 @@
 
 # shellcheck source=../../../../workloads/guest/lib/common.sh
 . /lockgap/lib/common.sh
+# shellcheck source=../../../../workloads/guest/lib/jobs.sh
+. /lockgap/lib/jobs.sh
 
 # The ports of snd-seq-dummy, and of the first two devices of snd-virmidi.
 through=14:0
 raw_in=16:0
 raw_out=17:0
-
-# keep_reading FILE...: reads the first line of each for ever, without a fork.
-keep_reading() {
-	while :; do
-		for file; do
-			read -r _ <"$file"
-		done
-		usleep 20000
-	done 2>/dev/null
-}
 
 # write_song FILE TICKS: 128 notes, each starting and ending after that many ticks of 5 ms.
 write_song() {

@@ -4,18 +4,10 @@
 
 # shellcheck source=../../../../workloads/guest/lib/common.sh
 . /lockgap/lib/common.sh
+# shellcheck source=../../../../workloads/guest/lib/jobs.sh
+. /lockgap/lib/jobs.sh
 
 card=/sys/class/drm/card0
-
-# keep_reading FILE...: reads the first line of each for ever, without a fork.
-keep_reading() {
-	while :; do
-		for file; do
-			read -r _ <"$file"
-		done
-		usleep 20000
-	done 2>/dev/null
-}
 
 # The frames go to the screen whenever modetest is not the master.
 keep_drawing() {

@@ -4,15 +4,11 @@
 
 # shellcheck source=../../../../workloads/guest/lib/common.sh
 . /lockgap/lib/common.sh
+# shellcheck source=../../../../workloads/guest/lib/jobs.sh
+. /lockgap/lib/jobs.sh
 
 size=width=64,height=48
 byte_counts=/run/video-bytes
-jobs=
-
-start() {
-	"$@" &
-	jobs="$jobs $!"
-}
 
 # keep_streaming FRAMES V4L2-CTL-OPTION...
 keep_streaming() {
