@@ -32,7 +32,7 @@ static int __init reserve_memory(void)
 {
 	return lg_arena_init() ?: lg_records_init() ?: lg_sampling_init() ?: lg_sync_init() ?:
 	       lg_contexts_init() ?: lg_locks_init() ?: lg_memory_init() ?: lg_trials_init() ?:
-	       lg_observed_init() ?: lg_pace_init();
+	       lg_observed_init() ?: lg_pace_init(lg_site_capacity());
 }
 
 static int __init lockgap_init(void)

@@ -97,11 +97,21 @@ static struct known_module *recall_or_add(const struct module *module)
 	return &known[known_count++];
 }
 
-#define for_each_callback(callback, entry)						\
-	for (struct lockgap_unit **unit = (entry)->units;				\
-	     unit < (entry)->units + (entry)->unit_count; unit++)			\
-		for ((callback) = (*unit)->callbacks;					\
-		     (callback) < (*unit)->callbacks + (*unit)->callback_count; (callback)++)
+/* Counts through the callbacks of all units. NULL past the last. */
+static struct lockgap_callback *callback_at(const struct known_module *entry, u32 index)
+{
+	unsigned int i;
+
+	for (i = 0; i < entry->unit_count; i++) {
+		if (index < entry->units[i]->callback_count)
+			return &entry->units[i]->callbacks[index];
+		index -= entry->units[i]->callback_count;
+	}
+	return NULL;
+}
+
+#define for_each_callback(callback, entry) \
+	for (u32 index = 0; ((callback) = callback_at(entry, index)); index++)
 
 static void add_model(struct lockgap_callback *callback, const struct lockgap_binding *binding)
 {

@@ -36,22 +36,35 @@ struct lock_function {
 #define SEES_SPINLOCKS
 #endif
 
-#define SPINNING(prefix, type, is_shared)			\
-	{ prefix##_lock, TAKES, type, is_shared },		\
-	{ prefix##_lock_bh, TAKES, type, is_shared },		\
-	{ prefix##_lock_irq, TAKES, type, is_shared },		\
-	{ prefix##_lock_irqsave, TAKES, type, is_shared },	\
-	{ prefix##_trylock, TRIES, type, is_shared },		\
-	{ prefix##_unlock, DROPS, type },			\
-	{ prefix##_unlock_bh, DROPS, type },			\
-	{ prefix##_unlock_irq, DROPS, type },			\
-	{ prefix##_unlock_irqrestore, DROPS, type }
-
 static const struct lock_function functions[] = {
 #ifdef SEES_SPINLOCKS
-	SPINNING(_raw_spin, LG_SPINLOCK, false),
-	SPINNING(_raw_read, LG_RWLOCK, true),
-	SPINNING(_raw_write, LG_RWLOCK, false),
+	{ _raw_spin_lock, TAKES, LG_SPINLOCK },
+	{ _raw_spin_lock_bh, TAKES, LG_SPINLOCK },
+	{ _raw_spin_lock_irq, TAKES, LG_SPINLOCK },
+	{ _raw_spin_lock_irqsave, TAKES, LG_SPINLOCK },
+	{ _raw_spin_trylock, TRIES, LG_SPINLOCK },
+	{ _raw_spin_unlock, DROPS, LG_SPINLOCK },
+	{ _raw_spin_unlock_bh, DROPS, LG_SPINLOCK },
+	{ _raw_spin_unlock_irq, DROPS, LG_SPINLOCK },
+	{ _raw_spin_unlock_irqrestore, DROPS, LG_SPINLOCK },
+	{ _raw_read_lock, TAKES, LG_RWLOCK, true },
+	{ _raw_read_lock_bh, TAKES, LG_RWLOCK, true },
+	{ _raw_read_lock_irq, TAKES, LG_RWLOCK, true },
+	{ _raw_read_lock_irqsave, TAKES, LG_RWLOCK, true },
+	{ _raw_read_trylock, TRIES, LG_RWLOCK, true },
+	{ _raw_read_unlock, DROPS, LG_RWLOCK },
+	{ _raw_read_unlock_bh, DROPS, LG_RWLOCK },
+	{ _raw_read_unlock_irq, DROPS, LG_RWLOCK },
+	{ _raw_read_unlock_irqrestore, DROPS, LG_RWLOCK },
+	{ _raw_write_lock, TAKES, LG_RWLOCK },
+	{ _raw_write_lock_bh, TAKES, LG_RWLOCK },
+	{ _raw_write_lock_irq, TAKES, LG_RWLOCK },
+	{ _raw_write_lock_irqsave, TAKES, LG_RWLOCK },
+	{ _raw_write_trylock, TRIES, LG_RWLOCK },
+	{ _raw_write_unlock, DROPS, LG_RWLOCK },
+	{ _raw_write_unlock_bh, DROPS, LG_RWLOCK },
+	{ _raw_write_unlock_irq, DROPS, LG_RWLOCK },
+	{ _raw_write_unlock_irqrestore, DROPS, LG_RWLOCK },
 	{ _raw_spin_trylock_bh, TRIES, LG_SPINLOCK },
 #ifdef CONFIG_DEBUG_LOCK_ALLOC
 	{ _raw_spin_lock_nested, TAKES, LG_SPINLOCK },

@@ -3,7 +3,6 @@
 
 #include "../common/arena.h"
 #include "pace.h"
-#include "sampling.h"
 
 /* Few sites ever run, and two that share a place only get stalls of the wrong length. */
 #define SITES_PER_PLACE 32
@@ -15,20 +14,18 @@ static struct pace {
 	u32 last_run, interval;
 } *paces __read_mostly;
 
-static u32 place_count(void)
-{
-	return lg_site_capacity() / SITES_PER_PLACE;
-}
+static u32 place_count __read_mostly;
 
-int lg_pace_init(void)
+int lg_pace_init(u32 site_capacity)
 {
-	paces = lg_arena_alloc(place_count() * sizeof(*paces));
+	place_count = site_capacity / SITES_PER_PLACE;
+	paces = lg_arena_alloc(place_count * sizeof(*paces));
 	return paces ? 0 : -ENOMEM;
 }
 
 static struct pace *pace_of(const struct lockgap_site *site)
 {
-	return &paces[(site - site->lead)->id & (place_count() - 1)];
+	return &paces[(site - site->lead)->id & (place_count - 1)];
 }
 
 static u32 silence_of(const struct lockgap_site *site)

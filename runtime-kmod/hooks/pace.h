@@ -5,7 +5,7 @@
 
 #include "../tables/base.h"
 
-int lg_pace_init(void);
+int lg_pace_init(u32 site_capacity);
 /* For each checked access that has a budget of its own. */
 void lg_pace_note(const struct lockgap_site *site);
 /* Sampling has looked away from the site until now, which is no pause of the site's. */

@@ -275,6 +275,7 @@ void lg_watch_access(struct lg_context *context, const struct lg_arrival *arriva
 
 	preempt_disable();
 	for_each_set_bit(i, &in_use, MAX_WATCHES) {
+		/* Only a hint: compare() checks its own copy. */
 		if (!overlaps(data_race(watches[i].bytes), bytes))
 			continue;
 		compare(&watches[i], context, entry, bytes);
