@@ -310,7 +310,7 @@ drive_raid1() {
 quieten_console
 case $LOCKGAP_MODULE in
 scsi_debug) drive_scsi_debug ;;
-vmw_pvscsi | megaraid_sas | virtio_scsi | am53c974) drive_scsi_host ;;
+vmw_pvscsi | megaraid_sas | virtio_scsi | am53c974 | uas) drive_scsi_host ;;
 sg) drive_sg ;;
 usbhid) drive_usbhid ;;
 floppy) drive_disk fd0 /sys/devices/platform/floppy.0/cmos /sys/block/fd0/events ;;

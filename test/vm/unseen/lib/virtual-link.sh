@@ -119,6 +119,55 @@ drive_macvlan() {
 	stop_streams
 }
 
+drive_ipvlan() {
+	local_interface=local0
+	peer_interface=peer0
+	{
+		batch "link add lower0 type veth peer name lower1" "link set lower0 up" "link set lower1 up" \
+			"link add link lower0 name local0 type ipvlan mode l2 bridge" \
+			"link add link lower1 name peer0 netns peer type ipvlan mode l2 bridge"
+	} || fail "cannot create the interfaces"
+	stream
+	start keep_pinging ping -q -i 0.05 192.0.2.255
+	start in_turn "ethtool local0" "ip maddress add 01:00:5e:00:01:02 dev local0" \
+		"ip link set local0 type ipvlan mode l2 vepa" "ip address add 198.51.100.1/24 dev local0" \
+		"ip link set local0 type ipvlan mode l2 bridge" "ip address delete 198.51.100.1/24 dev local0" \
+		"ip maddress delete 01:00:5e:00:01:02 dev local0"
+	disrupt \
+		"batch 'link add link lower0 name spare up type ipvlan mode l2' 'address add 203.0.113.1/24 dev spare'" \
+		"batch 'link set lower0 mtu 1600' 'link set lower0 mtu 1500'" \
+		"peer_batch 'link set peer0 down' 'link set peer0 up'" \
+		"ethtool --offload lower0 tso off; ethtool --offload lower0 tso on" \
+		"batch 'link delete spare'"
+	stop_streams
+}
+
+# The stream enters the bridge by the port a0. The port a1 leads nowhere, and comes and goes.
+drive_bridge() {
+	local_interface=br0
+	peer_interface=peer0
+	batch "link add br0 type bridge ageing_time 100 mcast_querier 1" \
+		"link add a0 up master br0 type veth peer name peer0 netns peer" \
+		"link add a1 up master br0 type veth peer name b1" "link set b1 up" ||
+		fail "cannot create the bridge"
+	stream
+	start keep_pinging ping -q -i 0.05 192.0.2.255
+	start keep_reading /sys/class/net/br0/bridge/* /sys/class/net/a0/brport/*
+	start in_turn "bridge -statistics fdb show" "bridge mdb add dev br0 port a0 grp 239.1.1.1" \
+		"bridge fdb add 02:00:00:00:00:09 dev a0 master static" "bridge -details link show" \
+		"bridge link set dev a0 cost 9 learning off" "bridge mdb show" \
+		"bridge fdb delete 02:00:00:00:00:09 dev a0 master" \
+		"bridge mdb delete dev br0 port a0 grp 239.1.1.1" "bridge link set dev a0 cost 4 learning on"
+	disrupt \
+		"batch 'link set br0 type bridge vlan_filtering 1'; bridge vlan add dev a0 vid 5" \
+		"batch 'link set a1 nomaster' 'link set a1 master br0'" \
+		"batch 'link set br0 type bridge mcast_snooping 0' 'link set br0 type bridge mcast_snooping 1'" \
+		"peer_batch 'link set peer0 down' 'link set peer0 up'" \
+		"batch 'link set br0 type bridge fdb_flush' 'link set br0 type bridge priority 100'" \
+		"bridge vlan delete dev a0 vid 5; batch 'link set br0 type bridge vlan_filtering 0'"
+	stop_streams
+}
+
 drive_vxlan() {
 	local_interface=local0
 	peer_interface=peer0
@@ -192,6 +241,8 @@ quieten_console
 create_peer_namespace
 case $LOCKGAP_MODULE in
 bonding) drive_bonding ;;
+bridge) drive_bridge ;;
+ipvlan) drive_ipvlan ;;
 macvlan) drive_macvlan ;;
 slip) drive_slip ;;
 vxlan) drive_vxlan ;;
