@@ -174,7 +174,7 @@ TEST_F(Tree, InTreeMakefilesBuildOnlyTheRequestedModules) {
   EXPECT_THAT(set.files.at("Kbuild"), HasSubstr("obj-m := drivers/x/\n"));
   EXPECT_THAT(set.files.at("drivers/x/Kbuild"),
               EndsWith("-I$(src)\n\nobj-y :=\nobj-m := chip/ x-core.o\n"));
-  EXPECT_THAT(set.files.at("include/trace/lockgap_kconfig.h"),
+  EXPECT_THAT(set.files.at("include/trace/events/lockgap_kconfig.h"),
               HasSubstr("#define CONFIG_B_MODULE 1"));
 
   EXPECT_THAT(failureOf([&] { inTreeSources(root(), {{"drivers/x"}, {"absent"}, {}}); }),

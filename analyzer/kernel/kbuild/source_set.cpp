@@ -255,10 +255,12 @@ SourceSet inTreeSources(const fs::path& tree, const InTreeRequest& request) {
                                                join({objects.begin(), objects.end()}, " "));
   }
 
-  // Tracepoint headers name themselves relative to include/trace, so that folder must exist.
-  set.files["include/trace/lockgap_kconfig.h"] = kconfigHeader(request.kconfig);
+  // A driver's tracepoint header names itself relative to include/trace, and those in
+  // include/trace/events name a driver's headers relative to there, so both folders must exist.
+  set.files["include/trace/events/lockgap_kconfig.h"] = kconfigHeader(request.kconfig);
   set.files["Kbuild"] += "subdir-ccflags-y += -I$(KBUILD_EXTMOD)/include/trace "
-                         "-include $(KBUILD_EXTMOD)/include/trace/lockgap_kconfig.h\n";
+                         "-idirafter $(KBUILD_EXTMOD)/include/trace/events "
+                         "-include $(KBUILD_EXTMOD)/include/trace/events/lockgap_kconfig.h\n";
   for (const std::string& setting : request.kconfig) {
     set.makeVariables.push_back(setting.ends_with("=n") ? setting.substr(0, setting.size() - 1)
                                                         : setting);
