@@ -13,6 +13,7 @@ struct disk {
 	struct request *safe_request;
 	int racy_after_unfreeze, safe_while_frozen;
 	int racy_in_completion, safe_while_quiesced;
+	int racy_after_own_bio, safe_before_own_bio;
 };
 
 struct disk_command {
@@ -27,6 +28,8 @@ static blk_status_t disk_queue_rq(struct blk_mq_hw_ctx *hctx, const struct blk_m
 	consume(s->racy_after_unfreeze);
 	consume(s->safe_while_frozen);
 	consume(s->safe_while_quiesced);
+	consume(s->racy_after_own_bio);
+	consume(s->safe_before_own_bio);
 	command->safe_while_owned++;
 	s->safe_request = data->rq;
 	blk_mq_start_request(data->rq);
@@ -135,9 +138,44 @@ static void quiesce_disk(struct disk *s)
 	blk_mq_unquiesce_queue(s->gendisk->queue);
 }
 
+static void own_bio_done(struct bio *bio)
+{
+	complete(bio->bi_private);
+}
+
+/* Sleeping with a plug leaves the dispatch to a worker, which only the bio orders after us. */
+static void read_own_disk(struct disk *s)
+{
+	DECLARE_COMPLETION_ONSTACK(done);
+	struct page *page = alloc_page(GFP_KERNEL);
+	struct blk_plug plug;
+	struct bio *bio;
+
+	if (!page)
+		return;
+	set_capacity(s->gendisk, PAGE_SECTORS);
+	bio = bio_alloc(s->gendisk->part0, 1, REQ_OP_READ, GFP_KERNEL);
+	__bio_add_page(bio, page, PAGE_SIZE, 0);
+	bio->bi_private = &done;
+	bio->bi_end_io = own_bio_done;
+	locked(s) {
+		if (!s->safe_before_own_bio)
+			s->safe_before_own_bio = 1;
+	}
+	blk_start_plug(&plug);
+	submit_bio(bio);
+	locked(s)
+		s->racy_after_own_bio++;
+	wait_for_completion(&done);
+	blk_finish_plug(&plug);
+	bio_put(bio);
+	__free_page(page);
+}
+
 const struct twin block_twins[] = {
 	TWIN(disk, disk_setup, execute_request, execute_request, disk_teardown),
 	RARE_TWIN(disk, disk_setup, execute_request, freeze_disk, disk_teardown),
 	RARE_TWIN(disk, disk_setup, execute_request, quiesce_disk, disk_teardown),
+	TWIN(disk, disk_setup, read_own_disk, NULL, disk_teardown),
 	{}
 };
