@@ -127,6 +127,15 @@ Field fieldBehind(const DebugTypes& types, const Value* pointer, Extent extent,
   return ancestry.enclosures.empty() ? fieldOfBarePointer(types, ancestry, extent, layout) : field;
 }
 
+bool isAtUnknownOffset(const Value* pointer) {
+  const auto* sum = dyn_cast<GEPOperator>(pointer);
+  if (sum == nullptr || !sum->getSourceElementType()->isIntegerTy(8) ||
+      sum->hasAllConstantIndices())
+    return false;
+  const auto* start = dyn_cast<GEPOperator>(sum->getPointerOperand());
+  return start != nullptr && start->getSourceElementType()->isStructTy();
+}
+
 Extent bitsUsedBy(const Instruction& access) {
   using namespace PatternMatch;
   const APInt* mask = nullptr;

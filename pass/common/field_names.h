@@ -13,6 +13,10 @@ Field fieldBehind(const DebugTypes& types, const llvm::Value* pointer, Extent ex
 
 Field fieldOfGlobal(const DebugTypes& types, const llvm::GlobalVariable& global, Extent extent);
 
+/// Whether a number of bytes known only at run time was added to a member's address, as when a
+/// table has the offsets of counters. The name then says only where the sum began.
+bool isAtUnknownOffset(const llvm::Value* pointer);
+
 /// The bits of its memory that a load or store is for: fewer than all if it is a bit-field's.
 Extent bitsUsedBy(const llvm::Instruction& access);
 

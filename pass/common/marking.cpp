@@ -55,6 +55,8 @@ private:
       return;
     if (!notebook_.cursors.empty() && comesFromCursor(*pointer, notebook_, layout_))
       note.traits.add(Trait::AtCursor);
+    if (!notebook_.isForScan && isAtUnknownOffset(pointer))
+      note.traits.add(Trait::Nearby);
     notebook_.mark(builder_, std::move(note), {pointer, size, nullptr});
   }
 
@@ -146,6 +148,17 @@ private:
     return note;
   }
 
+  /// A bit-field is loaded with its neighbours, but only a write to its own bytes changes it.
+  void markRead(Value* pointer, Type* type, Note note) {
+    Value* size = sizeOf(type);
+    if (note.field.isBitField && !notebook_.isForScan) {
+      const std::uint64_t first = note.bits.offset / 8;
+      size = builder_.getInt64(divideCeil(note.bits.offset + note.bits.size, 8) - first);
+      pointer = builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), pointer, first);
+    }
+    markAccess(pointer, size, std::move(note));
+  }
+
   Value* sizeOf(Type* type) { return builder_.getInt64(layout_.getTypeStoreSize(type)); }
 
   void markLoad(LoadInst& load) {
@@ -166,7 +179,7 @@ private:
       markFlag(LOCKGAP_READ_FLAG, pointer, note.field);
     const bool findsNode = isDriverCode_ && note.field.isLink && load.getType()->isPointerTy();
     const Field field = note.field;
-    markAccess(pointer, sizeOf(load.getType()), std::move(note));
+    markRead(pointer, load.getType(), std::move(note));
     markFetch(load, field);
     if (findsNode) {
       moveAfter(load);

@@ -19,3 +19,11 @@ int highest_and_signed(struct port *port) { return port->offset; }
 
 // SITES: read port.number 4 (used) in masks_by_hand:[[#@LINE+1]]
 int masks_by_hand(struct port *port) { return (unsigned int)port->number >> 4 & 3; }
+
+struct descriptor { unsigned length : 14, ready : 1, kind : 17, header : 10, last : 1, tag : 21; };
+
+// SITES: read descriptor.last 1 bits 42+1 (used) in only_its_own_byte:[[#@LINE+1]]
+int only_its_own_byte(struct descriptor *descriptor) { return descriptor->last; }
+
+// SITES: write descriptor.last 8 bits 42+1 {{.*}}in whole_word:[[#@LINE+1]]
+void whole_word(struct descriptor *descriptor, int value) { descriptor->last = value; }

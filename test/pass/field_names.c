@@ -56,3 +56,6 @@ void member_of_global(int value) { global_ring.tail = value; }
 
 // SITES: write *out 4 from #0 (vague) in bare_pointer:[[#@LINE+1]]
 void bare_pointer(int *out, int value) { *out = value; }
+
+// SITES: write ring.head 4 (nearby) in unknown_offset:[[#@LINE+1]]
+void unknown_offset(struct nic *nic, int offset) { *(int *)((char *)&nic->rx + offset) = offset; }
