@@ -8,6 +8,11 @@ for kernel in 6.1 6.12; do
 	report_has '.misfits == [] and .rules > 300 and .names > 1500'
 done
 
+# The fixture of version 1 adds its two rules.
+own_rules=$(jq .rules out)
+expect 0 knowledge --kernel 6.12 --knowledge "$tests/../formats/knowledge-1" --format json
+report_has ".rules == $own_rules + 2"
+
 mkdir "my rules" bus
 cat >"my rules/renamed.toml" <<'END'
 format = 1

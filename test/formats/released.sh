@@ -4,14 +4,18 @@
 # shellcheck source=test/cli/common.sh
 . "$(dirname "$0")/../cli/common.sh"
 
-cp "$tests/log-1.bin" lockgap.log
-objcopy -I binary -O elf64-x86-64 --rename-section .data=.comment.lockgap,contents \
-	"$tests/sites-1.jsonl" counter.ko
-expect 1 analyze lockgap.log --format json
-report_has '.schema == 1 and .complete and .stats.distinct_accesses == 6'
-report_has '[.findings[] | .id, .variable, .evidence] == ["62fee68851f93404", "tally.count", "overlapped"]'
-report_has '[.findings[0].accesses[] | .function, .line, .locks] ==
-	["count_carelessly", 33, [], "count_carefully", 21, ["tally.lock"]]'
+for fixture in 1:overlapped 2:witnessed; do
+	version=${fixture%:*}
+	cp "$tests/log-$version.bin" lockgap.log
+	objcopy -I binary -O elf64-x86-64 --rename-section .data=.comment.lockgap,contents \
+		"$tests/sites-$version.jsonl" counter.ko
+	expect 1 analyze lockgap.log --format json
+	report_has '.schema == 1 and .complete and .stats.distinct_accesses == 6'
+	report_has '[.findings[] | .id, .variable] == ["62fee68851f93404", "tally.count"]'
+	report_has ".findings[0].evidence == \"${fixture#*:}\""
+	report_has '[.findings[0].accesses[] | .function, .line, .locks] ==
+		["count_carelessly", 33, [], "count_carefully", 21, ["tally.lock"]]'
+done
 
 # The kernel is looked up after the profile has been read.
 refuses "no-such-kernel" run "$tests/profile-1.toml" --kernel no-such-kernel
