@@ -6,7 +6,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 /// The name of a hook, which the compiler checks against the ABI header.
-#define LOCKGAP_HOOK(hook) (static_cast<void>(sizeof(&(hook))), #hook)
+#define LOCKGAP_HOOK(hook) (static_cast<void>(decltype(&(hook)){}), #hook)
 
 namespace lockgap::pass {
 using namespace llvm;
