@@ -79,8 +79,8 @@ stream_scsi() {
 	require_programs sg_inq sg_turs sg_modes sg_reset
 	stream sda sdb
 	device=/sys/block/sda/device
-	host=$(readlink -f $device/../..)
-	host=/sys/class/scsi_host/${host##*/}
+	address=$(ls $device/scsi_device)
+	host=/sys/class/scsi_host/host${address%%:*}
 	read -r depth <$device/queue_depth
 	start keep_reading $device/state $device/queue_depth $device/device_busy "$host"/*
 	start in_turn \
@@ -285,11 +285,14 @@ drive_null_blk() {
 	umount /run/config
 }
 
-drive_raid1() {
+# drive_raid LEVEL DISK...
+drive_raid() {
+	level=$1
+	shift
 	require_programs mdadm
 	export MDADM_NO_UDEV=1
-	mdadm --create /dev/md0 --quiet --run --level=1 --raid-devices=2 --size=8M --metadata=1.2 \
-		--bitmap=internal --bitmap-chunk=64K /dev/ram0 /dev/ram1 || fail "cannot create the array"
+	mdadm --create /dev/md0 --quiet --run --level="$level" --raid-devices=$# --size=8M --metadata=1.2 \
+		--bitmap=internal --bitmap-chunk=64K "$@" || fail "cannot create the array"
 	stream md0
 	md=/sys/block/md0/md
 	start keep_reading /proc/mdstat $md/* $md/bitmap/* $md/dev-ram0/*
@@ -310,7 +313,7 @@ drive_raid1() {
 quieten_console
 case $LOCKGAP_MODULE in
 scsi_debug) drive_scsi_debug ;;
-vmw_pvscsi | megaraid_sas | virtio_scsi | am53c974 | uas) drive_scsi_host ;;
+vmw_pvscsi | megaraid_sas | virtio_scsi | am53c974 | uas | sym53c8xx | mptsas | sd_mod) drive_scsi_host ;;
 sg) drive_sg ;;
 usbhid) drive_usbhid ;;
 floppy) drive_disk fd0 /sys/devices/platform/floppy.0/cmos /sys/block/fd0/events ;;
@@ -320,6 +323,8 @@ ehci_pci | uhci_hcd | ohci_pci) drive_usb_host ;;
 sdhci_pci | mmc_block) drive_mmc ;;
 loop) drive_loop ;;
 null_blk) drive_null_blk ;;
-raid1) drive_raid1 ;;
+raid1) drive_raid 1 /dev/ram0 /dev/ram1 ;;
+raid10) drive_raid 10 /dev/ram0 /dev/ram1 /dev/ram2 /dev/ram3 ;;
+raid456) drive_raid 5 /dev/ram0 /dev/ram1 /dev/ram2 ;;
 *) fail "there are no steps for $LOCKGAP_MODULE" ;;
 esac

@@ -191,6 +191,87 @@ drive_vxlan() {
 	stop_streams
 }
 
+# join_lower_links: lower0 here and lower1 at the peer, for an upper device to sit on.
+join_lower_links() {
+	local_interface=local0
+	peer_interface=peer0
+	{
+		batch "link add lower0 up mtu 1600 type veth peer name lower1 mtu 1600 netns peer" \
+			"address add 198.51.100.1/24 dev lower0" &&
+			peer_batch "address add 198.51.100.2/24 dev lower1" "link set lower1 up"
+	} || fail "cannot create the lower links"
+}
+
+# drive_upper SPARE SETTING...: streams over local0 while ip applies the settings in turn. SPARE
+# describes a second interface, which comes and goes.
+drive_upper() {
+	spare=$1
+	shift
+	stream
+	start keep_pinging ping -q -i 0.05 192.0.2.255
+	for setting; do
+		shift
+		set -- "$@" "ip $setting"
+	done
+	start in_turn "ethtool local0" "$@"
+	disrupt \
+		"batch 'link add spare up $spare'" \
+		"peer_batch 'link set peer0 down' 'link set peer0 up'" \
+		"batch 'link set local0 mtu 1400' 'link set local0 mtu 1500' 'link delete spare'"
+	stop_streams
+}
+
+drive_8021q() {
+	join_lower_links
+	batch "link add local0 link lower0 type vlan id 5"
+	peer_batch "link add peer0 link lower1 type vlan id 5"
+	start in_turn "cat /proc/net/vlan/*"
+	drive_upper "link lower0 type vlan id 6" \
+		"link set local0 type vlan reorder_hdr off ingress-qos-map 0:1 egress-qos-map 0:2" \
+		"link set local0 type vlan reorder_hdr on ingress-qos-map 0:0 egress-qos-map 0:0"
+}
+
+drive_geneve() {
+	join_lower_links
+	batch "link add local0 type geneve id 1 remote 198.51.100.2"
+	peer_batch "link add peer0 type geneve id 1 remote 198.51.100.1"
+	drive_upper "type geneve id 2 remote 198.51.100.2" \
+		"link set local0 type geneve ttl 9 tos 4" "link set local0 type geneve ttl 8 tos 0"
+}
+
+drive_ip_gre() {
+	join_lower_links
+	batch "link add local0 type gretap remote 198.51.100.2 key 1"
+	peer_batch "link add peer0 type gretap remote 198.51.100.1 key 1"
+	drive_upper "type gretap remote 198.51.100.2 key 2" \
+		"link set local0 type gretap ttl 9 tos 4" "link set local0 type gretap ttl 8 tos 0"
+}
+
+drive_macsec() {
+	join_lower_links
+	key="0 pn 1 on key 01 11111111111111111111111111111111"
+	batch "link add local0 link lower0 type macsec sci 1 encrypt on" "macsec add local0 tx sa $key" \
+		"macsec add local0 rx sci 2" "macsec add local0 rx sci 2 sa $key"
+	peer_batch "link add peer0 link lower1 type macsec sci 2 encrypt on" "macsec add peer0 tx sa $key" \
+		"macsec add peer0 rx sci 1" "macsec add peer0 rx sci 1 sa $key"
+	drive_upper "link lower0 type macsec sci 3" "-statistics macsec show" \
+		"link set local0 type macsec replay on window 64" "macsec add local0 rx sci 9" \
+		"link set local0 type macsec replay off" "macsec delete local0 rx sci 9"
+}
+
+drive_batman_adv() {
+	join_lower_links
+	batch "link add local0 up type batadv" "link set lower0 master local0" \
+		"address add 203.0.113.1/24 dev local0" \
+		"link add other0 up type veth peer name other1" "link set other1 up"
+	peer_batch "link add peer0 up type batadv" "link set lower1 master peer0" \
+		"address add 203.0.113.2/24 dev peer0"
+	wait_for 20 ping -q -c 1 -W 1 203.0.113.2 || fail "the mesh found no route"
+	drive_upper "type batadv" "maddress add 01:00:5e:00:01:02 dev local0" \
+		"link set other0 master local0" "maddress delete 01:00:5e:00:01:02 dev local0" \
+		"link set other0 nomaster"
+}
+
 # join_terminals NAME NAME: two pseudo-terminals in /run, as if on a null modem.
 join_terminals() {
 	start socat "pty,rawer,link=/run/$1" "pty,rawer,link=/run/$2"
@@ -240,6 +321,11 @@ patience=20
 quieten_console
 create_peer_namespace
 case $LOCKGAP_MODULE in
+8021q) drive_8021q ;;
+batman_adv) drive_batman_adv ;;
+geneve) drive_geneve ;;
+ip_gre) drive_ip_gre ;;
+macsec) drive_macsec ;;
 bonding) drive_bonding ;;
 bridge) drive_bridge ;;
 ipvlan) drive_ipvlan ;;
