@@ -42,6 +42,7 @@ struct lg_held {
 	unsigned long lock;
 	u32 site_id;
 	u8 flags;	/* enum lockgap_lock_flag */
+	bool is_observed;	/* a sleeping lock of the driver's that the observer saw too */
 	u8 core_depth;	/* for a lock that the core holds: the depth of that callback */
 	u8 section;	/* for one of the driver's own: an index, or LG_MAX_SECTIONS */
 };
@@ -67,6 +68,7 @@ struct lg_context {
 	u8 deferred_count;
 	u8 declared;
 	u8 after_rmb;
+	u8 serves_device;	/* it entered the driver as an interrupt handler or a poll */
 	u8 model_depth;		/* the depth while a callback model is being replayed, else 0 */
 	u8 has_other_model;
 	u8 lost_release;

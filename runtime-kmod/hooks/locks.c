@@ -152,22 +152,6 @@ static noinline bool describe(struct lg_context *context, const struct lg_observ
 	return true;
 }
 
-bool lg_locks_describe(struct lg_context *context)
-{
-	const struct lg_observed *observed;
-	bool is_described;
-	u32 version;
-
-	preempt_disable();
-	observed = lg_observed_now();
-	version = observed ? observed->version : 0;
-	is_described = (context->lockset_known && context->observed_version == version) ||
-		       describe(context, observed);
-	context->observed_version = version;
-	preempt_enable();
-	return is_described;
-}
-
 static __always_inline struct lg_held *find_held(struct lg_context *context, unsigned long lock)
 {
 	struct lg_held *held = &context->held[context->held_count];
@@ -195,6 +179,52 @@ static __always_inline void unlock(struct lg_context *context, struct lg_held *h
 		close_gap(context, held);
 }
 
+static bool can_check(u8 flags)
+{
+	return lg_observing == LOCKGAP_OBSERVING_ALL_LOCKS && !READ_ONCE(lg_observed_has_gaps) &&
+	       (IS_ENABLED(CONFIG_KALLSYMS_ALL) || !(flags & LOCKGAP_LOCK_GLOBAL));
+}
+
+/* Code that is not instrumented may let go of a mutex that the driver took: mddev_unlock(). */
+static noinline void forget_released(struct lg_context *context,
+				     const struct lg_observed *observed)
+{
+	struct lg_held *held = &context->held[context->held_count];
+
+	while (held-- != context->held) {
+		if (held->is_observed && can_check(0) && index_in(observed, held->lock, 0) < 0)
+			unlock(context, held);
+	}
+}
+
+static noinline bool is_observed(unsigned long lock)
+{
+	bool found;
+
+	preempt_disable();
+	found = index_in(lg_observed_now(), lock, 0) >= 0;
+	preempt_enable();
+	return found;
+}
+
+bool lg_locks_describe(struct lg_context *context)
+{
+	const struct lg_observed *observed;
+	bool is_described;
+	u32 version;
+
+	preempt_disable();
+	observed = lg_observed_now();
+	version = observed ? observed->version : 0;
+	if (context->observed_version != version)
+		forget_released(context, observed);
+	is_described = (context->lockset_known && context->observed_version == version) ||
+		       describe(context, observed);
+	context->observed_version = version;
+	preempt_enable();
+	return is_described;
+}
+
 /*
  * A bit that marks each request as done is set like a lock, but never cleared. A thread that does
  * not return would pile those up, so the oldest of one site goes.
@@ -211,6 +241,23 @@ static void limit_tokens_of(struct lg_context *context, const struct lockgap_sit
 	}
 }
 
+/* Several such sites can fill the list together. The oldest bit of a site that has more goes. */
+static bool evict_repeated_token(struct lg_context *context)
+{
+	struct lg_held *end = &context->held[context->held_count], *held, *later;
+
+	for (held = context->held; held != end; held++) {
+		for (later = held + 1; is_token(held) && later != end; later++) {
+			if (later->site_id == held->site_id) {
+				lg_count(LG_EVICTED_TOKENS);
+				unlock(context, held);
+				return true;
+			}
+		}
+	}
+	return false;
+}
+
 /*
  * With too many locks held, one has to be forgotten, and the order that its flags would give.
  * A token is chosen: it would be dropped when the callback returns anyway, whereas a mutex may
@@ -222,6 +269,8 @@ static noinline bool make_room(struct lg_context *context)
 
 	if (context == &lg_nowhere)
 		return false;
+	if (evict_repeated_token(context))
+		return true;
 	lg_count(LG_DROPPED_TOO_MANY_LOCKS);
 	context->locks_lost = true;
 	lg_order_lost();
@@ -243,17 +292,12 @@ static __always_inline void hold(struct lg_context *context, struct lockgap_site
 	held->site_id = site->id;
 	held->flags = flags;
 	held->core_depth = context->model_depth;
+	held->is_observed = lg_observing && preemptible() && is_observed(lock);
 	context->lockset_known = false;
 	if (held->core_depth)
 		return;
 	context->hot.own_locks++;
 	lg_flags_open(context, held);
-}
-
-static bool can_check(u8 flags)
-{
-	return lg_observing == LOCKGAP_OBSERVING_ALL_LOCKS && !READ_ONCE(lg_observed_has_gaps) &&
-	       (IS_ENABLED(CONFIG_KALLSYMS_ALL) || !(flags & LOCKGAP_LOCK_GLOBAL));
 }
 
 static int innermost_rwsem(const struct lg_observed *observed)
@@ -301,10 +345,14 @@ static bool is_promise_kept(struct lg_context *context, const struct lockgap_sit
 static noinline void hold_with_care(struct lg_context *context, struct lockgap_site *site,
 				    unsigned long lock)
 {
+	struct lg_held *held = find_held(context, lock);
 	u8 flags = site->flags;
 
-	if (!lock || (flags & LOCKGAP_LOCK_TOKEN && find_held(context, lock)))
+	if (!lock || (flags & LOCKGAP_LOCK_TOKEN && held))
 		return;
+	/* It could not have been taken again unless something had let it go. */
+	if (held && held->is_observed && !is_shared(held))
+		unlock(context, held);
 	if (context->model_depth && !is_promise_kept(context, site, lock, &flags))
 		return;
 	if (flags & LOCKGAP_LOCK_TOKEN)

@@ -155,7 +155,31 @@ static void read_globals(struct global_user *s)
 		consume(safe_global);
 }
 
+struct released_elsewhere {
+	struct mutex lock;
+	int racy, safe;
+};
+
+/* Behind a pointer, this is as hidden from the pass as a function of the core that unlocks. */
+static void (*unlock_elsewhere)(struct mutex *) = mutex_unlock;
+
+static void release_elsewhere(struct released_elsewhere *s)
+{
+	mutex_lock(&s->lock);
+	s->safe++;
+	READ_ONCE(unlock_elsewhere)(&s->lock);
+	s->racy++;
+}
+
+static void release_here(struct released_elsewhere *s)
+{
+	guard(mutex)(&s->lock);
+	s->safe++;
+	s->racy++;
+}
+
 const struct twin wrong_lock_twins[] = {
+	TWIN(released_elsewhere, NULL, release_elsewhere, release_here, NULL),
 	RARE_TWIN(port, port_setup, update_own_port, update_under_each_port, port_teardown),
 	RARE_TWIN(read_locked, NULL, read_under_read_lock, write_under_read_lock, NULL),
 	TWIN(downgraded, NULL, read_then_write, write_then_downgrade, NULL),

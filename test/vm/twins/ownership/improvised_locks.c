@@ -262,8 +262,12 @@ static void mark_all_done(struct done_bits *s)
 	const int count = 64;
 	unsigned long *states = kcalloc(count, sizeof(*states), GFP_KERNEL);
 
-	for (int i = 0; states && i < count; i++)
+	for (int i = 0; states && i < count; i++) {
 		WARN_ON(test_and_set_bit(0, &states[i]));
+		WARN_ON(test_and_set_bit(1, &states[i]));
+		WARN_ON(test_and_set_bit(2, &states[i]));
+		WARN_ON(test_and_set_bit(3, &states[i]));
+	}
 	locked(s)
 		s->racy++;
 	kfree(states);
