@@ -120,6 +120,7 @@ enum lockgap_key {
 	LOCKGAP_KEY_FENCE,	/* from a write barrier to a read barrier */
 	LOCKGAP_KEY_DEVICE,	/* from a register write to an interrupt */
 	LOCKGAP_KEY_THIS_TASK,
+	LOCKGAP_KEY_REPLY,	/* the device again, but only in a callback that began by taking it */
 	LOCKGAP_KEY_COUNT
 };
 

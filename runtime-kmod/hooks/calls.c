@@ -134,6 +134,7 @@ struct lockgap_context *__lockgap_enter_callback(struct lockgap_callback *callba
 	frame->declared = context->declared;
 	if (outermost) {
 		context->after_rmb = false;
+		context->serves_device = false;
 		lg_watch_note_entry(callback->site);
 	}
 

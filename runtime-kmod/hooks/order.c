@@ -154,10 +154,14 @@ void __lockgap_acquire(struct lockgap_context *hot, unsigned long key)
 {
 	struct lg_context *context = lg_context_of(hot);
 
+	if (key == LOCKGAP_KEY_REPLY)
+		key = context->serves_device ? LOCKGAP_KEY_DEVICE : LOCKGAP_KEY_NONE;
 	if (unlikely(!key))
 		return;
 	if (key == LOCKGAP_KEY_FENCE)
 		context->after_rmb = true;
+	if (key == LOCKGAP_KEY_DEVICE)
+		context->serves_device = true;
 	lg_acquire(context, lg_object_to_read(key));
 }
 EXPORT_SYMBOL(__lockgap_acquire);

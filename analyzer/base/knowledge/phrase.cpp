@@ -115,11 +115,10 @@ Object Phrase::call(const std::string& function, Object::Root kind) {
 }
 
 Object Phrase::named(const std::string& name) {
-  static const std::map<std::string, lockgap_key> keys{{"published", LOCKGAP_KEY_PUBLISHED},
-                                                       {"returned", LOCKGAP_KEY_RETURNED},
-                                                       {"fence", LOCKGAP_KEY_FENCE},
-                                                       {"device", LOCKGAP_KEY_DEVICE},
-                                                       {"this_task", LOCKGAP_KEY_THIS_TASK}};
+  static const std::map<std::string, lockgap_key> keys{
+      {"published", LOCKGAP_KEY_PUBLISHED}, {"returned", LOCKGAP_KEY_RETURNED},
+      {"fence", LOCKGAP_KEY_FENCE},         {"device", LOCKGAP_KEY_DEVICE},
+      {"reply", LOCKGAP_KEY_REPLY},         {"this_task", LOCKGAP_KEY_THIS_TASK}};
   if (name == "result")
     return {Object::Root::Result};
   if (name == "int")

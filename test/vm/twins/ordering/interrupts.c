@@ -2,6 +2,7 @@
 /* Keeping tasklets, NAPI polls and interrupt handlers away, and cross-CPU calls. */
 #include <linux/etherdevice.h>
 #include <linux/interrupt.h>
+#include <linux/iopoll.h>
 #include <linux/irq.h>
 #include <linux/irq_work.h>
 #include <linux/smp.h>
@@ -312,6 +313,74 @@ static void threaded_irq_teardown(struct threaded_irq *s)
 	destroy_line(&s->oneshot_line);
 }
 
+/* A handler that is already running learns of a command from a register, with no new interrupt. */
+struct draining_irq {
+	spinlock_t lock;
+	struct irq_line line;
+	struct completion done;
+	u32 handler_runs, doorbell;
+	int racy, safe;
+};
+
+#define REGISTER(member) ((void __iomem __force *)&(member))
+
+static bool register_is_set(void __iomem *address)
+{
+	u32 value;
+
+	return !readl_poll_timeout_atomic(address, value, value, 1, 20 * USEC_PER_MSEC);
+}
+
+static irqreturn_t draining_handler(int irq, void *data)
+{
+	struct draining_irq *s = data;
+
+	writel(1, REGISTER(s->handler_runs));
+	if (register_is_set(REGISTER(s->doorbell)))
+		write_both_locked(s);
+	complete(&s->done);
+	return IRQ_HANDLED;
+}
+
+static int draining_setup(struct draining_irq *s)
+{
+	int error = create_line(&s->line);
+
+	if (error)
+		return error;
+	init_completion(&s->done);
+	error = request_irq(s->line.irq, draining_handler, 0, "twin_draining", s);
+	if (error)
+		destroy_line(&s->line);
+	return error;
+}
+
+static void raise_here(void *line)
+{
+	irq_work_queue(&((struct irq_line *)line)->raise);
+}
+
+static void ring_during_handler(struct draining_irq *s)
+{
+	smp_call_function_single(cpumask_any_but(cpu_online_mask, get_cpu()), raise_here, &s->line,
+				 false);
+	if (register_is_set(REGISTER(s->handler_runs))) {
+		s->safe++;
+		writel(1, REGISTER(s->doorbell));
+		s->racy++;
+	}
+	put_cpu();
+	wait_for_completion(&s->done);
+	writel(0, REGISTER(s->doorbell));
+	writel(0, REGISTER(s->handler_runs));
+}
+
+static void draining_teardown(struct draining_irq *s)
+{
+	free_irq(s->line.irq, s);
+	destroy_line(&s->line);
+}
+
 struct cross_call {
 	spinlock_t lock;
 	int racy, safe;
@@ -363,6 +432,7 @@ const struct twin interrupts_twins[] = {
 	RARE_TWIN(disabled_irq, disabled_irq_setup, raise_disabled, pause_irq,
 		  disabled_irq_teardown),
 	TWIN(threaded_irq, threaded_irq_setup, raise_threaded, NULL, threaded_irq_teardown),
+	TWIN(draining_irq, draining_setup, ring_during_handler, NULL, draining_teardown),
 	TWIN(cross_call, NULL, call_other_cpu, NULL, cross_call_teardown),
 	{}
 };
