@@ -57,7 +57,7 @@ cut -d ' ' -f 1 drawn | uniq | while read -r batch; do
 			def inside: any(.call_path[]; .file == $file and .line >= $first and .line <= $last);
 			def locked: any(.locks[]; test("(^|[.])" + $lock + "(\\[\\])?$"));
 			[.findings[] | select(any(.accesses | ., reverse; (.[0] | inside) and (.[1] | locked or inside))) |
-				.hidden_by_default // "default"] | unique |
+				.hidden_by_default // "default"] + [select(.complete | not) | "incomplete run"] | unique |
 			if any(. == "default") then "caught" else "MISSED (\(join(",")))" end' out | tr '\n' ' '
 		echo "$file:$first $function $lock"
 	done <removed
