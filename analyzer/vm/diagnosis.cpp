@@ -4,6 +4,9 @@
 #include "analyzer/base/support/files.h"
 #include "analyzer/base/support/text.h"
 
+#include <cstring>
+#include <fmt/core.h>
+
 namespace lockgap {
 namespace {
 
@@ -61,17 +64,29 @@ std::string kernelProblem(const GuestState& state, const std::vector<Crash>& cra
              : "the guest kernel warned while its console was silenced, as by `dmesg -n`";
 }
 
+std::string qemuSaid(const ProcessResult& qemu) {
+  return qemu.output.empty() ? "" : "\nQEMU said:\n" + excerpt(qemu.output);
+}
+
+/// A guest that stops leaves the same console whether the fault was its own or the emulator's.
+std::string whyQemuEnded(const ProcessResult& qemu) {
+  if (qemu.status == 0) {
+    return "QEMU ended normally: the guest reset or powered off, or QEMU was told to quit.";
+  }
+  const char* signal = qemu.status > 128 ? sigabbrev_np(qemu.status - 128) : nullptr;
+  return signal != nullptr ? fmt::format("QEMU died of SIG{}.", signal)
+                           : fmt::format("QEMU failed with status {}.", qemu.status);
+}
+
 void checkStarted(const GuestOutcome& outcome, const Machine& machine, const std::string& console) {
   const GuestState& state = outcome.state;
   const std::string seeConsole = " The whole console is in " + machine.console.string() + ".";
   if (state.stage == GuestStage::Booting) {
-    const std::string qemu =
-        outcome.qemuOutput.empty() ? "" : "\nQEMU said:\n" + excerpt(outcome.qemuOutput);
     throw Error("the guest failed to boot. Its console ends",
                 "Check the QEMU arguments, and that the kernel has an 8250 serial console, "
                 "initramfs and devtmpfs." +
                     seeConsole,
-                console + qemu);
+                console + qemuSaid(outcome.qemu));
   }
   if (!machine.logDisk.empty() && !state.recording) {
     throw Error("the runtime did not start in the guest",
@@ -108,8 +123,8 @@ Diagnosis diagnose(const GuestOutcome& outcome, const Machine& machine) {
   if (state.stage != GuestStage::Done && !state.console.sawOops()) {
     problems.push_back((outcome.hung ? "the guest hung while " : "the guest stopped while ") +
                        activity(state.stage));
-    if (!outcome.hung && !outcome.qemuOutput.empty()) {
-      diagnosis.consoleExcerpt += "\nQEMU said:\n" + excerpt(outcome.qemuOutput);
+    if (!outcome.hung) {
+      diagnosis.consoleExcerpt += qemuSaid(outcome.qemu) + "\n" + whyQemuEnded(outcome.qemu);
     }
   }
   if (state.workloadBlockedIn) {

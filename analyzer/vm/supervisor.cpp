@@ -98,7 +98,7 @@ GuestOutcome superviseGuest(const Machine& machine, int duration) {
   }
   clearTransientProgress();
   qemu.kill();
-  outcome.qemuOutput = qemu.wait().output;
+  outcome.qemu = qemu.wait();
   return outcome;
 }
 

@@ -9,7 +9,7 @@ struct GuestOutcome {
   GuestState state;
   /// We stopped it, because it had gone silent.
   bool hung = false;
-  std::string qemuOutput;
+  ProcessResult qemu;
 };
 
 /// Runs QEMU until the guest is done, dead or silent, and shows its progress. `duration` is how

@@ -118,18 +118,22 @@ TEST(CrashReader, MissesNoStackAndStaysWithinItsBoundsWhateverTheOrderOfLines) {
 
 class GuestDiagnosis : public testing::Test {
 protected:
-  std::vector<std::string> problemsAfter(const std::vector<std::string>& status,
-                                         bool hung = false) {
+  Diagnosis diagnosisAfter(const std::vector<std::string>& status, GuestOutcome outcome) {
     Machine machine;
     machine.console = folder_.path() / "console";
     machine.logDisk = "log";
     writeFile(machine.console, "last words\n");
-    GuestOutcome outcome;
-    outcome.hung = hung;
     for (const std::string& line : status) {
       outcome.state.readStatus(line + "\r");
     }
-    return diagnose(outcome, machine).problems;
+    return diagnose(outcome, machine);
+  }
+
+  std::vector<std::string> problemsAfter(const std::vector<std::string>& status,
+                                         bool hung = false) {
+    GuestOutcome outcome;
+    outcome.hung = hung;
+    return diagnosisAfter(status, outcome).problems;
   }
 
 private:
@@ -160,6 +164,17 @@ TEST_F(GuestDiagnosis, LaterTroubleOnlyMakesTheRunIncomplete) {
               ElementsAre("the guest stopped while unloading the driver"));
   EXPECT_THAT(problemsAfter({"recording", "workload-exit 4", "unload-failed a", "done"}),
               ElementsAre("the workload failed with status 4", "could not unload a"));
+}
+
+TEST_F(GuestDiagnosis, ASuddenStopSaysHowQemuEnded) {
+  const auto excerptAfter = [&](int qemuStatus) {
+    GuestOutcome outcome;
+    outcome.qemu.status = qemuStatus;
+    return diagnosisAfter({"recording", "working"}, outcome).consoleExcerpt;
+  };
+  EXPECT_THAT(excerptAfter(0), HasSubstr("the guest reset or powered off"));
+  EXPECT_THAT(excerptAfter(1), HasSubstr("QEMU failed with status 1."));
+  EXPECT_THAT(excerptAfter(139), HasSubstr("QEMU died of SIGSEGV."));
 }
 
 } // namespace
