@@ -94,6 +94,7 @@ static void post_slot(struct ring *s)
 const struct twin barriers_twins[] = {
 	RARE_TWIN(released, NULL, acquire_and_drain, fill_and_release, NULL),
 	TWIN(relaxed, NULL, drain_relaxed, fill_relaxed, NULL),
-	TWIN(ring, NULL, clean_slot, post_slot, NULL),
+	/* Posts are rare, or the next one's barrier might cover this one's late write. */
+	RARE_TWIN(ring, NULL, clean_slot, post_slot, NULL),
 	{}
 };
