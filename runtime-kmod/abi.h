@@ -11,7 +11,7 @@
 
 /* From the driver to the runtime. Any change here needs a new version. */
 
-#define LOCKGAP_ABI_VERSION 3
+#define LOCKGAP_ABI_VERSION 4
 
 /* Each compiled file has a local symbol of this name: its struct lockgap_unit. */
 #define LOCKGAP_UNIT_SYMBOL "__lockgap_unit"
@@ -41,19 +41,36 @@ enum lockgap_lock_flag {
 	LOCKGAP_LOCK_INNERMOST = 1 << 5, /* in the mode of the innermost rwsem that is observed */
 };
 
-/* A function, call, access or lock operation. The pass sets flags and lead. */
+/*
+ * A signature is one bit of 64, which stands for the classes of the locks that a context holds.
+ * Taking a lock turns it to the left by that class's number, so that leaving out one always shows.
+ */
+#define LOCKGAP_NO_LOCKS 1ULL
+#define LOCKGAP_MAX_TURN 63
+
+/*
+ * A function, call, access or lock operation. The pass sets flags, lead and turn.
+ *
+ * A run of accesses is checked if the context's signature is in its first site's gate, and is
+ * either in open too, or the hash of one of its addresses is in the window: from to from + span.
+ */
 struct lockgap_site {
+	__u64 gate, open;
+	__u32 from, span;
 	__u32 id;
-	__u8 budget;	/* how many more times to check it before it backs off */
 	__u8 flags;
-	__u8 lead;	/* a run of accesses is gated by the budget of its first: this far back */
-	__u8 backoff;	/* how often in a row it used up its budget quickly */
-	__u32 refilled;	/* the tick at which it last got budget */
+	__u8 lead;	/* how far back the first site of its run is */
+	__u8 turn;	/* of a lock: its class, from 1 to LOCKGAP_MAX_TURN */
+	__u8 unused;
+	__u32 sampler;	/* 0 until it has run */
 	union {
 		__u32 spread;	/* of an access: a Bloom filter of the addresses that it touched */
 		__u32 entered;	/* of a callback: the newest stall during which the core called it */
 	};
 };
+
+/* The hash of an address is its low half times this. */
+#define LOCKGAP_ADDRESS_FACTOR 0x9e3779b1U
 
 /*
  * Each field that serves as a flag has two bits, for reading and then for writing,
@@ -66,25 +83,30 @@ struct lockgap_site {
 struct lockgap_context {
 	__u64 accesses;
 	struct lockgap_site *call;
-	__u8 budget;	/* while not zero, every access is checked */
+	__u64 signature;	/* all ones while every access is to be checked */
+	__u8 budget;	/* for how many more accesses */
 	__u8 own_locks;	/* held, and not by the core; if none, list nodes need no hook */
-	__u64 flags[LOCKGAP_FLAG_WORDS];	/* touched, and not yet seen by the runtime */
+	__u32 depth;
+	__u64 flags[LOCKGAP_FLAG_WORDS];	/* touched since the last of those was taken */
 };
 
 #define LOCKGAP_MODEL_ARGUMENTS 4
-#define LOCKGAP_MAX_MODELS 2
+#define LOCKGAP_MAX_MODELS 4
 
 /* A callback model: generated code that replays what the core does around one kind of callback. */
-typedef void (*lockgap_model)(struct lockgap_context *context, unsigned long a0,
-			     unsigned long a1, unsigned long a2, unsigned long a3);
+typedef void (*lockgap_model)(unsigned long a0, unsigned long a1, unsigned long a2,
+			      unsigned long a3, struct lockgap_context *context);
 
 /* A function that the core may call. */
 struct lockgap_callback {
 	struct lockgap_site *site;
 	const void *address;
-	lockgap_model models[LOCKGAP_MAX_MODELS];
-	/* Where the module's own code lies, to tell its calls from the core's. */
+	/* The rest is the runtime's. The module's own code lies here, and all else is the core's. */
 	unsigned long text, text_size;
+	unsigned long sibling;	/* a place in another instrumented module that calls it by name */
+	unsigned long has_models;
+	lockgap_model replay;	/* its model, if it has just one and that is in its own module */
+	lockgap_model models[LOCKGAP_MAX_MODELS];
 };
 
 /* A function was given to the core as a callback, maybe in another file than its own. */
@@ -135,7 +157,7 @@ static inline __u64 lockgap_key_of_name(const char *name, unsigned long length)
 	return (hash ^ hash >> 31) >> 2 | 1ULL << 62;
 }
 
-/* What __lockgap_event() can say about its key. */
+/* What can be said about a key. __lockgap_event() takes those that have no hook of their own. */
 enum lockgap_event {
 	LOCKGAP_POST,		/* release, and the cause of one run or one wake-up */
 	LOCKGAP_WOKEN,		/* acquire what was posted */
@@ -158,22 +180,43 @@ enum lockgap_event {
 	LOCKGAP_DECLARE_END,
 };
 
+/* For a function that the core cannot call. It lowers the depth itself when it returns. */
 struct lockgap_context *__lockgap_enter(struct lockgap_site *function);
-struct lockgap_context *__lockgap_enter_callback(struct lockgap_callback *callback,
-						 unsigned long caller, unsigned long a0,
-						 unsigned long a1, unsigned long a2,
-						 unsigned long a3);
+/* After that, if the context has a budget. */
+void __lockgap_left(struct lockgap_context *context);
+/* Its arguments come first, so that they stay in their registers all the way to the model. */
+struct lockgap_context *__lockgap_enter_callback(unsigned long a0, unsigned long a1,
+						 unsigned long a2, unsigned long a3,
+						 struct lockgap_callback *callback,
+						 unsigned long caller);
 void __lockgap_exit(struct lockgap_context *context);
 void __lockgap_access(struct lockgap_context *context, struct lockgap_site *site,
 		      unsigned long address, unsigned long size);
 void __lockgap_lock(struct lockgap_context *context, struct lockgap_site *site,
 		    unsigned long lock);
+/* For models: the core holds this lock until the callback returns. */
+void __lockgap_hold(struct lockgap_context *context, struct lockgap_site *site, unsigned long lock);
 void __lockgap_unlock(struct lockgap_context *context, unsigned long lock);
 void __lockgap_release(struct lockgap_context *context, unsigned long key);
 void __lockgap_acquire(struct lockgap_context *context, unsigned long key);
 void __lockgap_event(struct lockgap_context *context, unsigned long event, unsigned long key);
+/* The most frequent keys and events. */
+void __lockgap_release_fence(struct lockgap_context *context);
+void __lockgap_acquire_fence(struct lockgap_context *context);
+void __lockgap_release_device(struct lockgap_context *context);
+void __lockgap_acquire_device(struct lockgap_context *context);
+void __lockgap_acquire_reply(struct lockgap_context *context);
+void __lockgap_post(struct lockgap_context *context, unsigned long key);
+void __lockgap_run_serial(struct lockgap_context *context, unsigned long key);
+void __lockgap_end_run(struct lockgap_context *context, unsigned long key);
+void __lockgap_release_on_return(struct lockgap_context *context, unsigned long key);
+void __lockgap_publish(struct lockgap_context *context, unsigned long key);
+void __lockgap_fetch(struct lockgap_context *context, unsigned long key);
 void __lockgap_new(struct lockgap_context *context, unsigned long address, unsigned long size);
-/* For models, whose arguments may not be what their rule expects: 0 if it cannot be read. */
+/*
+ * For models, whose arguments may not be what their rule expects: 0 if it cannot be read.
+ * Only the low @size bytes of the result count.
+ */
 unsigned long __lockgap_load(unsigned long address, unsigned long size);
 
 /*
@@ -241,6 +284,9 @@ enum lockgap_record_kind {
 	LOCKGAP_RECORD_OBSERVATION,	/* a: class, b: what it held besides its lockset */
 	LOCKGAP_RECORD_NOT_HELD,	/* a: a rule's lock site, b: function that ran without it */
 	LOCKGAP_RECORD_TRIAL,	/* a: stalled class, b: awaited class, c: its missed chances so far */
+	/* a: first site of a run, b: it checked one address in 2 to the power of b; 0 for all */
+	LOCKGAP_RECORD_WINDOW,
+	LOCKGAP_RECORD_LIMIT,	/* a: function that met a limit, b: lockgap_limit_of() its counter */
 	LOCKGAP_RECORD_KINDS
 };
 
@@ -277,6 +323,11 @@ static inline __u64 lockgap_key_of(__u64 a, __u64 b, __u64 c, __u64 detail)
 static inline __u32 lockgap_field_of(__u64 key, unsigned int index)
 {
 	return (key >> index * LOCKGAP_FIELD_BITS) & LOCKGAP_FIELD_MASK;
+}
+
+static inline __u32 lockgap_limit_of(const char *counter, unsigned long length)
+{
+	return lockgap_key_of_name(counter, length) & LOCKGAP_FIELD_MASK;
 }
 
 enum lockgap_level { LOCKGAP_TASK, LOCKGAP_SOFTIRQ, LOCKGAP_HARDIRQ, LOCKGAP_NMI, LOCKGAP_LEVELS };

@@ -5,9 +5,10 @@
 
 #include "common/arena.h"
 #include "common/records.h"
+#include "common/ticker.h"
 #include "debugfs.h"
+#include "hooks/allocators.h"
 #include "hooks/context.h"
-#include "hooks/frees.h"
 #include "hooks/locks.h"
 #include "hooks/memory.h"
 #include "hooks/observe.h"
@@ -16,6 +17,7 @@
 #include "hooks/sampling.h"
 #include "hooks/sync.h"
 #include "hooks/trials.h"
+#include "hooks/watch.h"
 #include "log/writer.h"
 #include "modules.h"
 
@@ -30,9 +32,19 @@
 
 static int __init reserve_memory(void)
 {
-	return lg_arena_init() ?: lg_records_init() ?: lg_sampling_init() ?: lg_sync_init() ?:
-	       lg_contexts_init() ?: lg_locks_init() ?: lg_memory_init() ?: lg_trials_init() ?:
-	       lg_observed_init() ?: lg_pace_init(lg_site_capacity());
+	return lg_arena_init() ?: lg_records_init() ?: lg_sites_init() ?: lg_sampling_init() ?:
+	       lg_sync_init() ?: lg_contexts_init() ?: lg_locks_init() ?: lg_memory_init() ?:
+	       lg_trials_init() ?: lg_observed_init() ?: lg_pace_init(lg_site_capacity()) ?:
+	       lg_writer_init() ?: lg_sync_fill_arena();
+}
+
+static unsigned int on_tick(void)
+{
+	unsigned int ticks = lg_sampling_tick();
+
+	lg_sync_tick();
+	lg_writer_tick();
+	return lg_watch_tick() ? 1 : ticks;
 }
 
 static int __init lockgap_init(void)
@@ -41,20 +53,22 @@ static int __init lockgap_init(void)
 
 	if (error)
 		goto free_memory;
-	error = lg_frees_start();
+	error = lg_allocators_start();
 	if (error)
-		goto stop_recorder;
+		goto stop_writer;
+	lg_ticker_start(on_tick);
 	lg_observe_start();
 	error = lg_modules_start();
 	if (error)
-		goto stop_frees;
+		goto stop_watching;
 	lg_debugfs_start();
 	return 0;
 
-stop_frees:
+stop_watching:
 	lg_observe_stop();
-	lg_frees_stop();
-stop_recorder:
+	lg_ticker_stop();
+	lg_allocators_stop();
+stop_writer:
 	lg_writer_stop();
 free_memory:
 	lg_arena_exit();
@@ -66,7 +80,8 @@ static void __exit lockgap_exit(void)
 	lg_debugfs_stop();
 	lg_modules_stop();
 	lg_observe_stop();
-	lg_frees_stop();
+	lg_ticker_stop();
+	lg_allocators_stop();
 	lg_writer_stop();
 	lg_arena_exit();
 }

@@ -9,7 +9,7 @@
 #include "common/records.h"
 #include "hooks/context.h"
 #include "hooks/memory.h"
-#include "hooks/sampling.h"
+#include "hooks/sites.h"
 #include "hooks/texts.h"
 #include "log/writer.h"
 #include "modules.h"
@@ -113,12 +113,32 @@ static struct lockgap_callback *callback_at(const struct known_module *entry, u3
 #define for_each_callback(callback, entry) \
 	for (u32 index = 0; ((callback) = callback_at(entry, index)); index++)
 
+/* A model of another module may go at any time, so only the callback's own is called directly. */
+static void choose_replay(struct lockgap_callback *callback)
+{
+	lockgap_model only = NULL;
+	unsigned int count = 0, i;
+
+	for (i = 0; i < LOCKGAP_MAX_MODELS; i++) {
+		if (callback->models[i]) {
+			only = callback->models[i];
+			count++;
+		}
+	}
+	if (count != 1 || (unsigned long)only - callback->text >= callback->text_size)
+		only = NULL;
+	WRITE_ONCE(callback->has_models, count);
+	WRITE_ONCE(callback->replay, only);
+}
+
 static void add_model(struct lockgap_callback *callback, const struct lockgap_binding *binding)
 {
 	unsigned int i, free = LOCKGAP_MAX_MODELS;
 
 	lg_record(LOCKGAP_RECORD_BINDING,
 		  lockgap_key_of(callback->site->id, binding->callback->id, 0, 0));
+	if (!binding->model)
+		return;
 	for (i = LOCKGAP_MAX_MODELS; i--;) {
 		if (callback->models[i] == binding->model)
 			return;
@@ -127,6 +147,9 @@ static void add_model(struct lockgap_callback *callback, const struct lockgap_bi
 	}
 	if (free < LOCKGAP_MAX_MODELS)
 		WRITE_ONCE(callback->models[free], binding->model);
+	else
+		lg_meet_limit(LG_IGNORED_MODELS, callback->site->id);
+	choose_replay(callback);
 }
 
 /* Applies the bindings of the module that is coming. */
@@ -151,6 +174,7 @@ static void unbind(struct lockgap_callback *callback, const struct module *going
 		if (within_module_core((unsigned long)callback->models[i], going))
 			WRITE_ONCE(callback->models[i], NULL);
 	}
+	choose_replay(callback);
 }
 
 static struct lg_range text_of(const struct module *module, enum lg_text_kind kind)
@@ -238,9 +262,12 @@ static void remove_module(struct known_module *entry)
 /* Once it is live or going, its init code is freed. */
 static void follow_module(const struct module *module, unsigned long state)
 {
+	struct lockgap_callback *callback;
 	struct known_module *entry;
 
 	for (entry = known; entry < known + known_count; entry++) {
+		for_each_callback(callback, entry)
+			WRITE_ONCE(callback->sibling, 0);
 		if (entry->loaded != module)
 			continue;
 		lg_texts_set(entry - known, LG_INIT_TEXT, 0, 0);

@@ -117,6 +117,8 @@ void addRunOptions(CLI::App& command, RunRequest& request) {
                 "A parameter of the driver");
   addRepeatable(command, "--runtime-param", run.runtimeParameters, "NAME=VALUE",
                 "A parameter of lockgap.ko");
+  command.add_flag("--runtime-defaults", run.runtimeDefaults,
+                   "Load lockgap.ko as on real hardware: faster, and less thorough");
   addRepeatable(command, "--qemu-arg", run.qemuArguments, "WORD",
                 "One more word for QEMU's command line");
   command.add_option("-o,--output", run.output, "Keep the log, console and modules here")

@@ -117,7 +117,8 @@ int Runner::workloadLimit() const {
 
 std::string Runner::runtimeParameters() const {
   // Nobody waits for this guest, so a stall may outlast a pause of the workload's.
-  return "observe=1 stall_percent=40 linger_us=80000 " + join(options_.runtimeParameters, " ");
+  const char* thorough = "observe=1 stall_percent=40 linger_us=80000 backoff_ms=320 ";
+  return (options_.runtimeDefaults ? "" : thorough) + join(options_.runtimeParameters, " ");
 }
 
 void Runner::addWorkload(GuestImage& image) const {

@@ -21,6 +21,8 @@ struct RunOptions {
   /// For the main module and for lockgap.ko, each as name=value.
   std::vector<std::string> moduleParameters;
   std::vector<std::string> runtimeParameters;
+  /// Leaves the runtime's other parameters as they are on real hardware.
+  bool runtimeDefaults = false;
   std::vector<std::string> qemuArguments;
   /// Where the log, the console and the modules are kept. By default a new folder in the cache.
   std::filesystem::path output;

@@ -11,6 +11,43 @@
 namespace lockgap::pass {
 using namespace llvm;
 using knowledge::Verb;
+namespace {
+
+/// Null if it has none of its own.
+const char* hookOfEvent(lockgap_event event) {
+  switch (event) {
+  case LOCKGAP_POST:
+    return LOCKGAP_HOOK(__lockgap_post);
+  case LOCKGAP_RUN_SERIAL:
+    return LOCKGAP_HOOK(__lockgap_run_serial);
+  case LOCKGAP_END_RUN:
+    return LOCKGAP_HOOK(__lockgap_end_run);
+  case LOCKGAP_RELEASE_ON_RETURN:
+    return LOCKGAP_HOOK(__lockgap_release_on_return);
+  case LOCKGAP_PUBLISH:
+    return LOCKGAP_HOOK(__lockgap_publish);
+  case LOCKGAP_FETCH:
+    return LOCKGAP_HOOK(__lockgap_fetch);
+  default:
+    return nullptr;
+  }
+}
+
+/// The same, for a release or an acquire.
+const char* hookOfKey(Verb verb, const Value* key) {
+  const auto* known = dyn_cast<ConstantInt>(key);
+  const bool releases = verb == Verb::Release;
+  if (known != nullptr && known->equalsInt(LOCKGAP_KEY_FENCE))
+    return releases ? LOCKGAP_HOOK(__lockgap_release_fence) : LOCKGAP_HOOK(__lockgap_acquire_fence);
+  if (known != nullptr && known->equalsInt(LOCKGAP_KEY_DEVICE))
+    return releases ? LOCKGAP_HOOK(__lockgap_release_device)
+                    : LOCKGAP_HOOK(__lockgap_acquire_device);
+  if (known != nullptr && known->equalsInt(LOCKGAP_KEY_REPLY) && !releases)
+    return LOCKGAP_HOOK(__lockgap_acquire_reply);
+  return nullptr;
+}
+
+} // namespace
 
 bool coreMayCall(const Function& function) {
   return !function.hasLocalLinkage() || function.hasAddressTaken();
@@ -48,27 +85,80 @@ void Hooks::onlyIf(Value* notZero) {
                                 MDBuilder(builder_.getContext()).createUnlikelyBranchWeights()));
 }
 
+void Hooks::enterModel(Function& model) {
+  context_ = model.getArg(LOCKGAP_MODEL_ARGUMENTS);
+  isInModel_ = true;
+}
+
 void Hooks::enter(Function& function) {
+  isInModel_ = false;
   const bool isCallback = coreMayCall(function);
   Constant* site = sites_.addFunction(function);
   if (!isCallback) {
     context_ = call(LOCKGAP_HOOK(__lockgap_enter), builder_.getPtrTy(), {site});
     return;
   }
-  Value* caller = builder_.CreateIntrinsic(Intrinsic::returnaddress, {}, {builder_.getInt32(0)});
-  SmallVector<Value*> arguments{sites_.addCallback(function, site), asWord(caller, builder_)};
+  SmallVector<Value*> arguments;
   for (unsigned position = 0; position < LOCKGAP_MODEL_ARGUMENTS; ++position)
     arguments.push_back(position < function.arg_size() ? asWord(function.getArg(position), builder_)
                                                        : builder_.getInt64(0));
+  Value* caller = builder_.CreateIntrinsic(Intrinsic::returnaddress, {}, {builder_.getInt32(0)});
+  arguments.append({sites_.addCallback(function, site), asWord(caller, builder_)});
   context_ = call(LOCKGAP_HOOK(__lockgap_enter_callback), builder_.getPtrTy(), arguments);
 }
 
-void Hooks::exit() {
-  tell(LOCKGAP_HOOK(__lockgap_exit), {});
+void Hooks::exit(const Function& function) {
+  if (coreMayCall(function)) {
+    tell(LOCKGAP_HOOK(__lockgap_exit), {});
+    return;
+  }
+  Value* depth = field(context_, offsetof(lockgap_context, depth));
+  builder_.CreateStore(
+      builder_.CreateSub(builder_.CreateLoad(builder_.getInt32Ty(), depth), builder_.getInt32(1)),
+      depth);
+  onlyIf(byteAt(context_, offsetof(lockgap_context, budget)));
+  tell(LOCKGAP_HOOK(__lockgap_left), {});
 }
 
 void Hooks::noteCall(const Call& call) {
   builder_.CreateStore(sites_.addCall(call), field(context_, offsetof(lockgap_context, call)));
+}
+
+/// Whether the context's signature is in one of a site's masks.
+Value* Hooks::matches(Constant* site, size_t maskOffset) {
+  Type* word = builder_.getInt64Ty();
+  // Volatile, or the fast path would keep it in a register for the slow one.
+  Value* signature =
+      builder_.CreateLoad(word, field(context_, offsetof(lockgap_context, signature)), true);
+  return builder_.CreateIsNotNull(
+      builder_.CreateAnd(builder_.CreateLoad(word, field(site, maskOffset)), signature));
+}
+
+/// Whether any of them is in the site's window. Null if none can be at more than one address.
+Value* Hooks::reachesWindow(Constant* site, ArrayRef<const Marker*> accesses) {
+  Type* hash = builder_.getInt32Ty();
+  SmallDenseMap<Value*, Value*> baseDistances;
+  Value* nearest = nullptr;
+  for (const Marker* access : accesses) {
+    const Place place = placeOf(*access);
+    if (isa<Constant>(place.base) || (access->note.flags & LOCKGAP_SITE_LOCAL) != 0)
+      continue;
+    Value*& base = baseDistances[place.base];
+    if (base == nullptr)
+      base = builder_.CreateSub(
+          builder_.CreateMul(builder_.CreateTrunc(asWord(place.base, builder_), hash),
+                             builder_.getInt32(LOCKGAP_ADDRESS_FACTOR)),
+          builder_.CreateLoad(hash, field(site, offsetof(lockgap_site, from))));
+    Value* distance = builder_.CreateAdd(
+        base, builder_.getInt32(static_cast<std::uint32_t>(place.offset) * LOCKGAP_ADDRESS_FACTOR));
+    nearest = nearest == nullptr
+                  ? distance
+                  : builder_.CreateBinaryIntrinsic(Intrinsic::umin, nearest, distance);
+  }
+  if (nearest == nullptr)
+    return nullptr;
+  return builder_.CreateICmpULE(
+      nearest, builder_.CreateLoad(hash, field(site, offsetof(lockgap_site, span))));
 }
 
 void Hooks::check(ArrayRef<const Marker*> accesses) {
@@ -80,9 +170,9 @@ void Hooks::check(ArrayRef<const Marker*> accesses) {
   builder_.CreateStore(builder_.CreateAdd(builder_.CreateLoad(builder_.getInt64Ty(), count),
                                           builder_.getInt64(accesses.size())),
                        count);
-  Value* budget = builder_.CreateOr(byteAt(sites.front(), offsetof(lockgap_site, budget)),
-                                    byteAt(context_, offsetof(lockgap_context, budget)));
-  onlyIf(budget);
+  onlyIf(matches(sites.front(), offsetof(lockgap_site, gate)));
+  if (Value* isInWindow = reachesWindow(sites.front(), accesses))
+    onlyIf(builder_.CreateOr(isInWindow, matches(sites.front(), offsetof(lockgap_site, open))));
 
   for (const auto& [access, site] : zip(accesses, sites)) {
     // Adding the offset here keeps the address out of a register on the fast path.
@@ -127,42 +217,54 @@ Value* Hooks::publishedMark(StringRef name) {
   return field(marks, keyOfName(name) % LOCKGAP_PUBLISHED_NAMES);
 }
 
-void Hooks::applyEvent(const Note& note, Value* key) {
+void Hooks::applyEvent(const Note& note, Operands operands) {
   const knowledge::Effect& effect = note.effect;
   if (effect.is(LOCKGAP_FETCH)) {
-    onlyIf(builder_.CreateAnd(byteAt(context_, offsetof(lockgap_context, own_locks)),
-                              byteAt(publishedMark(note.field.name()), 0)));
+    if (!isa<Constant>(operands.condition))
+      onlyIf(std::exchange(operands.condition, builder_.getTrue()));
+    onlyIf(byteAt(publishedMark(note.field.name()), 0));
+    onlyIf(byteAt(context_, offsetof(lockgap_context, own_locks)));
   } else if (effect.is(LOCKGAP_PUBLISH)) {
     onlyIf(byteAt(context_, offsetof(lockgap_context, own_locks)));
     builder_.CreateStore(builder_.getInt8(UINT8_MAX), publishedMark(note.field.name()));
   } else if (effect.touchesFlag()) {
-    if (const auto* name = dyn_cast<ConstantInt>(key)) {
+    if (const auto* name = dyn_cast<ConstantInt>(keyOf(effect, operands))) {
       setFlagBit(name->getZExtValue(), effect.event == LOCKGAP_WRITE_FLAG);
       return;
     }
     onlyIf(byteAt(context_, offsetof(lockgap_context, own_locks)));
   }
-  tell(LOCKGAP_HOOK(__lockgap_event), {builder_.getInt64(effect.event), key});
+  Value* key = keyOf(effect, operands);
+  if (const char* hook = hookOfEvent(effect.event))
+    tell(hook, {key});
+  else
+    tell(LOCKGAP_HOOK(__lockgap_event), {builder_.getInt64(effect.event), key});
+}
+
+void Hooks::applyOrdering(Verb verb, Value* key) {
+  if (const char* hook = hookOfKey(verb, key))
+    tell(hook, {});
+  else
+    tell(verb == Verb::Release ? LOCKGAP_HOOK(__lockgap_release) : LOCKGAP_HOOK(__lockgap_acquire),
+         {key});
 }
 
 void Hooks::apply(const Note& note, Operands operands, const DILocation* position) {
   const knowledge::Effect& effect = note.effect;
   switch (effect.verb) {
   case Verb::Lock:
-    tell(LOCKGAP_HOOK(__lockgap_lock),
+    tell(isInModel_ ? LOCKGAP_HOOK(__lockgap_hold) : LOCKGAP_HOOK(__lockgap_lock),
          {sites_.addLock(note, operands.amount, position), keyOf(effect, operands)});
     break;
   case Verb::Unlock:
     tell(LOCKGAP_HOOK(__lockgap_unlock), {keyOf(effect, operands)});
     break;
   case Verb::Release:
-    tell(LOCKGAP_HOOK(__lockgap_release), {keyOf(effect, operands)});
-    break;
   case Verb::Acquire:
-    tell(LOCKGAP_HOOK(__lockgap_acquire), {keyOf(effect, operands)});
+    applyOrdering(effect.verb, keyOf(effect, operands));
     break;
   case Verb::Event:
-    applyEvent(note, keyOf(effect, operands));
+    applyEvent(note, operands);
     break;
   case Verb::Allocate:
     announce(operands.object, operands.amount);

@@ -11,10 +11,11 @@ public:
 
   /// Sets the context that all the other hooks are given.
   void enter(llvm::Function& function);
-  void useContext(llvm::Value* context) { context_ = context; }
-  void exit();
+  /// The same for a callback model, whose locks are the core's.
+  void enterModel(llvm::Function& model);
+  void exit(const llvm::Function& function);
   void noteCall(const Call& call);
-  /// Checks a run of accesses, behind one test of the first one's budget.
+  /// Checks a run of accesses, behind one test of the first one's gate.
   void check(llvm::ArrayRef<const Marker*> accesses);
   void announce(llvm::Value* object, llvm::Value* size);
   /// With no `position` it is something that the core does around a callback.
@@ -26,9 +27,12 @@ private:
   void tell(llvm::StringRef hook, llvm::ArrayRef<llvm::Value*> arguments);
   llvm::Value* field(llvm::Value* base, size_t offset);
   llvm::Value* byteAt(llvm::Value* base, size_t offset);
+  llvm::Value* matches(llvm::Constant* site, size_t maskOffset);
+  llvm::Value* reachesWindow(llvm::Constant* site, llvm::ArrayRef<const Marker*> accesses);
+  void applyOrdering(knowledge::Verb verb, llvm::Value* key);
   void setFlagBit(std::uint64_t nameKey, bool writes);
   llvm::Value* publishedMark(llvm::StringRef name);
-  void applyEvent(const Note& note, llvm::Value* key);
+  void applyEvent(const Note& note, Operands operands);
   /// What is emitted next goes on a cold branch.
   void onlyIf(llvm::Value* notZero);
   llvm::Value* keyOf(const knowledge::Effect& effect, Operands operands);
@@ -36,6 +40,7 @@ private:
   llvm::IRBuilder<>& builder_;
   SiteTable& sites_;
   llvm::Value* context_ = nullptr;
+  bool isInModel_ = false;
 };
 
 bool coreMayCall(const llvm::Function& function);

@@ -104,12 +104,15 @@ private:
       if (size && local->isStaticAlloca() && local->comesBefore(&*builder_.GetInsertPoint()))
         hooks_.announce(local, builder_.getInt64(*size));
     }
+    SmallVector<Instruction*> exits;
     for (BasicBlock& block : function) {
-      if (!isa<ReturnInst>(block.getTerminator()))
-        continue;
       CallInst* tailCall = block.getTerminatingMustTailCall();
-      builder_.SetInsertPoint(tailCall != nullptr ? tailCall : block.getTerminator());
-      hooks_.exit();
+      if (isa<ReturnInst>(block.getTerminator()))
+        exits.push_back(tailCall != nullptr ? tailCall : block.getTerminator());
+    }
+    for (Instruction* exit : exits) {
+      builder_.SetInsertPoint(exit);
+      hooks_.exit(function);
     }
   }
 
@@ -124,9 +127,9 @@ private:
     model = declareModel();
     builder_.SetInsertPoint(BasicBlock::Create(module_.getContext(), "", model));
     builder_.SetCurrentDebugLocation({});
-    hooks_.useContext(model->getArg(0));
+    hooks_.enterModel(*model);
     CallValues values{.areUnchecked = true};
-    for (Argument& argument : drop_begin(model->args()))
+    for (Argument& argument : drop_end(model->args()))
       values.arguments.push_back(&argument);
     for (knowledge::Effect effect : rule->effects) {
       if (effect.audience == knowledge::Audience::Scan)
@@ -145,7 +148,7 @@ private:
 
   Function* declareModel() {
     SmallVector<Type*> parameters(LOCKGAP_MODEL_ARGUMENTS + 1, builder_.getInt64Ty());
-    parameters.front() = builder_.getPtrTy();
+    parameters.back() = builder_.getPtrTy();
     Function* model =
         Function::createWithDefaultAttr(FunctionType::get(builder_.getVoidTy(), parameters, false),
                                         Function::InternalLinkage, 0, "__lockgap_model", &module_);

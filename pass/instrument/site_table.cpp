@@ -1,5 +1,7 @@
 #include "pass/instrument/site_table.h"
 
+#include "pass/common/object_values.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/xxhash.h>
@@ -10,9 +12,9 @@ using namespace llvm;
 namespace {
 
 // The types built below spell these structs out.
-static_assert(sizeof(lockgap_site) == 16 && offsetof(lockgap_site, flags) == 5 &&
-              offsetof(lockgap_site, lead) == 6);
-static_assert(sizeof(lockgap_callback) == 48 && sizeof(lockgap_binding) == 24);
+static_assert(sizeof(lockgap_site) == 40 && offsetof(lockgap_site, flags) == 28 &&
+              offsetof(lockgap_site, lead) == 29 && offsetof(lockgap_site, turn) == 30);
+static_assert(offsetof(lockgap_callback, text) == 16 && sizeof(lockgap_binding) == 24);
 static_assert(sizeof(lockgap_unit) == 56 && offsetof(lockgap_unit, sites) == 24);
 
 constexpr int descriptionFormat = 2;
@@ -54,16 +56,22 @@ SiteTable::SiteTable(Module& module, SourceFiles& files)
     : module_(module), files_(files), constants_(module.getContext()) {
   Type* byte = constants_.getInt8Ty();
   Type* pointer = constants_.getPtrTy();
-  Type* word = constants_.getInt64Ty();
-  sites_ = makeArray({constants_.getInt32Ty(), byte, byte, byte, byte, word});
-  callbacks_ = makeArray({pointer, pointer, pointer, pointer, word, word});
+  // The arrays of bytes are the runtime's, and start as zeros.
+  sites_ = makeArray({ArrayType::get(byte, offsetof(lockgap_site, flags)), byte, byte, byte,
+                      ArrayType::get(byte, sizeof(lockgap_site) - offsetof(lockgap_site, unused))});
+  callbacks_ = makeArray(
+      {pointer, pointer,
+       ArrayType::get(byte, sizeof(lockgap_callback) - offsetof(lockgap_callback, text))});
   bindings_ = makeArray({pointer, pointer, pointer});
 }
 
-Constant* SiteTable::add(json::Object description, std::uint8_t flags, std::uint8_t lead) {
+Constant* SiteTable::add(json::Object description, std::uint8_t flags, std::uint8_t lead,
+                         std::uint8_t turn) {
   descriptions_.push_back(std::move(description));
-  return sites_.add({constants_.getInt32(0), constants_.getInt8(0), constants_.getInt8(flags),
-                     constants_.getInt8(lead), constants_.getInt8(0), constants_.getInt64(0)});
+  const ArrayRef<Type*> types = sites_.element->elements();
+  return sites_.add({Constant::getNullValue(types.front()), constants_.getInt8(flags),
+                     constants_.getInt8(lead), constants_.getInt8(turn),
+                     Constant::getNullValue(types.back())});
 }
 
 json::Value SiteTable::frame(const DISubprogram& function, const DIFile* file, unsigned line) {
@@ -147,13 +155,14 @@ Constant* SiteTable::addLock(const Note& note, const Value* bit, const DILocatio
     traits.add(Trait::Unchecked);
   if (!traits.empty())
     description["traits"] = traits.words();
-  return add(std::move(description), flags, 0);
+  // The read side of a lock is another class, since it excludes less.
+  const std::uint64_t lockClass = keyOfName(name) + (flags & LOCKGAP_LOCK_SHARED);
+  return add(std::move(description), flags, 0, 1 + lockClass % LOCKGAP_MAX_TURN);
 }
 
 Constant* SiteTable::addCallback(Function& function, Constant* site) {
-  Constant* null = ConstantPointerNull::get(constants_.getPtrTy());
   return callbacks_.add(
-      {site, &function, null, null, constants_.getInt64(0), constants_.getInt64(0)});
+      {site, &function, Constant::getNullValue(callbacks_.element->elements().back())});
 }
 
 void SiteTable::addBinding(const Binding& binding, Function& function, Function* model) {

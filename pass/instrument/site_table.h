@@ -37,7 +37,8 @@ private:
   };
 
   GrowingArray makeArray(llvm::ArrayRef<llvm::Type*> fields);
-  llvm::Constant* add(llvm::json::Object description, std::uint8_t flags, std::uint8_t lead);
+  llvm::Constant* add(llvm::json::Object description, std::uint8_t flags, std::uint8_t lead,
+                      std::uint8_t turn = 0);
   llvm::json::Value frame(const llvm::DISubprogram& function, const llvm::DIFile* file,
                           unsigned line);
   llvm::json::Array framesOf(const llvm::DILocation* position);

@@ -2,6 +2,7 @@
 #define pr_fmt(fmt) "lockgap: " fmt
 
 #include <linux/log2.h>
+#include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/vmalloc.h>
 
@@ -14,7 +15,7 @@ static unsigned int memory_mb = 48;
 module_param(memory_mb, uint, 0444);
 MODULE_PARM_DESC(memory_mb, "Memory for all tables and queues, in MB (2 to 2048)");
 
-static void *blocks[48];
+static void *blocks[64];
 static unsigned int block_count;
 static size_t used;
 
@@ -39,21 +40,39 @@ void *lg_arena_alloc(size_t size)
 
 	if (block) {
 		blocks[block_count++] = block;
-		used += size;
+		used += PAGE_ALIGN(size);
 	}
 	return block;
+}
+
+unsigned int lg_arena_bits(enum lg_share share, size_t item_size, unsigned int max_bits)
+{
+	size_t items = lg_arena_size() / 64 * share / item_size;
+
+	return min_t(unsigned int, ilog2(max_t(size_t, items, 2)), max_bits);
 }
 
 void *lg_arena_array(enum lg_share share, size_t item_size, unsigned int max_bits,
 		     unsigned int *bits)
 {
-	size_t items = ((size_t)memory_mb << 20) / 64 * share / item_size;
-
-	*bits = min_t(unsigned int, ilog2(max_t(size_t, items, 2)), max_bits);
+	*bits = lg_arena_bits(share, item_size, max_bits);
 	return lg_arena_alloc(item_size << *bits);
+}
+
+size_t lg_arena_size(void)
+{
+	return (size_t)memory_mb << 20;
 }
 
 size_t lg_arena_used(void)
 {
 	return used;
+}
+
+/* vmalloc() keeps a pointer for each page, and the last blocks may not fill their last pages. */
+size_t lg_arena_left(void)
+{
+	size_t overhead = lg_arena_size() / PAGE_SIZE * sizeof(void *) + 8 * PAGE_SIZE;
+
+	return lg_arena_size() - min(used + overhead, lg_arena_size());
 }

@@ -19,8 +19,15 @@ enum lg_counter {
 	LG_PROMISES_CHECKED,
 	/* These cost sight but invent nothing, and are reported as blind spots. */
 	LG_EVICTED_CLOCKS,
+	LG_REUSED_SLOTS,
+	LG_EVICTED_HISTORIES,
+	LG_EVICTED_ACCESSES,
+	LG_EVICTED_PAGES,
+	LG_UNCOUNTED_LOCK_LIVES,
+	LG_UNFOLLOWED_SECTIONS,
 	LG_EVICTED_LOCKSETS,
 	LG_EVICTED_TOKENS,
+	LG_IGNORED_MODELS,
 	LG_UNOBSERVED_LOCKS,
 	LG_UNTRIED_CANDIDATES,
 	/* Any of the rest makes the result incomplete. */

@@ -8,6 +8,10 @@
 #include "arena.h"
 #include "counters.h"
 #include "records.h"
+#include "ticker.h"
+
+/* More names would tell a reader nothing new. */
+#define FUNCTIONS_PER_LIMIT 8
 
 struct cpu_queue {
 	struct lg_queue queue;
@@ -15,6 +19,9 @@ struct cpu_queue {
 
 static struct lg_intern tables[LOCKGAP_RECORD_KINDS] __read_mostly;
 static struct cpu_queue *queues __read_mostly;
+static u32 limit_ids[LG_COUNTERS] __read_mostly;
+static atomic_t functions_named[LG_COUNTERS];
+static atomic_t has_news;
 
 static const struct {
 	enum lg_share share;
@@ -35,13 +42,17 @@ static const struct {
 	[LOCKGAP_RECORD_OBSERVED] = { LG_SHARE_LOCKSETS, 14, LG_COUNTERS },
 	[LOCKGAP_RECORD_NOT_HELD] = { LG_SHARE_LOCKSETS, 10, LG_COUNTERS },
 	[LOCKGAP_RECORD_TRIAL] = { LG_SHARE_LOCKSETS, 15, LG_COUNTERS },
+	[LOCKGAP_RECORD_WINDOW] = { LG_SHARE_LOCKSETS, 14, LG_COUNTERS },
+	[LOCKGAP_RECORD_LIMIT] = { LG_SHARE_LOCKSETS, 9, LG_COUNTERS },
 };
 
 int lg_records_init(void)
 {
 	struct lockgap_record *ring;
-	unsigned int kind, bits, cpu;
+	unsigned int kind, bits, cpu, i;
 
+	for (i = 0; i < LG_COUNTERS; i++)
+		limit_ids[i] = lockgap_limit_of(lg_counter_name(i), strlen(lg_counter_name(i)));
 	for (kind = LOCKGAP_RECORD_PATH; kind < ARRAY_SIZE(kinds); kind++) {
 		tables[kind].keys = lg_arena_array(kinds[kind].share, sizeof(u64),
 						   kinds[kind].max_bits, &tables[kind].bits);
@@ -60,6 +71,21 @@ int lg_records_init(void)
 	return 0;
 }
 
+static void tell_writer(void)
+{
+	/* The record or the count is there before the mark is read. */
+	smp_mb();
+	if (!atomic_read(&has_news)) {
+		atomic_set(&has_news, true);
+		lg_tick_soon();
+	}
+}
+
+bool lg_records_take_news(void)
+{
+	return atomic_xchg(&has_news, false);
+}
+
 static noinline void enqueue(enum lockgap_record_kind kind, u32 id, u64 key)
 {
 	struct lockgap_record record = { .kind = kind, .id = id, .key = key };
@@ -70,6 +96,7 @@ static noinline void enqueue(enum lockgap_record_kind kind, u32 id, u64 key)
 	put_cpu();
 	if (kinds[kind].counter != LG_COUNTERS)
 		lg_count(kinds[kind].counter);
+	tell_writer();
 }
 
 u32 lg_record(enum lockgap_record_kind kind, u64 key)
@@ -77,11 +104,25 @@ u32 lg_record(enum lockgap_record_kind kind, u64 key)
 	bool added;
 	u32 id = lg_intern(&tables[kind], key, &added);
 
-	if (unlikely(!id))
+	if (unlikely(!id)) {
 		lg_count(LG_DROPPED_TABLE_FULL);
-	else if (unlikely(added))
+		tell_writer();
+	} else if (unlikely(added)) {
 		enqueue(kind, id, key);
+	}
 	return id;
+}
+
+void lg_meet_limit(enum lg_counter counter, u32 function_id)
+{
+	u64 key = lockgap_key_of(function_id, limit_ids[counter], 0, 0);
+
+	lg_count(counter);
+	if (function_id && atomic_read(&functions_named[counter]) < FUNCTIONS_PER_LIMIT &&
+	    !lg_intern_find(&tables[LOCKGAP_RECORD_LIMIT], key)) {
+		atomic_inc(&functions_named[counter]);
+		lg_record(LOCKGAP_RECORD_LIMIT, key);
+	}
 }
 
 u64 lg_record_key(enum lockgap_record_kind kind, u32 id)

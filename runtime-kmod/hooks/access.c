@@ -2,6 +2,7 @@
 /* The hooks that check an access against those that came before it, and announce new objects. */
 #include <linux/export.h>
 #include <linux/irqflags.h>
+#include <linux/jiffies.h>
 #include <linux/sched/task_stack.h>
 
 #include "../common/counters.h"
@@ -20,7 +21,6 @@
 #define MAX_SEARCHED_BYTES 16384
 /* Bits in a site's Bloom filter from which on it counts as walking over a ring or a pool. */
 #define SPREAD_BITS 4
-#define REARM_BUDGET 4
 
 struct check {
 	struct lg_context *context;
@@ -28,7 +28,7 @@ struct check {
 	struct lg_shadow_entry entry;
 	struct lg_arrival arrival;
 	bool is_own_new_object;
-	bool is_rare;
+	unsigned long granule;
 };
 
 static bool is_on_own_stack(const struct lg_context *context, unsigned long address)
@@ -75,13 +75,12 @@ static u32 site_id_of(const struct lg_shadow_entry *entry)
 }
 
 /* A hot site may back off for longer than this object lives, so a rare access renews its budget. */
-static void rearm(const struct lg_shadow_entry *earlier)
+static void rearm(const struct lg_shadow_entry *earlier, unsigned long granule)
 {
 	struct lockgap_site *site = lg_site(site_id_of(earlier));
 
-	/* Not while it has budget: two busy sites would keep each other from backing off. */
-	if (site && !READ_ONCE((site - site->lead)->budget))
-		lg_arm(site, REARM_BUDGET);
+	if (site)
+		lg_arm(site, granule + __ffs(earlier->bytes));
 }
 
 /* @earlier touched the same bytes, and one of the two writes. */
@@ -92,7 +91,7 @@ static void check_pair(struct check *check, const struct lg_shadow_entry *earlie
 	struct lg_arrival *arrival = &check->arrival;
 
 	if (unlikely(exclusion == LG_EXCLUSION_UNKNOWN))
-		lg_count(LG_EVICTED_LOCKSETS);
+		lg_meet_limit(LG_EVICTED_LOCKSETS, lg_function_of(check->context));
 	if (exclusion >= LG_EXCLUDED)
 		return;
 
@@ -105,8 +104,8 @@ static void check_pair(struct check *check, const struct lg_shadow_entry *earlie
 			lg_trials_add(LG_CANDIDATE, earlier->class_id, check->entry.class_id);
 	} else if (!exclusion && lg_slot_of(earlier->epoch ^ check->entry.epoch)) {
 		lg_trials_add(LG_ORDERED, earlier->class_id, check->entry.class_id);
-		if (check->is_rare)
-			rearm(earlier);
+		if (arrival->is_rare)
+			rearm(earlier, check->granule);
 	}
 	if (!exclusion && arrival->met_count < ARRAY_SIZE(arrival->met))
 		arrival->met[arrival->met_count++] = site_id_of(earlier);
@@ -140,12 +139,14 @@ static bool is_setup(const struct check *check, const struct lg_history *history
 
 static void check_granule(struct check *check, unsigned long granule)
 {
+	u32 function_id = lg_function_of(check->context);
 	struct lg_history history;
 	enum lg_age age;
 	unsigned int i;
 
-	if (!lg_open_history(granule, &history, &age))
+	if (!lg_open_history(granule, &history, &age, function_id))
 		return;
+	check->granule = granule;
 
 	for (i = 0; i < *history.count; i++) {
 		const struct lg_shadow_entry *earlier = &history.entries[i];
@@ -156,7 +157,8 @@ static void check_granule(struct check *check, unsigned long granule)
 
 	if (is_setup(check, &history, granule, age))
 		check->entry.flags |= LG_ENTRY_SETUP;
-	lg_shadow_remember(&history, &check->entry);
+	if (!lg_shadow_remember(&history, &check->entry))
+		lg_meet_limit(LG_EVICTED_ACCESSES, function_id);
 	check->entry.flags &= ~LG_ENTRY_SETUP;
 	lg_shadow_close(&history);
 }
@@ -186,8 +188,11 @@ static void note_spread(struct lockgap_site *site, unsigned long address)
 	if (wider == spread)
 		return;
 	WRITE_ONCE(site->spread, wider);
-	if (hweight32(wider) == SPREAD_BITS)
-		lg_record(LOCKGAP_RECORD_SPREAD, lockgap_key_of(site->id, 0, 0, 0));
+	if (hweight32(wider) != SPREAD_BITS)
+		return;
+	lg_record(LOCKGAP_RECORD_SPREAD, lockgap_key_of(site->id, 0, 0, 0));
+	if (!(site->flags & LOCKGAP_SITE_LOCAL))
+		lg_note_many_addresses(site);
 }
 
 static bool classify(struct check *check)
@@ -209,19 +214,11 @@ static bool classify(struct check *check)
 	return id;
 }
 
-void __lockgap_access(struct lockgap_context *hot, struct lockgap_site *site,
-		      unsigned long address, unsigned long size)
+static noinline void check_access(struct lg_context *context, struct lockgap_site *site,
+				  unsigned long address, unsigned long size)
 {
-	struct lg_context *context = lg_context_of(hot);
 	struct check check = { .context = context, .site = site, .arrival.site = site };
 
-	if (!site->lead) {
-		lg_pace_note(site);
-		lg_spend_budget(site);
-	}
-	if (!lg_context_is_whole(context))
-		return;
-	hot->budget -= !!hot->budget;
 	/* Not kernel memory, or an end that wraps around. */
 	if ((long)address >= 0 || address >= -2UL * MAX_SEARCHED_BYTES || !size)
 		return;
@@ -233,7 +230,7 @@ void __lockgap_access(struct lockgap_context *hot, struct lockgap_site *site,
 	lg_count(LG_ACCESSES_CHECKED);
 	note_spread(site, address);
 	check.is_own_new_object = is_recent_object(context, address);
-	check.is_rare = lg_site_is_cold(site - site->lead);
+	check.arrival.is_rare = context->verdict == LG_RARE;
 	check.entry.flags = site->flags & LOCKGAP_SITE_WRITE ? LG_ENTRY_WRITE : 0;
 	check.entry.level = context->level;
 	check.entry.excludes = excluded_levels(context);
@@ -243,6 +240,8 @@ void __lockgap_access(struct lockgap_context *hot, struct lockgap_site *site,
 
 	/* Keeps other modules' sites alive, and the shadow open only briefly. */
 	check.entry.cpu = get_cpu();
+	if (lg_clock_claim_slot(&lg_timeline, context->thread, jiffies))
+		lg_meet_limit(LG_REUSED_SLOTS, lg_function_of(context));
 	context->epoch = lg_clock_epoch(&lg_timeline, context->thread, context->epoch);
 	check.entry.epoch = context->epoch;
 	check_range(&check, address, size);
@@ -250,6 +249,26 @@ void __lockgap_access(struct lockgap_context *hot, struct lockgap_site *site,
 
 	lg_watch_access(context, &check.arrival, &check.entry,
 			(struct lg_range){ address, min_t(unsigned long, size, MAX_SEARCHED_BYTES) });
+}
+
+void __lockgap_access(struct lockgap_context *hot, struct lockgap_site *site,
+		      unsigned long address, unsigned long size)
+{
+	struct lg_context *context = lg_context_of(hot);
+
+	if (!site->lead) {
+		context->verdict = lg_sample_by_time(site, lg_signature_of(context));
+		if (context->verdict != LG_BY_ADDRESS)
+			lg_pace_note(site);
+		else if (context->hot.budget)
+			context->verdict = LG_HOT;
+	}
+	if (context->verdict == LG_BY_ADDRESS && !lg_sample_by_address(site, address))
+		return;
+	if (context->hot.budget)
+		lg_set_budget(context, context->hot.budget - 1);
+	if (lg_context_is_whole(context))
+		check_access(context, site, address, size);
 }
 EXPORT_SYMBOL(__lockgap_access);
 

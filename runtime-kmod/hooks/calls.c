@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
-/* The hooks for entering and leaving functions, and for rarer events. */
+/*
+ * The hooks for entering and leaving functions, and for rarer events. Their quick paths call
+ * other functions only at the end, and so save no registers.
+ */
 #include <linux/export.h>
+#include <linux/mm.h>
 #include <linux/uaccess.h>
 
-#include "../common/counters.h"
+#include "../common/records.h"
 #include "locks.h"
+#include "lost.h"
 #include "order.h"
 #include "overlap.h"
 #include "sampling.h"
@@ -12,189 +17,309 @@
 #include "texts.h"
 #include "watch.h"
 
-static struct lockgap_site no_call;
+#define ARGUMENTS unsigned long a0, unsigned long a1, unsigned long a2, unsigned long a3
 
 /* A path with a rarely used call in it is checked in full, hot as its sites may be. */
-static noinline void watch_entry(struct lg_context *context, struct lg_frame *frame,
-				 struct lockgap_site *edge)
+static noinline struct lockgap_context *watch_entry(struct lg_context *context,
+						    struct lockgap_site *edge)
 {
-	if (READ_ONCE(edge->budget)) {
-		if (lg_site_is_cold(edge)) {
-			if (!context->hot.budget)
-				frame->flags |= LG_FRAME_SET_BUDGET;
-			context->hot.budget = U8_MAX;
-		}
-		lg_spend_budget(edge);
+	u64 signature = lg_signature_of(context);
+
+	if (READ_ONCE(edge->open) & signature && lg_sample_by_time(edge, signature) == LG_RARE) {
+		if (!context->hot.budget)
+			context->frames[context->hot.depth - 1].flags |= LG_FRAME_SET_BUDGET;
+		lg_set_budget(context, U8_MAX);
 	}
 	lg_note_overlaps(context);
-}
-
-static noinline struct lockgap_context *enter_too_deep(struct lg_context *context)
-{
-	if (context != &lg_nowhere) {
-		lg_count(LG_DROPPED_PATH_TOO_DEEP);
-		context->depth++;
-	}
-	/* A callback's model is skipped, and with it what it releases. */
-	lg_order_lost();
 	return &context->hot;
 }
 
-static __always_inline struct lg_frame *push(struct lg_context *context,
-					     struct lockgap_site *function)
+static __always_inline struct lockgap_context *maybe_watch(struct lg_context *context,
+							   struct lockgap_site *edge)
 {
-	struct lg_frame *frame = &context->frames[context->depth];
-	struct lockgap_site *call = context->depth ? context->hot.call : &no_call;
+	if (unlikely(READ_ONCE(edge->open) & context->hot.signature || atomic_read(&lg_spinning)))
+		return watch_entry(context, edge);
+	return &context->hot;
+}
 
-	WRITE_ONCE(context->changes, context->changes + 1);
-	/* lg_note_overlaps() reads the frames from another CPU. */
+static __always_inline struct lg_frame *push(struct lg_context *context, u32 depth,
+					     const struct lockgap_site *function,
+					     const struct lockgap_site *call, u16 flags)
+{
+	struct lg_frame *frame = &context->frames[depth];
+
+	context->changes++;
+	/* Other CPUs read the frames: see overlap.c. */
 	smp_wmb();
-	frame->call = call;
-	WRITE_ONCE(frame->call_id, call->id);
-	WRITE_ONCE(frame->function_id, function->id);
+	frame->call_id = call->id;
+	frame->function_id = function->id;
 	frame->path = 0;
-	frame->flags = 0;
+	frame->flags = flags;
+	frame->deferred_count = 0;
+	frame->declared = 0;
 	/* The frame is whole before the depth includes it. */
-	smp_store_release(&context->depth, context->depth + 1);
-	context->hot.call = &no_call;
+	smp_store_release(&context->hot.depth, depth + 1);
 	return frame;
 }
 
-static __always_inline void maybe_watch(struct lg_context *context, struct lg_frame *frame,
-					struct lockgap_site *edge)
+/* One call into the core may call back many times, so each callback restores where that was. */
+static __always_inline struct lg_frame *push_callback(struct lg_context *context,
+						      const struct lockgap_site *function, u16 flags)
 {
-	if (unlikely(READ_ONCE(edge->budget) | context->hot.budget | atomic_read(&lg_spinning)))
-		watch_entry(context, frame, edge);
+	struct lockgap_site *call = context->hot.call;
+	struct lg_frame *frame = push(context, context->hot.depth, function, call, flags);
+
+	frame->call = call;
+	return frame;
 }
 
-/* Only for functions that nothing but instrumented code can call. */
-struct lockgap_context *__lockgap_enter(struct lockgap_site *function)
+static __always_inline struct lockgap_context *enter_own(struct lg_context *context,
+							 const struct lockgap_site *function)
+{
+	return maybe_watch(context, push_callback(context, function, 0)->call);
+}
+
+static __always_inline struct lockgap_context *enter(struct lg_context *context,
+						     const struct lockgap_site *function,
+						     struct lockgap_site *call)
+{
+	push(context, context->hot.depth, function, call, 0);
+	return maybe_watch(context, call);
+}
+
+static void enter_without_frame(struct lg_context *context, const struct lockgap_site *function)
+{
+	if (context == &lg_nowhere) {
+		lg_meet_limit(LG_DROPPED_TOO_MANY_TASKS, function->id);
+		WRITE_ONCE(context->hot.depth, LG_BOTTOMLESS);
+		return;
+	}
+	lg_meet_limit(LG_DROPPED_PATH_TOO_DEEP, function->id);
+	context->hot.depth++;
+}
+
+static noinline struct lockgap_context *enter_with_care(const struct lockgap_site *function)
 {
 	struct lg_context *context = lg_current_context();
-	struct lg_frame *frame;
 
-	if (unlikely(context->depth >= LG_MAX_DEPTH))
-		return enter_too_deep(context);
-	frame = push(context, function);
-	maybe_watch(context, frame, frame->call);
+	if (!context->hot.depth)
+		context->hot.call = &lg_no_call;
+	if (context->hot.depth < LG_MAX_DEPTH)
+		return enter(context, function, context->hot.call);
+	enter_without_frame(context, function);
 	return &context->hot;
+}
+
+struct lockgap_context *__lockgap_enter(struct lockgap_site *function)
+{
+	struct lg_context *context = lg_last_context();
+
+	if (unlikely(!context || context->hot.depth - 1 >= LG_MAX_DEPTH - 1))
+		return enter_with_care(function);
+	return enter(context, function, context->hot.call);
 }
 EXPORT_SYMBOL(__lockgap_enter);
 
-/* Another instrumented module is the core only when it calls through a pointer. */
-static __always_inline bool is_own_call(const struct lockgap_callback *callback,
-					const struct lg_frame *frame, unsigned long caller)
+void __lockgap_left(struct lockgap_context *hot)
 {
-	return caller - callback->text < callback->text_size ||
-	       (frame->call->flags & LOCKGAP_SITE_DIRECT && lg_texts_contain(caller));
+	struct lg_context *context = lg_context_of(hot);
+
+	if (hot->depth < LG_MAX_DEPTH && context->frames[hot->depth].flags & LG_FRAME_SET_BUDGET)
+		lg_set_budget(context, 0);
+}
+EXPORT_SYMBOL(__lockgap_left);
+
+static __always_inline bool is_known_caller(const struct lockgap_callback *callback,
+					    unsigned long caller)
+{
+	return caller - callback->text < callback->text_size || caller == READ_ONCE(callback->sibling);
+}
+
+/* Another instrumented module is the core only when it calls through a pointer. */
+static __always_inline bool is_own_call(const struct lg_context *context,
+					struct lockgap_callback *callback, unsigned long caller)
+{
+	if (!context->hot.depth)
+		return false;
+	if (is_known_caller(callback, caller))
+		return true;
+	if (!(context->hot.call->flags & LOCKGAP_SITE_DIRECT) || !lg_texts_contain(caller))
+		return false;
+	if (!READ_ONCE(callback->sibling))
+		WRITE_ONCE(callback->sibling, caller);
+	return true;
 }
 
 /* The pass generates the models without a CFI type. */
-static __nocfi void run_models(struct lg_context *context, const struct lockgap_callback *callback,
-			       unsigned long a0, unsigned long a1, unsigned long a2,
-			       unsigned long a3)
+static noinline __nocfi void run_models(ARGUMENTS, struct lg_context *context,
+					const struct lockgap_callback *callback)
 {
-	unsigned int i;
+	unsigned int count = 0, i;
 
 	/* A model may be in another module, which waits for a grace period before it goes. */
 	preempt_disable();
-	context->model_depth = context->depth;
-	context->has_other_model = READ_ONCE(callback->models[0]) && READ_ONCE(callback->models[1]);
-	for (i = 0; i < LOCKGAP_MAX_MODELS; i++) {
+	for (i = 0; i < LOCKGAP_MAX_MODELS; i++)
+		count += !!READ_ONCE(callback->models[i]);
+	context->has_other_model = count > 1;
+	for (i = 0; count && i < LOCKGAP_MAX_MODELS; i++) {
 		lockgap_model model = READ_ONCE(callback->models[i]);
 
 		if (model)
-			model(&context->hot, a0, a1, a2, a3);
+			model(a0, a1, a2, a3, &context->hot);
 	}
-	context->model_depth = 0;
+	context->has_other_model = false;
 	preempt_enable();
 }
 
-struct lockgap_context *__lockgap_enter_callback(struct lockgap_callback *callback,
-						 unsigned long caller, unsigned long a0,
-						 unsigned long a1, unsigned long a2,
-						 unsigned long a3)
+static __always_inline void push_outermost(struct lg_context *context,
+					   struct lockgap_site *function)
 {
-	struct lg_context *context = lg_current_context();
-	bool outermost = !context->depth;
-	struct lg_frame *frame;
+	struct lg_frame *frame = context->frames;
 
-	if (unlikely(context->depth >= LG_MAX_DEPTH))
-		return enter_too_deep(context);
-	frame = push(context, callback->site);
-	if (!outermost && is_own_call(callback, frame, caller)) {
-		maybe_watch(context, frame, frame->call);
-		return &context->hot;
-	}
-
-	lg_count(LG_CALLBACKS_RUN);
+	context->changes++;
+	/* As in push(). */
+	smp_wmb();
+	frame->function_id = function->id;
+	frame->path = 0;
 	frame->flags = LG_FRAME_FROM_CORE;
+	frame->deferred_count = 0;
+	frame->declared = 0;
+	/* As in push(). */
+	smp_store_release(&context->hot.depth, 1);
+	/* The last call may have been in a module that has gone since. */
+	context->hot.call = &lg_no_call;
+	context->after_rmb = false;
+	context->serves_device = false;
+	lg_watch_note_entry(function);
+}
+
+static __always_inline void push_nested(struct lg_context *context,
+					const struct lockgap_site *function)
+{
+	struct lg_frame *frame = push_callback(context, function, LG_FRAME_FROM_CORE);
+
 	frame->thread = context->thread;
 	frame->deferred_count = context->deferred_count;
 	frame->declared = context->declared;
-	if (outermost) {
-		context->after_rmb = false;
-		context->serves_device = false;
-		lg_watch_note_entry(callback->site);
+}
+
+static __always_inline __nocfi void replay(struct lg_context *context,
+					   const struct lockgap_callback *callback, ARGUMENTS)
+{
+	lockgap_model model = READ_ONCE(callback->replay);
+
+	lg_count(LG_CALLBACKS_RUN);
+	if (likely(model))
+		model(a0, a1, a2, a3, &context->hot);
+	else if (READ_ONCE(callback->has_models))
+		run_models(a0, a1, a2, a3, context, callback);
+	if (context->thread == context->own)
+		lg_acquire_known(context, LOCKGAP_KEY_PUBLISHED);
+}
+
+static noinline __nocfi struct lockgap_context *
+enter_callback_with_care(ARGUMENTS, struct lockgap_callback *callback, unsigned long caller)
+{
+	struct lg_context *context = lg_last_context() ?: lg_current_context();
+	bool is_own = context != &lg_nowhere && is_own_call(context, callback, caller);
+
+	if (likely(context->hot.depth < LG_MAX_DEPTH)) {
+		if (is_own)
+			return enter_own(context, callback->site);
+		if (context->hot.depth)
+			push_nested(context, callback->site);
+		else
+			push_outermost(context, callback->site);
+		replay(context, callback, a0, a1, a2, a3);
+		return maybe_watch(context, callback->site);
 	}
 
-	run_models(context, callback, a0, a1, a2, a3);
-	if (context->thread == &context->own)
-		lg_acquire(context, &lg_well_known[LOCKGAP_KEY_PUBLISHED]);
-
-	maybe_watch(context, frame, callback->site);
+	enter_without_frame(context, callback->site);
+	if (!is_own) {
+		/* What its model acquires goes to another clock, so it may have been anything. */
+		run_models(a0, a1, a2, a3, &lg_nowhere, callback);
+		lg_clock_after_all(&lg_timeline, context->thread);
+		context->owes = true;
+	}
 	return &context->hot;
+}
+
+__nocfi struct lockgap_context *
+__lockgap_enter_callback(ARGUMENTS, struct lockgap_callback *callback, unsigned long caller)
+{
+	struct lg_context *context = lg_last_context();
+
+	if (likely(context && !context->hot.depth)) {
+		push_outermost(context, callback->site);
+		replay(context, callback, a0, a1, a2, a3);
+		return maybe_watch(context, callback->site);
+	}
+	if (context && context->hot.depth < LG_MAX_DEPTH && is_known_caller(callback, caller))
+		return enter_own(context, callback->site);
+	return enter_callback_with_care(a0, a1, a2, a3, callback, caller);
 }
 EXPORT_SYMBOL(__lockgap_enter_callback);
 
-static void unwind(struct lg_context *context, const struct lg_frame *frame)
+static __always_inline void return_to_core(struct lg_context *context, u32 depth,
+					   struct lg_clock *thread, u8 declared)
 {
-	if (frame->flags & LG_FRAME_SET_BUDGET)
-		context->hot.budget = 0;
-	if (!(frame->flags & LG_FRAME_FROM_CORE))
-		return;
-
-	while (context->deferred_count > frame->deferred_count)
-		lg_release(context, lg_object(context->deferred[--context->deferred_count]));
-	if (context->held_count || context->locks_lost)
-		lg_locks_leave_callback(context);
-	if (unlikely(context->lost_release)) {
-		context->lost_release = false;
-		lg_order_lost();
-	}
-	context->declared = frame->declared;
-
-	if (context->thread != frame->thread)
-		lg_leave_thread(context, frame->thread);
-	else if (context->depth == 1)
-		lg_release(context, &lg_well_known[LOCKGAP_KEY_RETURNED]);
+	context->declared = declared;
+	WRITE_ONCE(context->hot.depth, depth);
+	if (context->thread != thread)
+		lg_leave_thread(context, thread);
+	else if (!depth)
+		lg_release_known(context, LOCKGAP_KEY_RETURNED);
 }
 
-static noinline void exit_slowly(struct lg_context *context, u32 depth)
+static noinline void unwind(struct lg_context *context, const struct lg_frame *frame, u32 depth)
 {
-	if (depth < LG_MAX_DEPTH) {
-		unwind(context, &context->frames[depth]);
-	} else {
-		lg_order_lost();
-		if (context == &lg_nowhere)
-			return;
+	if (unlikely(frame->flags & LG_FRAME_SET_BUDGET))
+		lg_set_budget(context, 0);
+	if (!(frame->flags & LG_FRAME_FROM_CORE)) {
+		WRITE_ONCE(context->hot.depth, depth);
+		return;
 	}
-	WRITE_ONCE(context->depth, depth);
+	while (context->deferred_count > frame->deferred_count)
+		__lockgap_release(&context->hot, context->deferred[--context->deferred_count]);
+	if (context->held_count || context->locks_lost)
+		lg_locks_leave_callback(context);
+	if (unlikely(context->owes)) {
+		context->owes = depth != 0;
+		lg_pay_debts();
+	}
+	lg_flags_catch_up(context);
+	return_to_core(context, depth, frame->thread, frame->declared);
+}
+
+static noinline void exit_without_frame(struct lg_context *context)
+{
+	context->hot.call = &lg_no_call;
+	if (context->owes)
+		lg_pay_debts();
+	if (context != &lg_nowhere)
+		WRITE_ONCE(context->hot.depth, context->hot.depth - 1);
 }
 
 void __lockgap_exit(struct lockgap_context *hot)
 {
 	struct lg_context *context = lg_context_of(hot);
-	u32 depth = context->depth - 1;
+	u32 depth = context->hot.depth - 1;
+	const struct lg_frame *frame;
 
-	if (likely(depth < LG_MAX_DEPTH)) {
-		hot->call = context->frames[depth].call;
-		if (!context->frames[depth].flags) {
-			WRITE_ONCE(context->depth, depth);
-			return;
-		}
+	if (likely(!depth && !hot->budget && !context->loose_ends)) {
+		return_to_core(context, 0, context->own, 0);
+		return;
 	}
-	exit_slowly(context, depth);
+	if (unlikely(depth >= LG_MAX_DEPTH)) {
+		exit_without_frame(context);
+		return;
+	}
+	frame = &context->frames[depth];
+	hot->call = frame->call;
+	if (!frame->flags)
+		WRITE_ONCE(hot->depth, depth);
+	else
+		unwind(context, frame, depth);
 }
 EXPORT_SYMBOL(__lockgap_exit);
 
@@ -202,11 +327,7 @@ void __lockgap_event(struct lockgap_context *hot, unsigned long event, unsigned 
 {
 	struct lg_context *context = lg_context_of(hot);
 
-	if (unlikely(context == &lg_nowhere)) {
-		lg_order_lost();
-		return;
-	}
-	if (unlikely(!key))
+	if (!key)
 		return;
 
 	switch (event) {
@@ -218,15 +339,13 @@ void __lockgap_event(struct lockgap_context *hot, unsigned long event, unsigned 
 		break;
 	case LOCKGAP_READ_FLAG:
 	case LOCKGAP_WRITE_FLAG:
-	case LOCKGAP_PUBLISH:
-	case LOCKGAP_FETCH:
-		lg_flags_event(context, event, key);
+		lg_flags_touch_node(context, key, event == LOCKGAP_WRITE_FLAG);
 		break;
 	case LOCKGAP_FIND_FREE:
 		__lockgap_acquire(hot, key);
 		break;
 	case LOCKGAP_INIT_LOCK:
-		lg_lock_init(key);
+		lg_lock_init(context, key);
 		break;
 	case LOCKGAP_UNLOCK_TOKEN:
 		lg_unlock_token(context, key);
@@ -240,11 +359,25 @@ void __lockgap_event(struct lockgap_context *hot, unsigned long event, unsigned 
 }
 EXPORT_SYMBOL(__lockgap_event);
 
-unsigned long __lockgap_load(unsigned long address, unsigned long size)
+static noinline unsigned long load_with_care(unsigned long address, unsigned long size)
 {
 	unsigned long value = 0;
 
-	return size > sizeof(value) || copy_from_kernel_nofault(&value, (void *)address, size) ?
-	       0 : value;
+	if (address < PAGE_SIZE || size > sizeof(value))
+		return 0;
+	return copy_from_kernel_nofault(&value, (void *)address, size) ? 0 : value;
+}
+
+/* In the kernel's half of the address space, a fault only takes the way to its label. */
+unsigned long __lockgap_load(unsigned long address, unsigned long size)
+{
+	unsigned long word;
+
+	if (likely(address >= PAGE_OFFSET && address < __START_KERNEL_map)) {
+		__get_kernel_nofault(&word, (void *)address, unsigned long, fault);
+		return word;
+	}
+fault:
+	return load_with_care(address, size);
 }
 EXPORT_SYMBOL(__lockgap_load);

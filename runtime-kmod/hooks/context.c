@@ -2,58 +2,90 @@
 #include <linux/bitmap.h>
 
 #include "../common/arena.h"
-#include "../common/counters.h"
 #include "context.h"
-#include "sync.h"
+#include "observe.h"
 
 #define INTERRUPT_LEVELS (LOCKGAP_LEVELS - 1)
 #define MAX_PROBES 32
 #define TURNED_AWAY_BITS 16
 
 DEFINE_PER_CPU(struct lg_cpu, lg_cpu);
-struct task_struct **lg_tasks __read_mostly;
-struct lg_context *lg_task_contexts __read_mostly;
+struct lockgap_site lg_no_call;
 struct lg_context lg_nowhere;
 
+static struct task_struct **tasks __read_mostly;
+static struct lg_context *task_contexts __read_mostly;
 static struct lg_context *interrupt_contexts __read_mostly;
 static unsigned long *contexts_in_use __read_mostly;
 static unsigned int task_bits __read_mostly;
 static DECLARE_BITMAP(turned_away, 1 << TURNED_AWAY_BITS);
 
-static void init_context(struct lg_context *context, enum lockgap_level level)
+static void init_context(struct lg_context *context, enum lockgap_level level,
+			 struct lg_clock *clock, unsigned int cpu)
 {
+	context->hot.call = &lg_no_call;
+	context->hot.signature = LOCKGAP_NO_LOCKS;
 	context->level = level;
-	context->thread = &context->own;
-	lg_clock_init(&context->own, lg_new_clock_id(), level != LOCKGAP_TASK);
+	context->held_guard.state = LG_HELD_WITHOUT_SECTION;
+	context->quick_locks = lg_wants_to_observe() ? 0 : LG_MAX_SECTIONS;
+	/* The rest of the outermost frame is the same for every callback. */
+	context->frames[0].call = &lg_no_call;
+	context->frames[0].thread = clock;
+	context->own = clock;
+	context->thread = clock;
+	context->memo = lg_memo_of_cpu(cpu);
+}
+
+static int init_interrupt_contexts(void)
+{
+	struct lg_clock *clocks = lg_new_clocks(INTERRUPT_LEVELS * nr_cpu_ids, true);
+	unsigned int level, i;
+	int cpu;
+
+	interrupt_contexts = lg_arena_alloc(sizeof(struct lg_context) * INTERRUPT_LEVELS *
+					    nr_cpu_ids);
+	if (!clocks || !interrupt_contexts)
+		return -ENOMEM;
+	for_each_possible_cpu(cpu) {
+		per_cpu(lg_cpu, cpu).levels[LOCKGAP_TASK] = &lg_nowhere;
+		for (level = LOCKGAP_SOFTIRQ; level < LOCKGAP_LEVELS; level++) {
+			i = cpu * INTERRUPT_LEVELS + level - LOCKGAP_SOFTIRQ;
+			init_context(&interrupt_contexts[i], level, lg_clock_at(clocks, i), cpu);
+			per_cpu(lg_cpu, cpu).levels[level] = &interrupt_contexts[i];
+		}
+	}
+	return 0;
 }
 
 int lg_contexts_init(void)
 {
-	unsigned int i;
-	int cpu;
+	unsigned int count, i;
+	struct lg_clock *clocks;
 
-	lg_task_contexts = lg_arena_array(LG_SHARE_TASKS, sizeof(struct lg_context), 15,
-					  &task_bits);
-	lg_tasks = lg_arena_alloc(sizeof(*lg_tasks) << task_bits);
-	contexts_in_use = lg_arena_alloc(BITS_TO_LONGS(1U << task_bits) * sizeof(long));
-	interrupt_contexts = lg_arena_alloc(sizeof(struct lg_context) * INTERRUPT_LEVELS *
-					    nr_cpu_ids);
-	if (!lg_task_contexts || !lg_tasks || !contexts_in_use || !interrupt_contexts)
+	task_bits = lg_arena_bits(LG_SHARE_TASKS,
+				  sizeof(struct lg_context) + lg_clock_size(&lg_timeline), 15);
+	count = 1U << task_bits;
+	task_contexts = lg_arena_alloc(count * sizeof(*task_contexts));
+	tasks = lg_arena_alloc(count * sizeof(*tasks));
+	contexts_in_use = lg_arena_alloc(BITS_TO_LONGS(count) * sizeof(long));
+	clocks = lg_new_clocks(count + 1, false);
+	if (!task_contexts || !tasks || !contexts_in_use || !clocks)
 		return -ENOMEM;
 
-	init_context(&lg_nowhere, LOCKGAP_TASK);
-	lg_nowhere.depth = LG_MAX_DEPTH + 1;
+	for (i = 0; i < count; i++)
+		init_context(&task_contexts[i], LOCKGAP_TASK, lg_clock_at(clocks, i), 0);
+	init_context(&lg_nowhere, LOCKGAP_TASK, lg_clock_at(clocks, count), 0);
+	lg_nowhere.hot.signature = 0;
+	lg_nowhere.hot.own_locks = LG_MAX_SECTIONS;
+	lg_nowhere.hot.depth = LG_BOTTOMLESS;
 	lg_nowhere.held_count = LG_MAX_HELD;
-	for (i = 0; i < 1U << task_bits; i++)
-		init_context(&lg_task_contexts[i], LOCKGAP_TASK);
-	for (i = 0; i < INTERRUPT_LEVELS * nr_cpu_ids; i++)
-		init_context(&interrupt_contexts[i], LOCKGAP_SOFTIRQ + i % INTERRUPT_LEVELS);
-	for_each_possible_cpu(cpu)
-		per_cpu(lg_cpu, cpu).levels = &interrupt_contexts[cpu * INTERRUPT_LEVELS];
-	return 0;
+	lg_nowhere.held[LG_MAX_HELD - 1].state = LG_HELD_WITHOUT_SECTION;
+	lg_nowhere.deferred_count = LG_MAX_DEFERRED;
+	lg_nowhere.locks_lost = true;
+	return init_interrupt_contexts();
 }
 
-/* The first place in lg_tasks, of those that @task may have, that holds @occupant, or -1. */
+/* The first place in tasks, of those that @task may have, that holds @occupant, or -1. */
 static int find_index(const struct task_struct *task, const struct task_struct *occupant)
 {
 	unsigned int home = lg_hash((unsigned long)task, task_bits);
@@ -62,7 +94,7 @@ static int find_index(const struct task_struct *task, const struct task_struct *
 	for (probe = 0; probe < MAX_PROBES; probe++) {
 		unsigned int index = (home + probe) & ((1U << task_bits) - 1);
 
-		if (READ_ONCE(lg_tasks[index]) == occupant)
+		if (READ_ONCE(tasks[index]) == occupant)
 			return index;
 	}
 	return -1;
@@ -70,36 +102,41 @@ static int find_index(const struct task_struct *task, const struct task_struct *
 
 static void start_afresh(struct lg_context *context)
 {
-	WRITE_ONCE(context->depth, 0);
+	WRITE_ONCE(context->hot.depth, 0);
+	context->hot.call = &lg_no_call;
+	context->hot.signature = LOCKGAP_NO_LOCKS;
 	context->hot.budget = 0;
+	context->owes = false;
 	context->hot.own_locks = 0;
 	context->held_count = 0;
-	context->sections_in_use = 0;
+	context->has_nodes = false;
+	memset(context->sections, 0, sizeof(context->sections));
 	context->stalls_paid_until = 0;
 	context->locks_lost = 0;
 	context->lockset_known = false;
 	context->deferred_count = 0;
 	context->declared = 0;
 	context->epoch = 0;
-	context->thread = &context->own;
+	context->thread = context->own;
 	memset(context->recent, 0, sizeof(context->recent));
-	lg_clock_reset(&lg_timeline, &context->own);
+	lg_clock_reset(&lg_timeline, context->own);
+	WRITE_ONCE(context->task, current);
 }
 
 static int claim_context(void)
 {
 	int index = find_index(current, NULL);
 
-	while (index >= 0 && cmpxchg(&lg_tasks[index], NULL, current))
+	while (index >= 0 && cmpxchg(&tasks[index], NULL, current))
 		index = find_index(current, NULL);
 	if (index >= 0) {
-		start_afresh(&lg_task_contexts[index]);
+		start_afresh(&task_contexts[index]);
 		set_bit(index, contexts_in_use);
 	}
 	return index;
 }
 
-struct lg_context *lg_find_task_context(void)
+static struct lg_context *find_task_context(void)
 {
 	int index = find_index(current, current);
 	unsigned int mark = lg_hash(current->pid, TURNED_AWAY_BITS);
@@ -109,11 +146,16 @@ struct lg_context *lg_find_task_context(void)
 		index = claim_context();
 	if (index < 0) {
 		set_bit(mark, turned_away);
-		lg_count(LG_DROPPED_TOO_MANY_TASKS);
 		return &lg_nowhere;
 	}
-	this_cpu_write(lg_cpu.last_index, index);
-	return &lg_task_contexts[index];
+	task_contexts[index].memo = lg_memo_of_cpu(raw_smp_processor_id());
+	this_cpu_write(lg_cpu.levels[LOCKGAP_TASK], &task_contexts[index]);
+	return &task_contexts[index];
+}
+
+struct lg_context *lg_current_context(void)
+{
+	return lg_last_context() ?: find_task_context();
 }
 
 void lg_forget_task(struct task_struct *task)
@@ -123,23 +165,32 @@ void lg_forget_task(struct task_struct *task)
 	if (index < 0)
 		return;
 	/* A kthread may end without returning from its function. */
-	WRITE_ONCE(lg_task_contexts[index].depth, 0);
+	WRITE_ONCE(task_contexts[index].hot.depth, 0);
+	WRITE_ONCE(task_contexts[index].task, NULL);
 	clear_bit(index, contexts_in_use);
 	/* The next owner must not see the writes above after its own. */
-	smp_store_release(&lg_tasks[index], NULL);
+	smp_store_release(&tasks[index], NULL);
+}
+
+struct lg_context *lg_next_task_context(unsigned int *cursor)
+{
+	unsigned int index = find_next_bit(contexts_in_use, 1U << task_bits, *cursor);
+
+	*cursor = index + 1;
+	return index < 1U << task_bits ? &task_contexts[index] : NULL;
 }
 
 struct lg_context *lg_next_context(unsigned int *cursor)
 {
 	unsigned int interrupts = INTERRUPT_LEVELS * nr_cpu_ids;
-	unsigned int index;
+	unsigned int task_cursor = *cursor - interrupts;
+	struct lg_context *context;
 
 	if (*cursor < interrupts)
 		return &interrupt_contexts[(*cursor)++];
-
-	index = find_next_bit(contexts_in_use, 1U << task_bits, *cursor - interrupts);
-	*cursor = interrupts + index + 1;
-	return index < 1U << task_bits ? &lg_task_contexts[index] : NULL;
+	context = lg_next_task_context(&task_cursor);
+	*cursor = interrupts + task_cursor;
+	return context;
 }
 
 unsigned long lg_accesses_in_contexts(void)
@@ -149,7 +200,7 @@ unsigned long lg_accesses_in_contexts(void)
 
 	/* A context's count outlives its tasks. */
 	for (i = 0; i < 1U << task_bits; i++)
-		total += READ_ONCE(lg_task_contexts[i].hot.accesses);
+		total += READ_ONCE(task_contexts[i].hot.accesses);
 	for (i = 0; i < INTERRUPT_LEVELS * nr_cpu_ids; i++)
 		total += READ_ONCE(interrupt_contexts[i].hot.accesses);
 	return total;

@@ -11,14 +11,15 @@
 #include <linux/preempt.h>
 #include <linux/sched.h>
 
-#include "../tables/clock.h"
 #include "../tables/shadow.h"
+#include "sync.h"
 
 #define LG_MAX_DEPTH 32
+/* A depth that returning functions cannot lower to LG_MAX_DEPTH. */
+#define LG_BOTTOMLESS (1U << 31)
 #define LG_MAX_DEFERRED 12
 #define LG_NODES_PER_LOCK 10
 #define LG_MAX_SECTIONS 8
-#define LG_FLAG_MEMO_BITS 6
 #define LG_RECENT_OBJECTS 4
 
 enum lg_frame_flag {
@@ -27,31 +28,37 @@ enum lg_frame_flag {
 };
 
 struct lg_frame {
-	struct lockgap_site *call;	/* in the caller */
+	struct lockgap_site *call;	/* in the caller; only for a function that the core may call */
 	u32 call_id;
 	u32 function_id;
 	u32 path;			/* 0 until somebody needs it */
-	u8 flags;
+	u16 flags;
 	/* What a call from the core restores when it returns. */
 	u8 deferred_count;
 	u8 declared;
 	struct lg_clock *thread;
 };
 
+enum lg_held_state {
+	LG_HELD_OBSERVED = 1 << 0,	/* a sleeping lock of the driver's that the observer saw too */
+	LG_HELD_WITHOUT_SECTION = 1 << 1,
+};
+
+/* From site_id on it begins as a copy of its site, from id on. */
 struct lg_held {
 	unsigned long lock;
 	u32 site_id;
 	u8 flags;	/* enum lockgap_lock_flag */
-	bool is_observed;	/* a sleeping lock of the driver's that the observer saw too */
 	u8 core_depth;	/* for a lock that the core holds: the depth of that callback */
-	u8 section;	/* for one of the driver's own: an index, or LG_MAX_SECTIONS */
+	u8 turn;
+	u8 state;
 };
 
 /* What is released along with a lock of the driver's own: see flags.h. */
 struct lg_section {
 	unsigned long lock;
-	unsigned int node_count;
-	u64 flags[LOCKGAP_FLAG_WORDS];
+	u32 node_count;
+	u64 outer_flags[LOCKGAP_FLAG_WORDS];	/* touched between the last lock and this one */
 	unsigned long nodes[LG_NODES_PER_LOCK];	/* keys */
 };
 
@@ -61,48 +68,55 @@ struct lg_range {
 
 struct lg_context {
 	struct lockgap_context hot;
-	u32 depth;
+	struct task_struct *task;
+	struct lg_clock *thread;
+	struct lg_clock *own;
+	struct lg_memo *memo;
+	u64 epoch;		/* 0 after a release, until the next checked access */
+	unsigned long next_queue;
+	u64 has_nodes;		/* in any section; a word, to be tested with the flags */
 	u32 changes;		/* lets other CPUs read the frames: see overlap.c */
+	union {
+		struct {
+			u8 held_count;
+			u8 deferred_count;
+			u8 owes;	/* releases that it had no room to remember: see lost.h */
+			u8 locks_lost;	/* it took more than LG_MAX_HELD since it entered the driver */
+		};
+		u32 loose_ends;	/* what a returning callback has to see to */
+	};
 	u8 level;
-	u8 held_count;
-	u8 deferred_count;
+	u8 quick_locks;		/* from so many held on, taking one needs care */
 	u8 declared;
 	u8 after_rmb;
 	u8 serves_device;	/* it entered the driver as an interrupt handler or a poll */
-	u8 model_depth;		/* the depth while a callback model is being replayed, else 0 */
 	u8 has_other_model;
-	u8 lost_release;
 	u8 next_recent;
-	u8 locks_lost;		/* it took more than LG_MAX_HELD since it entered the driver */
-	struct lg_clock *thread;
-	unsigned long next_queue;
-	u64 epoch;		/* 0 after a release, until the next checked access */
+	u8 verdict;		/* on the run of accesses that it is in: an enum lg_verdict */
+	u16 next_cpu, next_task;	/* where its search for overlaps goes on */
 	/* What it holds, in the forms that a check needs; stale unless lockset_known. */
 	bool lockset_known;
-	u8 sections_in_use;	/* one bit for each */
 	u32 lockset;
 	u32 observed;		/* the record of the locks that it holds besides */
 	u32 observed_version;
 	struct lg_lockset instances;
 	u64 stalls_paid_until;	/* see stall.c */
+	struct lg_held held_guard;	/* is no lock, for those who look at held[-1] */
 	struct lg_held held[LG_MAX_HELD];
-	struct lg_section sections[LG_MAX_SECTIONS];
+	struct lg_section sections[LG_MAX_SECTIONS];	/* hot.own_locks are in use */
 	struct lg_frame frames[LG_MAX_DEPTH];
 	unsigned long deferred[LG_MAX_DEFERRED];
 	struct lg_range recent[LG_RECENT_OBJECTS];	/* its own latest allocations */
-	u64 flag_memo[1 << LG_FLAG_MEMO_BITS];
-	struct lg_clock own;
 } ____cacheline_aligned;
 
 struct lg_cpu {
-	struct lg_context *levels;	/* softirq, hardirq and NMI */
-	/* The task that last entered a driver on this CPU, as an index into lg_tasks. */
-	unsigned int last_index;
+	/* Of the task that last entered a driver on this CPU, then of its interrupt levels. */
+	struct lg_context *levels[LOCKGAP_LEVELS];
 };
 
 DECLARE_PER_CPU(struct lg_cpu, lg_cpu);
-extern struct task_struct **lg_tasks;
-extern struct lg_context *lg_task_contexts;
+/* What a function was called from, if not from a driver. */
+extern struct lockgap_site lg_no_call;
 /*
  * Shared by the tasks that found no free context. It stays too deep and full of
  * locks, so that every hook leaves its fast path, and nothing is recorded for it.
@@ -110,10 +124,12 @@ extern struct lg_context *lg_task_contexts;
 extern struct lg_context lg_nowhere;
 
 int lg_contexts_init(void);
-struct lg_context *lg_find_task_context(void);
+struct lg_context *lg_current_context(void);
 void lg_forget_task(struct task_struct *task);
 /* Iterates over the contexts in use. Start with *@cursor = 0; NULL is the end. */
 struct lg_context *lg_next_context(unsigned int *cursor);
+/* The same, for those of tasks alone. */
+struct lg_context *lg_next_task_context(unsigned int *cursor);
 unsigned long lg_accesses_in_contexts(void);
 
 static __always_inline struct lg_context *lg_context_of(struct lockgap_context *hot)
@@ -121,27 +137,61 @@ static __always_inline struct lg_context *lg_context_of(struct lockgap_context *
 	return container_of(hot, struct lg_context, hot);
 }
 
-static __always_inline struct lg_context *lg_current_context(void)
+/* The quick part of lg_current_context(). NULL if the CPU has changed tasks. */
+static __always_inline struct lg_context *lg_last_context(void)
 {
 	unsigned int count = preempt_count();
-	unsigned int index;
+	struct lg_context *context;
 
 	/* interrupt_context_level() without branches costs four times as much. */
-	if (unlikely(count & (NMI_MASK | HARDIRQ_MASK)))
-		return this_cpu_read(lg_cpu.levels) + (count & NMI_MASK ? 2 : 1);
-	if (count & SOFTIRQ_OFFSET)
-		return this_cpu_read(lg_cpu.levels);
+	if (count & (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET)) {
+		if (!(count & (NMI_MASK | HARDIRQ_MASK)))
+			context = raw_cpu_read(lg_cpu.levels[LOCKGAP_SOFTIRQ]);
+		else if (likely(!(count & NMI_MASK)))
+			context = raw_cpu_read(lg_cpu.levels[LOCKGAP_HARDIRQ]);
+		else
+			context = raw_cpu_read(lg_cpu.levels[LOCKGAP_NMI]);
+	} else {
+		context = this_cpu_read(lg_cpu.levels[LOCKGAP_TASK]);
+		if (unlikely(READ_ONCE(context->task) != current))
+			return NULL;
+	}
+	/* Spares the callers a test. */
+	if (!context)
+		__builtin_unreachable();
+	return context;
+}
 
-	index = this_cpu_read(lg_cpu.last_index);
-	if (likely(READ_ONCE(lg_tasks[index]) == current))
-		return &lg_task_contexts[index];
-	return lg_find_task_context();
+/* The id of the innermost function that it knows itself to be in, or 0. */
+static inline u32 lg_function_of(const struct lg_context *context)
+{
+	u32 depth = min_t(u32, context->hot.depth, LG_MAX_DEPTH);
+
+	return depth ? context->frames[depth - 1].function_id : 0;
+}
+
+/* Of the locks that it holds, even while hot.signature has all bits set. */
+static inline u64 lg_signature_of(const struct lg_context *context)
+{
+	unsigned int turns = 0, i;
+
+	if (!context->hot.budget)
+		return context->hot.signature;
+	for (i = 0; i < context->held_count; i++)
+		turns += context->held[i].turn;
+	return LOCKGAP_NO_LOCKS << turns % (LOCKGAP_MAX_TURN + 1);
+}
+
+static inline void lg_set_budget(struct lg_context *context, u8 budget)
+{
+	context->hot.signature = budget ? ~0ULL : lg_signature_of(context);
+	context->hot.budget = budget;
 }
 
 /* False once a context has overflowed: what it does then cannot be judged. */
 static __always_inline bool lg_context_is_whole(const struct lg_context *context)
 {
-	return context->depth - 1 < LG_MAX_DEPTH && !context->locks_lost;
+	return context->hot.depth - 1 < LG_MAX_DEPTH && !context->locks_lost;
 }
 
 #endif

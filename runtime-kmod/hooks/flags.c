@@ -1,16 +1,21 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
 #include <linux/export.h>
-#include <linux/hash.h>
 
 #include "flags.h"
-#include "sync.h"
 
 u8 __lockgap_published[LOCKGAP_PUBLISHED_NAMES];
 EXPORT_SYMBOL(__lockgap_published);
 
-#define for_each_section(section, context)						\
-	for (unsigned long left = (context)->sections_in_use;				\
-	     left && ((section) = &(context)->sections[__ffs(left)]); left &= left - 1)
+#define for_each_section(section, context)				\
+	for ((section) = (context)->sections + (context)->hot.own_locks;	\
+	     (section)-- != (context)->sections;)
+
+/* By a hash of the lock: something was released to any_flag(), so nodes must acquire it. */
+static bool overflowed[1 << 10] __read_mostly;
+
+struct flags {
+	u64 words[LOCKGAP_FLAG_WORDS];
+};
 
 /*
  * The key of one clock for all of a lock's flags. Its version shows whether any of them has
@@ -21,180 +26,314 @@ static __always_inline unsigned long any_flag(unsigned long lock)
 	return rol64(lock, 24);
 }
 
+static __always_inline bool *overflow_of(unsigned long lock)
+{
+	return &overflowed[lock / sizeof(long) % ARRAY_SIZE(overflowed)];
+}
+
 /* A write is ordered after reads and writes, and a read after writes only. */
-static unsigned long key_of(unsigned long lock, unsigned long flag, bool writes)
+static __always_inline unsigned long key_of(unsigned long lock, unsigned long flag, bool writes)
 {
 	return (writes ? flag : ~flag) ^ any_flag(lock);
 }
 
-static void acquire_key(struct lg_context *context, unsigned long key)
+static __always_inline void acquire_flag(struct lg_context *context, unsigned long lock,
+					 unsigned long flag, bool writes)
 {
-	lg_clock_acquire(context->thread, lg_object_to_read(key));
-}
-
-static void release_key(struct lg_context *context, unsigned long key)
-{
-	context->epoch = 0;
-	lg_clock_release(context->thread, lg_object(key));
-}
-
-static void acquire_flag(struct lg_context *context, unsigned long lock, unsigned long flag,
-			 bool writes)
-{
-	acquire_key(context, key_of(lock, flag, true));
+	lg_acquire_key(context, key_of(lock, flag, true));
 	if (writes)
-		acquire_key(context, key_of(lock, flag, false));
+		lg_acquire_key(context, key_of(lock, flag, false));
 }
 
-/*
- * True if this context has done the same exchange of clocks lately. It mostly has: critical
- * sections repeat, and clocks change only after a checked access.
- */
-static __always_inline bool done_before(struct lg_context *context, u64 state)
+/* Folds the whole product, so that the high bits of a word count as much as the low ones. */
+static __always_inline u64 mix(u64 a, u64 b)
 {
-	u64 *memo = &context->flag_memo[hash_64(state, LG_FLAG_MEMO_BITS)];
+	unsigned __int128 product = (unsigned __int128)a * b;
 
-	if (likely(*memo == state))
-		return true;
-	*memo = state;
-	return false;
+	return product >> 64 ^ product;
 }
 
-static __always_inline u64 mix(u64 digest, u64 value)
+static __always_inline u64 digest_of(unsigned long lock, const u64 *flags)
 {
-	return rol64((digest ^ value) * GOLDEN_RATIO_64, 29);
+	u64 salt = lock * LG_HASH_FACTOR;
+
+	BUILD_BUG_ON(LOCKGAP_FLAG_WORDS != 4);
+	return mix(flags[0] ^ salt, flags[1] ^ LG_HASH_FACTOR) +
+	       mix(flags[2] ^ ~salt, flags[3] ^ -LG_HASH_FACTOR * 3);
 }
 
-static __always_inline u64 digest_of(const struct lg_context *context,
-				     const struct lg_section *section)
+static __always_inline u32 *version_of(unsigned long lock)
 {
-	u64 digest = mix(0, section->lock);
-	unsigned int word;
-
-	for (word = 0; word < LOCKGAP_FLAG_WORDS; word++)
-		digest = mix(digest, section->flags[word]);
-	return mix(digest, READ_ONCE(context->thread->version));
+	return lg_key_version(&lg_objects, any_flag(lock));
 }
 
-static __always_inline bool any_set(const u64 *flags)
+/* All that were touched since @section began. */
+static struct flags flags_of(const struct lg_context *context, const struct lg_section *section)
 {
-	unsigned int word;
-	u64 all = 0;
+	struct flags flags = {};
 
-	for (word = 0; word < LOCKGAP_FLAG_WORDS; word++)
-		all |= flags[word];
-	return all;
+	lg_add_flags(flags.words, context->hot.flags);
+	while (++section != context->sections + context->hot.own_locks)
+		lg_add_flags(flags.words, section->outer_flags);
+	return flags;
 }
 
-static noinline void acquire_each(struct lg_context *context, const struct lg_section *section)
+static noinline void acquire_each(struct lg_context *context, const struct lg_section *section,
+				  struct lg_note note)
 {
+	struct flags flags = flags_of(context, section);
 	unsigned int bit;
 
-	acquire_key(context, any_flag(section->lock));
-	for_each_set_bit(bit, (const unsigned long *)section->flags, LOCKGAP_FLAG_BITS)
+	lg_acquire_key(context, any_flag(section->lock));
+	for_each_set_bit(bit, (const unsigned long *)flags.words, LOCKGAP_FLAG_BITS)
 		acquire_flag(context, section->lock, bit / 2 + 1, bit & 1);
+	lg_note_keep(note);
 }
 
-static noinline void release_each(struct lg_context *context, const struct lg_section *section)
+static noinline void release_each(struct lg_context *context, const struct lg_section *section,
+				  struct lg_note note)
 {
+	struct flags flags = flags_of(context, section);
 	unsigned int bit;
 
-	for_each_set_bit(bit, (const unsigned long *)section->flags, LOCKGAP_FLAG_BITS)
-		release_key(context, key_of(section->lock, bit / 2 + 1, bit & 1));
-	lg_clock_note_change(lg_object(any_flag(section->lock)));
+	for_each_set_bit(bit, (const unsigned long *)flags.words, LOCKGAP_FLAG_BITS)
+		lg_release_key(context, key_of(section->lock, bit / 2 + 1, bit & 1));
+	lg_add(version_of(section->lock), 1);
+	lg_note_keep(note);
 }
 
-static noinline void acquire_touched(struct lg_context *context)
+static __always_inline void acquire_flags(struct lg_context *context,
+					  const struct lg_section *section, u64 digest)
+{
+	struct lg_note note = lg_note_of_acquire(context->memo, context->thread, digest,
+						 version_of(section->lock));
+
+	if (!lg_note_is_kept(note))
+		acquire_each(context, section, note);
+}
+
+static __always_inline void release_flags(struct lg_context *context,
+					  const struct lg_section *section, u64 digest)
+{
+	struct lg_note note = lg_note_of_release(context->memo, context->thread, digest);
+
+	context->epoch = 0;
+	if (!lg_note_is_kept(note))
+		release_each(context, section, note);
+}
+
+static noinline void acquire_nested(struct lg_context *context)
 {
 	struct lg_section *section;
-	unsigned int word;
+	struct flags flags = {};
 
+	lg_add_flags(flags.words, context->hot.flags);
 	for_each_section(section, context) {
-		u64 version = READ_ONCE(lg_object_to_read(any_flag(section->lock))->version);
-
-		for (word = 0; word < LOCKGAP_FLAG_WORDS; word++)
-			section->flags[word] |= context->hot.flags[word];
-		if (!done_before(context, digest_of(context, section) + version))
-			acquire_each(context, section);
+		if (lg_any_flag(flags.words))
+			acquire_flags(context, section, digest_of(section->lock, flags.words));
+		lg_add_flags(flags.words, section->outer_flags);
 	}
-	memset(context->hot.flags, 0, sizeof(context->hot.flags));
 }
 
 void lg_flags_acquire(struct lg_context *context)
 {
-	if (any_set(context->hot.flags))
-		acquire_touched(context);
-}
-
-void lg_flags_open(struct lg_context *context, struct lg_held *held)
-{
-	struct lg_section *section;
-
-	/* Flags that were touched with no lock held order nothing. */
-	memset(context->hot.flags, 0, sizeof(context->hot.flags));
-	held->section = ffz(context->sections_in_use);
-	/* With no room to follow its flags, it is ordered after all that went before. */
-	if (unlikely(held->section == LG_MAX_SECTIONS)) {
+	/* Nobody knows what its tasks have acquired, so they release all that has happened. */
+	if (unlikely(context == &lg_nowhere))
 		lg_clock_after_all(&lg_timeline, context->thread);
-		return;
-	}
-	context->sections_in_use |= BIT(held->section);
-	section = &context->sections[held->section];
-	section->lock = held->lock;
-	section->node_count = 0;
-	memset(section->flags, 0, sizeof(section->flags));
+	else if (context->hot.own_locks > 1)
+		acquire_nested(context);
+	else if (lg_any_flag(context->hot.flags))
+		acquire_flags(context, context->sections,
+			      digest_of(context->sections->lock, context->hot.flags));
 }
 
-void lg_flags_close(struct lg_context *context, const struct lg_held *held)
+static __always_inline void release_nodes(struct lg_context *context, struct lg_section *section)
 {
-	struct lg_section *section = &context->sections[held->section];
+	while (section->node_count)
+		lg_release_key(context, section->nodes[--section->node_count]);
+	if (context->hot.own_locks == 1)
+		context->has_nodes = false;
+}
+
+static noinline void exchange(struct lg_context *context, struct lg_section *section)
+{
+	struct flags flags = flags_of(context, section);
 
 	lg_flags_acquire(context);
-	if (unlikely(held->section == LG_MAX_SECTIONS)) {
-		release_key(context, any_flag(held->lock));
+	if (lg_any_flag(flags.words))
+		release_flags(context, section, digest_of(section->lock, flags.words));
+	release_nodes(context, section);
+}
+
+static noinline void exchange_and_pop(struct lg_context *context)
+{
+	exchange(context, &context->sections[context->hot.own_locks - 1]);
+	lg_flags_pop(context);
+}
+
+static noinline void exchange_and_note(struct lg_context *context, struct lg_note note)
+{
+	exchange_and_pop(context);
+	lg_note_keep(note);
+}
+
+static noinline void release_nodes_and_pop(struct lg_context *context)
+{
+	release_nodes(context, context->sections);
+	context->hot.own_locks = 0;
+}
+
+/* For the usual section, which is inside no other, one note stands for the acquire and the release. */
+void lg_flags_exchange_and_close(struct lg_context *context)
+{
+	unsigned long lock = context->sections->lock;
+	struct lg_note note;
+
+	if (context->hot.own_locks != 1) {
+		exchange_and_pop(context);
 		return;
 	}
-	if (any_set(section->flags)) {
-		context->epoch = 0;
-		if (!done_before(context, digest_of(context, section)))
-			release_each(context, section);
+	note = lg_note_of_exchange(context->memo, context->thread,
+				   digest_of(lock, context->hot.flags), version_of(lock));
+	if (!lg_note_is_kept(note)) {
+		exchange_and_note(context, note);
+		return;
 	}
-	while (unlikely(section->node_count))
-		release_key(context, section->nodes[--section->node_count]);
-	context->sections_in_use &= ~BIT(held->section);
+	context->epoch = 0;
+	if (context->has_nodes)
+		release_nodes_and_pop(context);
+	else
+		context->hot.own_locks = 0;
+}
+
+static __always_inline void note_overflow(unsigned long lock)
+{
+	if (!READ_ONCE(*overflow_of(lock)))
+		WRITE_ONCE(*overflow_of(lock), true);
+}
+
+void lg_flags_open_blindly(struct lg_context *context)
+{
+	lg_clock_after_all(&lg_timeline, context->thread);
+}
+
+void lg_flags_close_blindly(struct lg_context *context, unsigned long lock)
+{
+	note_overflow(lock);
+	lg_flags_catch_up(context);
+	lg_release_key(context, any_flag(lock));
+}
+
+/* Locks need not be let go in the order that they were taken. */
+static void close_outer(struct lg_context *context, struct lg_section *section)
+{
+	exchange(context, section);
+	lg_add_flags(section[1].outer_flags, section->outer_flags);
+	context->hot.own_locks--;
+	memmove(section, section + 1,
+		(context->sections + context->hot.own_locks - section) * sizeof(*section));
+	context->sections[context->hot.own_locks].node_count = 0;
+}
+
+void lg_flags_close_with_care(struct lg_context *context, unsigned long lock)
+{
+	struct lg_section *innermost = &context->sections[context->hot.own_locks - 1];
+	struct lg_section *section = innermost;
+
+	while (section != context->sections && section->lock != lock)
+		section--;
+	if (section == innermost)
+		lg_flags_close(context);
+	else
+		close_outer(context, section);
 }
 
 /* False if it was to be released anyway. */
-static bool release_at_unlock(struct lg_section *section, unsigned long key)
+static __always_inline bool release_at_unlock(struct lg_context *context,
+					      struct lg_section *section, unsigned long key)
 {
-	unsigned int i;
+	unsigned int count = section->node_count, i = count;
 
-	for (i = 0; i < section->node_count; i++) {
+	while (unlikely(i--)) {
 		if (section->nodes[i] == key)
 			return false;
 	}
-	if (section->node_count < LG_NODES_PER_LOCK - 1)
-		section->nodes[section->node_count++] = key;
-	else if (section->node_count < LG_NODES_PER_LOCK)
-		section->nodes[section->node_count++] = any_flag(section->lock);
+	if (unlikely(count >= LG_NODES_PER_LOCK - 1)) {
+		note_overflow(section->lock);
+		key = any_flag(section->lock);
+		count = LG_NODES_PER_LOCK - 1;
+	}
+	section->nodes[count] = key;
+	section->node_count = count + 1;
+	context->has_nodes = true;
 	return true;
 }
 
-void lg_flags_event(struct lg_context *context, enum lockgap_event event, unsigned long node)
+static __always_inline void acquire_node(struct lg_context *context,
+					 const struct lg_section *section, unsigned long node,
+					 bool writes)
 {
-	bool writes = event == LOCKGAP_WRITE_FLAG || event == LOCKGAP_PUBLISH;
+	if (READ_ONCE(*overflow_of(section->lock)))
+		lg_acquire_key(context, any_flag(section->lock));
+	acquire_flag(context, section->lock, node, writes);
+}
+
+void lg_flags_touch_node(struct lg_context *context, unsigned long node, bool writes)
+{
 	struct lg_section *section;
 
-	/* A pointer to an object is not the list node at its start. */
-	if (event == LOCKGAP_PUBLISH || event == LOCKGAP_FETCH)
-		node++;
+	if (unlikely(context == &lg_nowhere))
+		return;
 	for_each_section(section, context) {
-		bool is_new = event == LOCKGAP_FETCH ||
-			      release_at_unlock(section, key_of(section->lock, node, writes));
-
-		if (is_new && event != LOCKGAP_PUBLISH) {
-			acquire_key(context, any_flag(section->lock));
-			acquire_flag(context, section->lock, node, writes);
-		}
+		if (release_at_unlock(context, section, key_of(section->lock, node, writes)))
+			acquire_node(context, section, node, writes);
 	}
 }
+
+/* A pointer to an object is not the list node at its start. */
+static __always_inline unsigned long node_of(unsigned long pointer)
+{
+	return pointer + 1;
+}
+
+static __always_inline void publish(struct lg_context *context, struct lg_section *section,
+				    unsigned long pointer)
+{
+	release_at_unlock(context, section, key_of(section->lock, node_of(pointer), true));
+}
+
+static noinline void pass_pointer(struct lg_context *context, unsigned long pointer, bool publishes)
+{
+	struct lg_section *section;
+
+	if (unlikely(context == &lg_nowhere))
+		return;
+	for_each_section(section, context) {
+		if (publishes)
+			publish(context, section, pointer);
+		else
+			acquire_node(context, section, node_of(pointer), false);
+	}
+}
+
+void __lockgap_publish(struct lockgap_context *hot, unsigned long key)
+{
+	struct lg_context *context = lg_context_of(hot);
+
+	if (key && likely(hot->own_locks == 1))
+		publish(context, context->sections, key);
+	else if (key)
+		pass_pointer(context, key, true);
+}
+EXPORT_SYMBOL(__lockgap_publish);
+
+void __lockgap_fetch(struct lockgap_context *hot, unsigned long key)
+{
+	struct lg_context *context = lg_context_of(hot);
+
+	if (key && likely(hot->own_locks == 1 && !READ_ONCE(*overflow_of(context->sections->lock))))
+		acquire_flag(context, context->sections->lock, node_of(key), false);
+	else if (key)
+		pass_pointer(context, key, false);
+}
+EXPORT_SYMBOL(__lockgap_fetch);

@@ -12,14 +12,18 @@
 #ifndef LOCKGAP_FLAGS_H
 #define LOCKGAP_FLAGS_H
 
-#include "context.h"
+#include "exchange.h"
 
 void lg_flags_acquire(struct lg_context *context);
-/* For a lock of the driver's own that has just been taken, or is about to be let go. */
-void lg_flags_open(struct lg_context *context, struct lg_held *held);
-void lg_flags_close(struct lg_context *context, const struct lg_held *held);
-/* One of the events from LOCKGAP_READ_FLAG to LOCKGAP_FETCH. */
-void lg_flags_event(struct lg_context *context, enum lockgap_event event, unsigned long node);
+/* Ends the innermost section, after its exchange of clocks. */
+void lg_flags_exchange_and_close(struct lg_context *context);
+/* For any section. */
+void lg_flags_close_with_care(struct lg_context *context, unsigned long lock);
+/* For a lock whose flags are not followed: its section is ordered with all others. */
+void lg_flags_open_blindly(struct lg_context *context);
+void lg_flags_close_blindly(struct lg_context *context, unsigned long lock);
+/* A list node is read or written. */
+void lg_flags_touch_node(struct lg_context *context, unsigned long node, bool writes);
 
 /*
  * A flag's clock changes only when its lock is let go. So its holder can put off
@@ -29,6 +33,61 @@ static __always_inline void lg_flags_catch_up(struct lg_context *context)
 {
 	if (context->hot.own_locks)
 		lg_flags_acquire(context);
+}
+
+static __always_inline u64 lg_any_flag(const u64 *flags)
+{
+	unsigned int word;
+	u64 all = 0;
+
+	for (word = 0; word < LOCKGAP_FLAG_WORDS; word++)
+		all |= flags[word];
+	return all;
+}
+
+static __always_inline void lg_add_flags(u64 *flags, const u64 *more)
+{
+	unsigned int word;
+
+	for (word = 0; word < LOCKGAP_FLAG_WORDS; word++)
+		flags[word] |= more[word];
+}
+
+/* True if catching up would do nothing. It may say false all the same. */
+static __always_inline bool lg_flags_are_current(const struct lg_context *context)
+{
+	return !context->hot.own_locks ||
+	       (context->hot.own_locks == 1 && !lg_any_flag(context->hot.flags));
+}
+
+/* For a lock that has just been taken. There must be a free section. */
+static __always_inline void lg_flags_open(struct lg_context *context, unsigned long lock)
+{
+	unsigned int index = context->hot.own_locks, word;
+	struct lg_section *section = &context->sections[index];
+
+	section->lock = lock;
+	context->hot.own_locks++;
+	/* Flags that were touched with no lock held order nothing. */
+	for (word = 0; index && word < LOCKGAP_FLAG_WORDS; word++)
+		section->outer_flags[word] = context->hot.flags[word];
+	for (word = 0; word < LOCKGAP_FLAG_WORDS; word++)
+		context->hot.flags[word] = 0;
+}
+
+/* Ends the innermost section, which has had its exchange or needs none. */
+static __always_inline void lg_flags_pop(struct lg_context *context)
+{
+	if (--context->hot.own_locks)
+		lg_add_flags(context->hot.flags, context->sections[context->hot.own_locks].outer_flags);
+}
+
+static __always_inline void lg_flags_close(struct lg_context *context)
+{
+	if (context->has_nodes | lg_any_flag(context->hot.flags))
+		lg_flags_exchange_and_close(context);
+	else
+		lg_flags_pop(context);
 }
 
 #endif

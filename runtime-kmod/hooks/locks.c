@@ -30,17 +30,19 @@ int lg_locks_init(void)
 	return initialised_locks.keys && lives ? 0 : -ENOMEM;
 }
 
-void lg_lock_init(unsigned long lock)
+void lg_lock_init(const struct lg_context *context, unsigned long lock)
 {
 	bool added;
 	u32 id;
 
 	/* Some drivers initialise one lock again and again. */
-	if (!lg_mark_if_new(lock))
+	if (!lg_mark_if_new(lock, lg_function_of(context)))
 		return;
 	/* With no room here two lives look like one lock, which can only hide a race. */
 	id = lg_intern(&initialised_locks, lock, &added);
-	if (id && !added)
+	if (!id)
+		lg_meet_limit(LG_UNCOUNTED_LOCK_LIVES, lg_function_of(context));
+	else if (!added)
 		WRITE_ONCE(lives[id - 1], lives[id - 1] + 1);
 }
 
@@ -163,20 +165,23 @@ static __always_inline struct lg_held *find_held(struct lg_context *context, uns
 	return NULL;
 }
 
-static noinline void close_gap(struct lg_context *context, struct lg_held *held)
+/* For any lock but the innermost, the caller closes the gap. */
+static __always_inline void forget(struct lg_context *context, const struct lg_held *held)
 {
-	memmove(held, held + 1, (&context->held[context->held_count] - held) * sizeof(*held));
+	context->hot.signature = ror64(context->hot.signature, held->turn);
+	context->lockset_known = false;
+	context->held_count--;
 }
 
-static __always_inline void unlock(struct lg_context *context, struct lg_held *held)
+static noinline void unlock(struct lg_context *context, struct lg_held *held)
 {
-	if (!held->core_depth) {
-		lg_flags_close(context, held);
-		context->hot.own_locks--;
-	}
-	context->lockset_known = false;
-	if (unlikely(held != &context->held[--context->held_count]))
-		close_gap(context, held);
+	if (held->state & LG_HELD_WITHOUT_SECTION)
+		lg_flags_close_blindly(context, held->lock);
+	else if (!held->core_depth)
+		lg_flags_close_with_care(context, held->lock);
+	forget(context, held);
+	if (held != &context->held[context->held_count])
+		memmove(held, held + 1, (&context->held[context->held_count] - held) * sizeof(*held));
 }
 
 static bool can_check(u8 flags)
@@ -192,7 +197,7 @@ static noinline void forget_released(struct lg_context *context,
 	struct lg_held *held = &context->held[context->held_count];
 
 	while (held-- != context->held) {
-		if (held->is_observed && can_check(0) && index_in(observed, held->lock, 0) < 0)
+		if (held->state & LG_HELD_OBSERVED && can_check(0) && index_in(observed, held->lock, 0) < 0)
 			unlock(context, held);
 	}
 }
@@ -235,7 +240,7 @@ static void limit_tokens_of(struct lg_context *context, const struct lockgap_sit
 
 	while (i--) {
 		if (context->held[i].site_id == site->id && ++count == MAX_TOKENS_OF_SITE) {
-			lg_count(LG_EVICTED_TOKENS);
+			lg_meet_limit(LG_EVICTED_TOKENS, lg_function_of(context));
 			unlock(context, &context->held[i]);
 		}
 	}
@@ -249,7 +254,7 @@ static bool evict_repeated_token(struct lg_context *context)
 	for (held = context->held; held != end; held++) {
 		for (later = held + 1; is_token(held) && later != end; later++) {
 			if (later->site_id == held->site_id) {
-				lg_count(LG_EVICTED_TOKENS);
+				lg_meet_limit(LG_EVICTED_TOKENS, lg_function_of(context));
 				unlock(context, held);
 				return true;
 			}
@@ -267,13 +272,11 @@ static noinline bool make_room(struct lg_context *context)
 {
 	unsigned int i;
 
-	if (context == &lg_nowhere)
-		return false;
 	if (evict_repeated_token(context))
 		return true;
-	lg_count(LG_DROPPED_TOO_MANY_LOCKS);
+	lg_meet_limit(LG_DROPPED_TOO_MANY_LOCKS, lg_function_of(context));
 	context->locks_lost = true;
-	lg_order_lost();
+	lg_flags_open_blindly(context);
 	for (i = 0; i < context->held_count; i++) {
 		if (is_token(&context->held[i])) {
 			unlock(context, &context->held[i]);
@@ -283,21 +286,21 @@ static noinline bool make_room(struct lg_context *context)
 	return false;
 }
 
-static __always_inline void hold(struct lg_context *context, struct lockgap_site *site,
-				 unsigned long lock, u8 flags)
+static __always_inline struct lg_held *remember(struct lg_context *context,
+						const struct lockgap_site *site, unsigned long lock)
 {
-	struct lg_held *held = &context->held[context->held_count++];
+	struct lg_held *held = &context->held[context->held_count];
+	u64 copy;
 
+	BUILD_BUG_ON(offsetof(struct lockgap_site, turn) - offsetof(struct lockgap_site, id) !=
+		     offsetof(struct lg_held, turn) - offsetof(struct lg_held, site_id));
+	__builtin_memcpy(&copy, (void *)site + offsetof(struct lockgap_site, id), sizeof(copy));
+	__builtin_memcpy((void *)held + offsetof(struct lg_held, site_id), &copy, sizeof(copy));
 	held->lock = lock;
-	held->site_id = site->id;
-	held->flags = flags;
-	held->core_depth = context->model_depth;
-	held->is_observed = lg_observing && preemptible() && is_observed(lock);
+	context->held_count++;
+	context->hot.signature = rol64(context->hot.signature, site->turn);
 	context->lockset_known = false;
-	if (held->core_depth)
-		return;
-	context->hot.own_locks++;
-	lg_flags_open(context, held);
+	return held;
 }
 
 static int innermost_rwsem(const struct lg_observed *observed)
@@ -311,7 +314,7 @@ static int innermost_rwsem(const struct lg_observed *observed)
 
 /*
  * Holds a rule's promise against what the core really holds, and corrects the mode in @flags.
- * False if the lock does not count. Models run with preemption off.
+ * False if the lock does not count. With preemption off.
  */
 static bool is_promise_kept(struct lg_context *context, const struct lockgap_site *site,
 			    unsigned long lock, u8 *flags)
@@ -337,62 +340,134 @@ static bool is_promise_kept(struct lg_context *context, const struct lockgap_sit
 	/* A function that is two kinds of callback gets the promises of both. */
 	if (!context->has_other_model)
 		lg_record(LOCKGAP_RECORD_NOT_HELD,
-			  lockgap_key_of(site->id, context->frames[context->depth - 1].function_id,
+			  lockgap_key_of(site->id, context->frames[context->hot.depth - 1].function_id,
 					 0, 0));
 	return false;
 }
 
-static noinline void hold_with_care(struct lg_context *context, struct lockgap_site *site,
+static bool has_room_for(struct lg_context *context, const struct lockgap_site *site)
+{
+	if (site->flags & LOCKGAP_LOCK_TOKEN)
+		limit_tokens_of(context, site);
+	return context->held_count < LG_MAX_HELD || make_room(context);
+}
+
+/* False if there is nothing to take. */
+static bool prepare_to_take(struct lg_context *context, const struct lockgap_site *site,
+			    unsigned long lock)
+{
+	struct lg_held *held;
+
+	if (!lock || context == &lg_nowhere)
+		return false;
+	held = find_held(context, lock);
+	if (held && site->flags & LOCKGAP_LOCK_TOKEN)
+		return false;
+	/* It could not have been taken again unless something had let it go. */
+	if (held && held->state & LG_HELD_OBSERVED && !is_shared(held))
+		unlock(context, held);
+	return true;
+}
+
+static noinline void lock_with_care(struct lg_context *context, struct lockgap_site *site,
 				    unsigned long lock)
 {
-	struct lg_held *held = find_held(context, lock);
-	u8 flags = site->flags;
+	struct lg_held *held;
 
-	if (!lock || (flags & LOCKGAP_LOCK_TOKEN && held))
+	if (!prepare_to_take(context, site, lock) || !has_room_for(context, site))
 		return;
-	/* It could not have been taken again unless something had let it go. */
-	if (held && held->is_observed && !is_shared(held))
-		unlock(context, held);
-	if (context->model_depth && !is_promise_kept(context, site, lock, &flags))
+	held = remember(context, site, lock);
+	if (lg_observing && preemptible() && is_observed(lock))
+		held->state = LG_HELD_OBSERVED;
+	if (likely(context->hot.own_locks < LG_MAX_SECTIONS)) {
+		lg_flags_open(context, lock);
 		return;
-	if (flags & LOCKGAP_LOCK_TOKEN)
-		limit_tokens_of(context, site);
-	if (context->held_count == LG_MAX_HELD && !make_room(context))
-		return;
-	lg_flags_catch_up(context);
-	hold(context, site, lock, flags);
+	}
+	held->state |= LG_HELD_WITHOUT_SECTION;
+	lg_meet_limit(LG_UNFOLLOWED_SECTIONS, lg_function_of(context));
+	lg_flags_open_blindly(context);
+}
+
+static __always_inline bool needs_care(const struct lg_context *context,
+				       const struct lockgap_site *site, unsigned long lock)
+{
+	return unlikely(!lock || site->flags & (LOCKGAP_LOCK_TOKEN | LOCKGAP_LOCK_OPTIONAL) ||
+			context->held_count >= context->quick_locks);
 }
 
 void __lockgap_lock(struct lockgap_context *hot, struct lockgap_site *site, unsigned long lock)
 {
 	struct lg_context *context = lg_context_of(hot);
 
-	if (unlikely(!lock || site->flags & LOCKGAP_LOCK_TOKEN || hot->own_locks ||
-		     context->model_depth || context->held_count == LG_MAX_HELD))
-		hold_with_care(context, site, lock);
-	else
-		hold(context, site, lock, site->flags);
+	if (needs_care(context, site, lock)) {
+		lock_with_care(context, site, lock);
+		return;
+	}
+	remember(context, site, lock);
+	lg_flags_open(context, lock);
 }
 EXPORT_SYMBOL(__lockgap_lock);
+
+static noinline void hold_with_care(struct lg_context *context, struct lockgap_site *site,
+				    unsigned long lock)
+{
+	u8 flags = site->flags;
+	struct lg_held *held;
+
+	preempt_disable();
+	if (prepare_to_take(context, site, lock) && is_promise_kept(context, site, lock, &flags) &&
+	    has_room_for(context, site)) {
+		held = remember(context, site, lock);
+		held->flags = flags;
+		held->core_depth = context->hot.depth;
+	}
+	preempt_enable();
+}
+
+void __lockgap_hold(struct lockgap_context *hot, struct lockgap_site *site, unsigned long lock)
+{
+	struct lg_context *context = lg_context_of(hot);
+
+	if (needs_care(context, site, lock))
+		hold_with_care(context, site, lock);
+	else
+		remember(context, site, lock)->core_depth = context->hot.depth;
+}
+EXPORT_SYMBOL(__lockgap_hold);
+
+static noinline void unlock_with_care(struct lg_context *context, unsigned long lock)
+{
+	struct lg_held *held = lock ? find_held(context, lock) : NULL;
+
+	if (held)
+		unlock(context, held);
+	else if (lock && context->locks_lost)
+		lg_flags_close_blindly(context, lock);
+}
 
 void __lockgap_unlock(struct lockgap_context *hot, unsigned long lock)
 {
 	struct lg_context *context = lg_context_of(hot);
-	struct lg_held *held = lock ? find_held(context, lock) : NULL;
+	struct lg_held *held = (void *)context + offsetof(struct lg_context, held_guard) +
+			       context->held_count * sizeof(*held);
 
-	if (likely(held))
-		unlock(context, held);
+	if (unlikely(held->lock != lock || held->core_depth | held->state)) {
+		unlock_with_care(context, lock);
+		return;
+	}
+	forget(context, held);
+	lg_flags_close(context);
 }
 EXPORT_SYMBOL(__lockgap_unlock);
 
-void lg_locks_leave_callback(struct lg_context *context)
+static noinline void drop_leftovers(struct lg_context *context)
 {
 	struct lg_held *held = &context->held[context->held_count];
-	bool outermost = context->depth == 1;
+	bool outermost = context->hot.depth == 1;
 
 	while (held-- != context->held) {
 		/* A task may keep a mutex from one callback to the next, as seq_file does. */
-		if (held->core_depth == context->depth ||
+		if (held->core_depth == context->hot.depth ||
 		    (outermost && (is_token(held) || context->level != LOCKGAP_TASK)))
 			unlock(context, held);
 	}
@@ -400,15 +475,22 @@ void lg_locks_leave_callback(struct lg_context *context)
 		context->locks_lost = 0;
 }
 
+void lg_locks_leave_callback(struct lg_context *context)
+{
+	struct lg_held *held = &context->held[context->held_count];
+
+	while (held-- != context->held && held->core_depth == context->hot.depth)
+		forget(context, held);
+	if (context->held_count || context->locks_lost)
+		drop_leftovers(context);
+}
+
 /* If this context took the token, this unlocks it. Otherwise it is a release to the next taker. */
 void lg_unlock_token(struct lg_context *context, unsigned long token)
 {
-	struct lg_held *held = find_held(context, token);
-
-	if (held)
-		unlock(context, held);
-	else
-		lg_release(context, lg_object(token));
+	if (!find_held(context, token))
+		__lockgap_release(&context->hot, token);
+	unlock_with_care(context, token);
 }
 
 void lg_lock_downgrade(struct lg_context *context, unsigned long lock)

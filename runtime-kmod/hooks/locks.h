@@ -15,6 +15,6 @@ bool lg_locks_describe(struct lg_context *context);
 void lg_locks_leave_callback(struct lg_context *context);
 void lg_unlock_token(struct lg_context *context, unsigned long token);
 void lg_lock_downgrade(struct lg_context *context, unsigned long lock);
-void lg_lock_init(unsigned long lock);
+void lg_lock_init(const struct lg_context *context, unsigned long lock);
 
 #endif

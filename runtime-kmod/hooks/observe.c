@@ -16,9 +16,14 @@ static bool observe;
 module_param(observe, bool, 0444);
 MODULE_PARM_DESC(observe, "Watch all of the kernel's locks, and check the rules against them");
 
+bool lg_wants_to_observe(void)
+{
+	return observe;
+}
+
 #if defined(CONFIG_DYNAMIC_FTRACE_WITH_ARGS) && defined(CONFIG_QUEUED_SPINLOCKS)
 
-#define LOOKUP_BITS 8
+#define LOOKUP_BITS 9
 /* A function may begin with one instruction before its call to ftrace. */
 #define LANDING_PAD_BYTES 4
 
@@ -119,13 +124,16 @@ static const struct lock_function functions[] = {
 };
 
 /* By address. One ftrace_ops for all functions means that the kernel is patched only once. */
-static const struct lock_function *lookup[1 << LOOKUP_BITS] __read_mostly;
+static struct place {
+	unsigned long ip;
+	const struct lock_function *function;
+} lookup[1 << LOOKUP_BITS] __read_mostly;
 
-static __always_inline const struct lock_function **place_of(unsigned long ip)
+static __always_inline struct place *place_of(unsigned long ip)
 {
-	unsigned int index = lg_hash(ip / (2 * LANDING_PAD_BYTES), LOOKUP_BITS);
+	unsigned int index = lg_hash(ip, LOOKUP_BITS);
 
-	while (lookup[index] && ip - (unsigned long)lookup[index]->address > LANDING_PAD_BYTES)
+	while (unlikely(lookup[index].ip != ip) && lookup[index].ip)
 		index = (index + 1) % ARRAY_SIZE(lookup);
 	return &lookup[index];
 }
@@ -142,7 +150,7 @@ static __always_inline unsigned long first_argument(struct ftrace_regs *register
 static void on_lock_function(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
 			     struct ftrace_regs *registers)
 {
-	const struct lock_function *function = *place_of(ip);
+	const struct lock_function *function = place_of(ip)->function;
 	struct lg_observed_lock lock;
 
 	if (unlikely(!function))
@@ -176,11 +184,10 @@ static int attach(void)
 	for (function = functions; !error && function < functions + ARRAY_SIZE(functions);
 	     function++) {
 		unsigned long address = (unsigned long)function->address;
+		unsigned long past_pad = address + LANDING_PAD_BYTES;
 
-		/* lookup[] is hashed by a unit that holds both the function and its call to ftrace. */
-		if (address % (2 * LANDING_PAD_BYTES))
-			return -EOPNOTSUPP;
-		*place_of(address) = function;
+		*place_of(address) = (struct place){ address, function };
+		*place_of(past_pad) = (struct place){ past_pad, function };
 		error = ftrace_set_filter_ip(&operations, address, 0, 0);
 	}
 	return error ?: register_ftrace_function(&operations);
@@ -205,7 +212,7 @@ void lg_observe_start(void)
 #endif
 }
 
-/* Whoever frees the lists waits for the probe first: see lg_frees_stop(). */
+/* Whoever frees the lists waits for the probe first: see lg_allocators_stop(). */
 void lg_observe_stop(void)
 {
 	if (lg_observing)

@@ -3,7 +3,10 @@
 #ifndef LOCKGAP_OBSERVE_H
 #define LOCKGAP_OBSERVE_H
 
+#include <linux/types.h>
+
 /* Never fails: lg_observing says how far it got. */
+bool lg_wants_to_observe(void);
 void lg_observe_start(void);
 void lg_observe_stop(void);
 

@@ -1,15 +1,145 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
 #include <linux/export.h>
 
-#include "../common/counters.h"
+#include "../common/records.h"
+#include "lost.h"
 #include "order.h"
+
+static __always_inline unsigned long resolve(unsigned long key)
+{
+	return key == LOCKGAP_KEY_THIS_TASK ? (unsigned long)current : key;
+}
+
+static __always_inline struct lg_clock *object_of(struct lg_context *context, unsigned long key)
+{
+	struct lg_clock *object = lg_objects_recall(&lg_objects, key);
+
+	if (likely(object))
+		return object;
+	object = lg_object(context, resolve(key));
+	lg_objects_note_found(&lg_objects, resolve(key), object);
+	return object;
+}
+
+static noinline void release_with_care(struct lg_context *context, unsigned long key)
+{
+	if (!key)
+		return;
+	if (key == LOCKGAP_KEY_FENCE)
+		context->after_rmb = false;
+	lg_flags_catch_up(context);
+	key = resolve(key);
+	if (key < LOCKGAP_KEY_COUNT)
+		lg_release_known(context, key);
+	else
+		lg_release_key(context, key);
+}
+
+void __lockgap_release(struct lockgap_context *hot, unsigned long key)
+{
+	if (unlikely(key < LOCKGAP_KEY_COUNT || hot->own_locks))
+		release_with_care(lg_context_of(hot), key);
+	else
+		lg_release_key(lg_context_of(hot), key);
+}
+EXPORT_SYMBOL(__lockgap_release);
+
+static noinline void release_under_lock(struct lg_context *context, enum lockgap_key key)
+{
+	lg_flags_acquire(context);
+	lg_release_known(context, key);
+}
+
+static __always_inline void release_known(struct lg_context *context, enum lockgap_key key)
+{
+	if (lg_flags_are_current(context))
+		lg_release_known(context, key);
+	else
+		release_under_lock(context, key);
+}
+
+void __lockgap_release_fence(struct lockgap_context *hot)
+{
+	lg_context_of(hot)->after_rmb = false;
+	release_known(lg_context_of(hot), LOCKGAP_KEY_FENCE);
+}
+EXPORT_SYMBOL(__lockgap_release_fence);
+
+void __lockgap_release_device(struct lockgap_context *hot)
+{
+	release_known(lg_context_of(hot), LOCKGAP_KEY_DEVICE);
+}
+EXPORT_SYMBOL(__lockgap_release_device);
+
+void __lockgap_acquire_fence(struct lockgap_context *hot)
+{
+	lg_context_of(hot)->after_rmb = true;
+	lg_acquire_known(lg_context_of(hot), LOCKGAP_KEY_FENCE);
+}
+EXPORT_SYMBOL(__lockgap_acquire_fence);
+
+void __lockgap_acquire_device(struct lockgap_context *hot)
+{
+	lg_context_of(hot)->serves_device = true;
+	lg_acquire_known(lg_context_of(hot), LOCKGAP_KEY_DEVICE);
+}
+EXPORT_SYMBOL(__lockgap_acquire_device);
+
+void __lockgap_acquire_reply(struct lockgap_context *hot)
+{
+	if (lg_context_of(hot)->serves_device)
+		lg_acquire_known(lg_context_of(hot), LOCKGAP_KEY_DEVICE);
+}
+EXPORT_SYMBOL(__lockgap_acquire_reply);
+
+static noinline void acquire_special(struct lg_context *context, enum lockgap_key key)
+{
+	if (key == LOCKGAP_KEY_FENCE)
+		__lockgap_acquire_fence(&context->hot);
+	else if (key == LOCKGAP_KEY_DEVICE)
+		__lockgap_acquire_device(&context->hot);
+	else if (key == LOCKGAP_KEY_REPLY)
+		__lockgap_acquire_reply(&context->hot);
+	else if (key == LOCKGAP_KEY_THIS_TASK)
+		lg_acquire_key(context, resolve(key));
+	else
+		lg_acquire_well_known(context->thread, key);
+}
+
+void __lockgap_acquire(struct lockgap_context *hot, unsigned long key)
+{
+	if (likely(key >= LOCKGAP_KEY_COUNT))
+		lg_acquire_key(lg_context_of(hot), key);
+	else if (key)
+		acquire_special(lg_context_of(hot), key);
+}
+EXPORT_SYMBOL(__lockgap_acquire);
+
+static noinline void defer_without_room(struct lg_context *context, unsigned long key)
+{
+	lg_owe(resolve(key));
+	if (context == &lg_nowhere)
+		return;
+	lg_meet_limit(LG_DROPPED_PATH_TOO_DEEP, lg_function_of(context));
+	context->owes = true;
+}
+
+void __lockgap_release_on_return(struct lockgap_context *hot, unsigned long key)
+{
+	struct lg_context *context = lg_context_of(hot);
+
+	if (unlikely(context->deferred_count == LG_MAX_DEFERRED))
+		defer_without_room(context, key);
+	else
+		context->deferred[context->deferred_count++] = key;
+}
+EXPORT_SYMBOL(__lockgap_release_on_return);
 
 /*
  * Something woke or started this context. If we did not see what, it may have
  * been anything, so everything so far has to count as ordered before it.
  */
-static __always_inline void follow_post(struct lg_context *context, struct lg_clock *object,
-					bool uses_it_up)
+static void follow_post(struct lg_context *context, struct lg_clock *object, bool uses_it_up)
 {
 	if (unlikely(!READ_ONCE(object->posted)))
 		lg_clock_after_all(&lg_timeline, context->thread);
@@ -17,117 +147,155 @@ static __always_inline void follow_post(struct lg_context *context, struct lg_cl
 		WRITE_ONCE(object->posted, false);
 }
 
-static void release_on_return(struct lg_context *context, unsigned long key)
-{
-	if (likely(context->deferred_count < LG_MAX_DEFERRED)) {
-		context->deferred[context->deferred_count++] = key;
-		return;
-	}
-	lg_count(LG_DROPPED_PATH_TOO_DEEP);
-	context->lost_release = true;
-}
-
-static atomic_t *runners_of(struct lg_clock *thread)
-{
-	return (atomic_t *)&thread->runners;
-}
-
-void lg_leave_thread(struct lg_context *context, struct lg_clock *thread)
-{
-	atomic_dec(runners_of(context->thread));
-	context->thread = thread;
-	context->epoch = 0;
-}
-
 /* The callback from the core that the context is in. */
-static const struct lg_frame *current_callback(const struct lg_context *context)
+static __always_inline const struct lg_frame *current_callback(const struct lg_context *context)
 {
-	const struct lg_frame *frame = &context->frames[min_t(u32, context->depth, LG_MAX_DEPTH)];
+	const struct lg_frame *frame = &context->frames[min_t(u32, context->hot.depth, LG_MAX_DEPTH)];
 
 	while (--frame > context->frames && !(frame->flags & LG_FRAME_FROM_CORE))
 		;
 	return frame;
 }
 
+static __always_inline void enter_thread(struct lg_context *context, struct lg_clock *thread)
+{
+	context->thread = thread;
+	context->epoch = 0;
+	atomic_inc(lg_runners_of(thread));
+}
+
 /*
  * The runs of one callback form a logical thread, whichever CPU or kworker they
  * run on. So do all the items of an ordered queue.
  */
-static void run_as(struct lg_context *context, struct lg_clock *object, unsigned long key)
+static noinline void run_as(struct lg_context *context, unsigned long key, bool uses_up_post)
 {
+	struct lg_clock *object = object_of(context, key);
 	unsigned long queue = READ_ONCE(object->queue);
 	struct lg_clock *caller = current_callback(context)->thread;
 	struct lg_clock *ordered = queue ? lg_objects_find(&lg_objects, queue) : NULL;
 
+	if (unlikely(context == &lg_nowhere)) {
+		lg_owe(resolve(key));
+		lg_owe(queue);
+		return;
+	}
 	if (ordered && READ_ONCE(ordered->ordered_queue) != queue)
 		ordered = NULL;
 	lg_flags_catch_up(context);
 	/* A function that is two kinds of callback has two models. */
 	if (context->thread != caller)
 		lg_leave_thread(context, caller);
-	if (caller != (ordered ?: object)) {
-		context->thread = ordered ?: object;
-		context->epoch = 0;
-		atomic_inc(runners_of(context->thread));
-	}
+	if (caller != (ordered ?: object))
+		enter_thread(context, ordered ?: object);
 	if (ordered)
-		lg_acquire(context, object);
+		lg_clock_acquire(context->thread, object);
 	if (queue)
-		release_on_return(context, ordered ? key : queue);
+		__lockgap_release_on_return(&context->hot, ordered ? key : queue);
+	follow_post(context, object, uses_up_post);
 }
 
-/* What is left of the callback knows its run so far, but the next run does not wait for it. */
-static void end_run(struct lg_context *context, const struct lg_clock *object)
+/* Mostly a handler or a poll that the context begins with, and that has run before. */
+void __lockgap_run_serial(struct lockgap_context *hot, unsigned long key)
+{
+	struct lg_context *context = lg_context_of(hot);
+	struct lg_clock *object;
+
+	if (unlikely(!key))
+		return;
+	object = lg_objects_recall(&lg_objects, key);
+	if (likely(object && !hot->own_locks && context->thread == context->own &&
+		   !READ_ONCE(object->queue) && READ_ONCE(object->posted)))
+		enter_thread(context, object);
+	else
+		run_as(context, key, false);
+}
+EXPORT_SYMBOL(__lockgap_run_serial);
+
+static __always_inline void return_to_caller(struct lg_context *context, struct lg_clock *caller)
+{
+	struct lg_clock *object = context->thread;
+
+	atomic_dec(lg_runners_of(object));
+	context->thread = caller;
+	context->epoch = 0;
+	lg_clock_acquire(caller, object);
+}
+
+static noinline void end_nested_run(struct lg_context *context)
 {
 	struct lg_clock *caller = current_callback(context)->thread;
 
-	if (context->thread != object || context->thread == caller)
+	if (context->thread == caller)
 		return;
 	lg_flags_catch_up(context);
-	lg_leave_thread(context, caller);
-	lg_acquire(context, object);
+	return_to_caller(context, caller);
 }
 
-static void post(struct lg_context *context, struct lg_clock *object)
+/* What is left of the callback knows its run so far, but the next run does not wait for it. */
+void __lockgap_end_run(struct lockgap_context *hot, unsigned long key)
 {
-	lg_release(context, object);
+	struct lg_context *context = lg_context_of(hot);
+
+	if (!key || READ_ONCE(context->thread->key) != key)
+		return;
+	if (likely(context->hot.depth == 1 && !hot->own_locks))
+		return_to_caller(context, context->own);
+	else
+		end_nested_run(context);
+}
+EXPORT_SYMBOL(__lockgap_end_run);
+
+static noinline void post(struct lg_context *context, unsigned long key)
+{
+	struct lg_clock *object = object_of(context, key);
+
+	lg_flags_catch_up(context);
+	context->epoch = 0;
+	lg_release_to(context->thread, object);
 	if (!READ_ONCE(object->posted))
 		WRITE_ONCE(object->posted, true);
-	if (unlikely(context->next_queue && READ_ONCE(object->queue) != context->next_queue))
+	if (context->next_queue && READ_ONCE(object->queue) != context->next_queue)
 		WRITE_ONCE(object->queue, context->next_queue);
 	context->next_queue = 0;
 }
+
+void __lockgap_post(struct lockgap_context *hot, unsigned long key)
+{
+	struct lg_context *context = lg_context_of(hot);
+	struct lg_clock *object;
+
+	if (unlikely(!key))
+		return;
+	object = lg_objects_recall(&lg_objects, key);
+	if (unlikely(!object || hot->own_locks || context->next_queue ||
+		     !READ_ONCE(object->posted))) {
+		post(context, key);
+		return;
+	}
+	context->epoch = 0;
+	lg_clock_release(context->thread, object);
+}
+EXPORT_SYMBOL(__lockgap_post);
 
 void lg_order_event(struct lg_context *context, enum lockgap_event event, unsigned long key)
 {
 	struct lg_clock *object;
 
 	switch (event) {
-	case LOCKGAP_POST:
-		post(context, lg_object(key));
-		break;
 	case LOCKGAP_ORDERED_QUEUE:
-		WRITE_ONCE(lg_object(key)->ordered_queue, key);
+		WRITE_ONCE(object_of(context, key)->ordered_queue, key);
 		break;
 	case LOCKGAP_QUEUE_ON:
 		context->next_queue = key;
 		break;
 	case LOCKGAP_WOKEN:
-		object = lg_object(key);
-		lg_acquire(context, object);
+		object = object_of(context, key);
+		lg_clock_acquire(context->thread, object);
 		follow_post(context, object, true);
 		break;
 	case LOCKGAP_RUN_POSTED:
-	case LOCKGAP_RUN_SERIAL:
-		object = lg_object(key);
-		run_as(context, object, key);
-		follow_post(context, object, event == LOCKGAP_RUN_POSTED);
-		break;
-	case LOCKGAP_END_RUN:
-		end_run(context, lg_object_to_read(key));
-		break;
-	case LOCKGAP_RELEASE_ON_RETURN:
-		release_on_return(context, key);
+		run_as(context, key, true);
 		break;
 	case LOCKGAP_AFTER_ALL:
 		lg_clock_after_all(&lg_timeline, context->thread);
@@ -136,32 +304,3 @@ void lg_order_event(struct lg_context *context, enum lockgap_event event, unsign
 		break;
 	}
 }
-
-void __lockgap_release(struct lockgap_context *hot, unsigned long key)
-{
-	struct lg_context *context = lg_context_of(hot);
-
-	if (key == LOCKGAP_KEY_FENCE)
-		context->after_rmb = false;
-	if (unlikely(context == &lg_nowhere))
-		lg_order_lost();
-	else if (likely(key))
-		lg_release(context, lg_object(key));
-}
-EXPORT_SYMBOL(__lockgap_release);
-
-void __lockgap_acquire(struct lockgap_context *hot, unsigned long key)
-{
-	struct lg_context *context = lg_context_of(hot);
-
-	if (key == LOCKGAP_KEY_REPLY)
-		key = context->serves_device ? LOCKGAP_KEY_DEVICE : LOCKGAP_KEY_NONE;
-	if (unlikely(!key))
-		return;
-	if (key == LOCKGAP_KEY_FENCE)
-		context->after_rmb = true;
-	if (key == LOCKGAP_KEY_DEVICE)
-		context->serves_device = true;
-	lg_acquire(context, lg_object_to_read(key));
-}
-EXPORT_SYMBOL(__lockgap_acquire);

@@ -4,22 +4,25 @@
 #define LOCKGAP_ORDER_H
 
 #include "flags.h"
-#include "sync.h"
 
+/* For the events that have no hook of their own. */
 void lg_order_event(struct lg_context *context, enum lockgap_event event, unsigned long key);
-/* Ends the run of a callback that had a logical thread of its own, and goes on as @thread. */
-void lg_leave_thread(struct lg_context *context, struct lg_clock *thread);
 
-static __always_inline void lg_release(struct lg_context *context, struct lg_clock *object)
+static __always_inline atomic_t *lg_runners_of(struct lg_clock *thread)
 {
-	lg_flags_catch_up(context);
-	context->epoch = 0;
-	lg_clock_release(context->thread, object);
+	return (atomic_t *)&thread->runners;
 }
 
-static __always_inline void lg_acquire(struct lg_context *context, const struct lg_clock *object)
+/* Ends the run of a callback that had a logical thread of its own, and goes on as @thread. */
+static __always_inline void lg_leave_thread(struct lg_context *context, struct lg_clock *thread)
 {
-	lg_clock_acquire(context->thread, object);
+	struct lg_clock *left = context->thread;
+
+	atomic_dec(lg_runners_of(left));
+	context->thread = thread;
+	context->epoch = 0;
+	if (unlikely(left->spill_of))
+		lg_objects_share_spill(&lg_objects, left);
 }
 
 #endif

@@ -2,6 +2,8 @@
 #include "../common/records.h"
 #include "overlap.h"
 
+#define TASKS_PER_SEARCH 8
+
 static u32 extend(u32 path, u32 function_id, u32 call_id)
 {
 	return lg_record(LOCKGAP_RECORD_PATH, lockgap_key_of(path, function_id, call_id, 0));
@@ -9,14 +11,14 @@ static u32 extend(u32 path, u32 function_id, u32 call_id)
 
 u32 lg_current_path(struct lg_context *context)
 {
-	unsigned int known = context->depth;
+	unsigned int known = context->hot.depth;
 	u32 path;
 
 	while (known && !context->frames[known - 1].path)
 		known--;
 	path = known ? context->frames[known - 1].path : 0;
 
-	for (; known < context->depth; known++) {
+	for (; known < context->hot.depth; known++) {
 		struct lg_frame *frame = &context->frames[known];
 
 		path = extend(path, frame->function_id, frame->call_id);
@@ -37,7 +39,7 @@ static u32 path_of_other(const struct lg_context *other)
 	/* Pairs with the barrier in push(). */
 	u32 changes = smp_load_acquire(&other->changes);
 	/* Pairs with the release of the depth in push(). */
-	u32 depth = min_t(u32, smp_load_acquire(&other->depth), LG_MAX_DEPTH);
+	u32 depth = min_t(u32, smp_load_acquire(&other->hot.depth), LG_MAX_DEPTH);
 	u32 path = 0, i;
 
 	for (i = 0; i < depth; i++) {
@@ -62,21 +64,55 @@ static u64 pair_key(u32 a, u32 b)
 	return lockgap_key_of(min(a, b), max(a, b), 0, 0);
 }
 
+static void note_overlap(const struct lg_context *context, u32 path, const struct lg_context *other)
+{
+	u32 other_path;
+
+	if (other == context || other == &lg_nowhere || !READ_ONCE(other->hot.depth))
+		return;
+	other_path = path_of_other(other);
+	if (other_path)
+		lg_record(LOCKGAP_RECORD_OVERLAP, pair_key(path, other_path));
+}
+
+static void search_cpu(const struct lg_context *context, u32 path, unsigned int cpu)
+{
+	unsigned int level;
+
+	for (level = 0; level < LOCKGAP_LEVELS; level++)
+		note_overlap(context, path, READ_ONCE(per_cpu(lg_cpu, cpu).levels[level]));
+}
+
+static unsigned int cpu_after(unsigned int cpu)
+{
+	cpu = cpumask_next(cpu, cpu_online_mask);
+	return cpu < nr_cpu_ids ? cpu : cpumask_first(cpu_online_mask);
+}
+
 void lg_note_overlaps(struct lg_context *context)
+{
+	unsigned int cpu = raw_smp_processor_id(), cursor = context->next_task, i;
+	u32 path = lg_current_path(context);
+	struct lg_context *task = NULL;
+
+	if (!path)
+		return;
+	context->next_cpu = cpu_after(context->next_cpu);
+	if (context->next_cpu == cpu)
+		context->next_cpu = cpu_after(cpu);
+	search_cpu(context, path, cpu);
+	search_cpu(context, path, context->next_cpu);
+	for (i = 0; i < TASKS_PER_SEARCH && (task = lg_next_task_context(&cursor)); i++)
+		note_overlap(context, path, task);
+	context->next_task = task ? cursor : 0;
+}
+
+void lg_note_all_overlaps(struct lg_context *context)
 {
 	u32 path = lg_current_path(context);
 	struct lg_context *other;
 	unsigned int cursor = 0;
 
-	if (!path)
-		return;
-	while ((other = lg_next_context(&cursor))) {
-		u32 other_path;
-
-		if (other == context || !READ_ONCE(other->depth))
-			continue;
-		other_path = path_of_other(other);
-		if (other_path)
-			lg_record(LOCKGAP_RECORD_OVERLAP, pair_key(path, other_path));
-	}
+	while (path && (other = lg_next_context(&cursor)))
+		note_overlap(context, path, other);
 }

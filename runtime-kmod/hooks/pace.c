@@ -32,7 +32,7 @@ static u32 silence_of(const struct lockgap_site *site)
 {
 	u32 last_run = READ_ONCE(pace_of(site)->last_run);
 
-	if (!last_run || !READ_ONCE((site - site->lead)->budget))
+	if (!last_run || ~READ_ONCE((site - site->lead)->open))
 		return 0;
 	return min_t(u32, (u32)jiffies - last_run, LONGEST_INTERVAL);
 }

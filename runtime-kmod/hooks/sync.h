@@ -5,37 +5,31 @@
 
 #include <linux/sched.h>
 
-#include "../tables/objects.h"
+#include "../tables/memo.h"
 
 extern struct lg_timeline lg_timeline;
 extern struct lg_objects lg_objects;
-extern struct lg_clock lg_well_known[LOCKGAP_KEY_COUNT];
+/* The keys that exist once. Returning callbacks have a clock on each CPU instead. */
+extern struct lg_clock *lg_well_known[LOCKGAP_KEY_COUNT];
 
 int lg_sync_init(void);
-u32 lg_new_clock_id(void);
-/* An ordering event was lost, so nothing that came before it can be judged. */
-void lg_order_lost(void);
-struct lg_clock *lg_new_object(unsigned long key);
+/* After all else, since it takes the memory that is left. */
+int lg_sync_fill_arena(void);
+/* Only while loading. The array has steps of lg_clock_size(). */
+struct lg_clock *lg_new_clocks(unsigned int count, bool is_callback);
+/* The memo for the contexts that run on this CPU. */
+struct lg_memo *lg_memo_of_cpu(unsigned int cpu);
+void lg_sync_tick(void);
 
-static __always_inline unsigned long lg_resolve_key(unsigned long key)
-{
-	return key == LOCKGAP_KEY_THIS_TASK ? (unsigned long)current : key;
-}
+/* @function_id is named if a limit is met. */
+struct lg_clock *lg_new_object(unsigned long key, u32 function_id);
+void lg_release_to(const struct lg_clock *thread, struct lg_clock *object);
+void lg_release_well_known(struct lg_clock *thread, enum lockgap_key key);
+void lg_acquire_well_known(struct lg_clock *thread, enum lockgap_key key);
 
-/* To release to, or to change. */
-static __always_inline struct lg_clock *lg_object(unsigned long key)
+static inline struct lg_clock *lg_clock_at(struct lg_clock *clocks, unsigned int index)
 {
-	key = lg_resolve_key(key);
-	if (key < LOCKGAP_KEY_COUNT)
-		return &lg_well_known[key];
-	return lg_objects_find(&lg_objects, key) ?: lg_new_object(key);
-}
-
-/* To acquire, which gives the key no clock of its own. */
-static __always_inline const struct lg_clock *lg_object_to_read(unsigned long key)
-{
-	key = lg_resolve_key(key);
-	return key < LOCKGAP_KEY_COUNT ? &lg_well_known[key] : lg_objects_read(&lg_objects, key);
+	return (void *)clocks + index * lg_clock_size(&lg_timeline);
 }
 
 #endif

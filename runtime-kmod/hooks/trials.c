@@ -198,7 +198,7 @@ static bool is_on_likely_bytes(struct lg_side *side, const struct lg_arrival *ar
 	WRITE_ONCE(side->blind_arrivals, blind);
 	return !blind || (READ_ONCE(side->blind_stalls) < limits[side->kind].blind_stalls &&
 			  (blind == LONGEST_WALK || hweight32(READ_ONCE(arrival->site->spread)) == 1 ||
-			   lg_site_is_cold(arrival->site - arrival->site->lead)));
+			   arrival->is_rare));
 }
 
 static bool is_due(struct lg_side *side, const struct lg_arrival *arrival)
@@ -218,13 +218,14 @@ struct wish {
  * Waiting costs the pause between two runs of the awaited access. So the rarer of two is the one
  * to stall, and for long enough that the other comes round.
  */
-static struct wish wish_of(const struct lg_side *side, const struct lockgap_site *stalled,
+static struct wish wish_of(const struct lg_side *side, const struct lg_arrival *stalled,
 			   const struct lockgap_site *awaited, u64 reach_ns)
 {
 	u64 lag_ns = (u64)READ_ONCE(side->lag_us) * NSEC_PER_USEC;
 	/* An access that the stall held back comes at once afterwards. Its pauses are our own doing. */
-	u64 own = lg_pace_interval_ns(stalled), other = lag_ns ?: lg_pace_interval_ns(awaited);
-	bool is_rare = lg_site_is_cold(stalled - stalled->lead) || own > reach_ns;
+	u64 own = lg_pace_interval_ns(stalled->site);
+	u64 other = lag_ns ?: lg_pace_interval_ns(awaited);
+	bool is_rare = stalled->is_rare || own > reach_ns;
 	unsigned int doublings = is_rare && !lag_ns ? MAX_DOUBLINGS : READ_ONCE(side->doublings);
 	u64 least_ns = reach_ns >> (HALVINGS - doublings);
 	struct wish wish = { LG_LONG_SHOT, clamp(PAUSES_TO_WAIT * other, least_ns, reach_ns) };
@@ -235,7 +236,7 @@ static struct wish wish_of(const struct lg_side *side, const struct lockgap_site
 	if (other > PAUSES_TO_WAIT * reach_ns)
 		return wish;
 	/* A few short stalls may refute it, so it does not wait behind the long ones. */
-	if ((lag_ns || READ_ONCE(side->chances)) && !lg_site_is_cold(awaited - awaited->lead))
+	if ((lag_ns || READ_ONCE(side->chances)) && !lg_site_is_cold(awaited))
 		wish = (struct wish){ LG_RARE_ACCESS, min(wish.length_ns, reach_ns / SHORT_STALL) };
 	else if (is_rare && (own >= other || !READ_ONCE(side->stalls)))
 		wish.urgency = LG_RARE_ACCESS;
@@ -258,7 +259,7 @@ static void gather(const u16 *list, const struct lg_arrival *arrival, u64 reach_
 			break;
 		if (!site || !is_due(side, arrival))
 			continue;
-		wish = wish_of(side, arrival->site, site, reach_ns);
+		wish = wish_of(side, arrival, site, reach_ns);
 		awaited->sides[awaited->count++] = side;
 		if (wish.urgency < awaited->urgency ||
 		    (wish.urgency == awaited->urgency && wish.length_ns > awaited->length_ns)) {

@@ -39,6 +39,7 @@ struct lg_side {
 struct lg_arrival {
 	struct lockgap_site *site;
 	u32 class_id;
+	bool is_rare;	/* at this site, under these lock classes */
 	/* The sites of others that have touched the same bytes. */
 	unsigned int met_count;
 	u32 met[LG_CELL_ENTRIES];

@@ -3,6 +3,7 @@
 #include <linux/rcupdate.h>
 
 #include "../common/records.h"
+#include "../common/ticker.h"
 #include "locks.h"
 #include "overlap.h"
 #include "sampling.h"
@@ -35,10 +36,15 @@ static enum phase phase_of(u32 state)
 	return state % PHASES;
 }
 
+static u32 state_after(u32 state)
+{
+	return (state + 1) % (PHASES << 24);
+}
+
 static void advance(struct watch *watch)
 {
 	/* What the next phase needs is in place before others see it begin. */
-	smp_store_release(&watch->state, (watch->state + 1) % (PHASES << 24));
+	smp_store_release(&watch->state, state_after(watch->state));
 }
 
 static void for_awaited_sites(const struct watch *watch, void (*change)(struct lockgap_site *site))
@@ -56,6 +62,19 @@ static void for_awaited_sites(const struct watch *watch, void (*change)(struct l
 	rcu_read_unlock();
 }
 
+static void pin_again(const struct watch *watch)
+{
+	u32 state = READ_ONCE(watch->state);
+
+	if (phase_of(state) != STALLED)
+		return;
+	for_awaited_sites(watch, lg_pin);
+	/* If it has ended meanwhile, nobody else would unpin them. */
+	smp_mb();
+	if (READ_ONCE(watch->state) != state)
+		for_awaited_sites(watch, lg_unpin);
+}
+
 static void end_watch(struct watch *watch)
 {
 	unsigned long others;
@@ -69,27 +88,29 @@ static void end_watch(struct watch *watch)
 	clear_bit_unlock(watch - watches, &lg_watches_in_use);
 
 	others = READ_ONCE(lg_watches_in_use);
-	for_each_set_bit(i, &others, MAX_WATCHES) {
-		if (phase_of(READ_ONCE(watches[i].state)) == STALLED)
-			for_awaited_sites(&watches[i], lg_pin);
-	}
+	for_each_set_bit(i, &others, MAX_WATCHES)
+		pin_again(&watches[i]);
 }
 
-void lg_watch_tick(void)
+/* Until then the awaited sites are checked in full, so whoever sees that it is over ends it. */
+static void end_if_over(struct watch *watch)
+{
+	/* Pairs with the release in advance(). */
+	u32 state = smp_load_acquire(&watch->state);
+
+	if (phase_of(state) == AFTERWARDS && ktime_get_mono_fast_ns() > READ_ONCE(watch->until) &&
+	    cmpxchg(&watch->state, state, state_after(state)) == state)
+		end_watch(watch);
+}
+
+bool lg_watch_tick(void)
 {
 	unsigned long in_use = READ_ONCE(lg_watches_in_use);
 	unsigned int i;
 
-	for_each_set_bit(i, &in_use, MAX_WATCHES) {
-		struct watch *watch = &watches[i];
-		/* Pairs with the release in advance(). */
-		u32 state = smp_load_acquire(&watch->state);
-
-		if (phase_of(state) == AFTERWARDS && ktime_get_mono_fast_ns() > watch->until) {
-			advance(watch);
-			end_watch(watch);
-		}
-	}
+	for_each_set_bit(i, &in_use, MAX_WATCHES)
+		end_if_over(&watches[i]);
+	return READ_ONCE(lg_watches_in_use);
 }
 
 static void note_witness(const struct watch *seen, const struct lg_shadow_entry *entry)
@@ -116,7 +137,7 @@ static bool comes_often(const struct lg_side *side)
 {
 	const struct lockgap_site *site = lg_site(side->awaited_site);
 
-	return site && !lg_site_is_cold(site - site->lead);
+	return site && !lg_site_is_cold(site);
 }
 
 static void note_latecomer(struct watch *watch, const struct watch *seen,
@@ -173,7 +194,7 @@ static bool is_inside(u32 function_id, const struct lg_context *except)
 	unsigned int cursor = 0;
 
 	while ((other = lg_next_context(&cursor))) {
-		if (other != except && READ_ONCE(other->depth) &&
+		if (other != except && READ_ONCE(other->hot.depth) &&
 		    READ_ONCE(other->frames[0].function_id) == function_id)
 			return true;
 	}
@@ -254,7 +275,7 @@ static noinline void stall_and_watch(struct lg_context *context, const struct lg
 	number = atomic_inc_return(&lg_newest_stall);
 	advance(watch);
 
-	lg_note_overlaps(context);
+	lg_note_all_overlaps(context);
 	lg_stall_until(&stall, awaited->length_ns, is_settled, &waiting);
 
 	note_who_was_free(watch, number);
@@ -263,6 +284,7 @@ static noinline void stall_and_watch(struct lg_context *context, const struct lg
 	advance(watch);
 	/* Whoever comes after this context has moved on must not find it stalled. */
 	smp_mb();
+	lg_tick_soon();
 }
 
 void lg_watch_access(struct lg_context *context, const struct lg_arrival *arrival,
@@ -275,6 +297,8 @@ void lg_watch_access(struct lg_context *context, const struct lg_arrival *arriva
 
 	preempt_disable();
 	for_each_set_bit(i, &in_use, MAX_WATCHES) {
+		if (!arrival->is_rare)
+			end_if_over(&watches[i]);
 		/* Only a hint: compare() checks its own copy. */
 		if (!overlaps(data_race(watches[i].bytes), bytes))
 			continue;

@@ -20,8 +20,8 @@ extern atomic_t lg_newest_stall;
 /* For each checked access: looks at others' watches, and may stall. */
 void lg_watch_access(struct lg_context *context, const struct lg_arrival *arrival,
 		     const struct lg_shadow_entry *entry, struct lg_range bytes);
-/* From the log's writer: ends the watches whose time is up. */
-void lg_watch_tick(void);
+/* Ends the watches whose time is up. True if some are left. */
+bool lg_watch_tick(void);
 
 static __always_inline void lg_watch_note_entry(struct lockgap_site *callback)
 {

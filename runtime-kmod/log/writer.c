@@ -2,18 +2,17 @@
 #define pr_fmt(fmt) "lockgap: " fmt
 
 #include <linux/crc32.h>
+#include <linux/freezer.h>
 #include <linux/fs.h>
 #include <linux/kthread.h>
 #include <linux/module.h>
 #include <linux/random.h>
+#include <linux/suspend.h>
 #include <linux/utsname.h>
 
 #include "../common/arena.h"
 #include "../common/records.h"
 #include "../hooks/observed.h"
-#include "../hooks/sampling.h"
-#include "../hooks/sync.h"
-#include "../hooks/watch.h"
 #include "totals.h"
 #include "writer.h"
 
@@ -37,12 +36,14 @@ struct place {
 };
 
 static struct task_struct *writer;
+static DECLARE_WAIT_QUEUE_HEAD(news);
+static bool has_news;
 /* Guards all below. */
 static DEFINE_MUTEX(log_lock);
 static struct file *log_file;
 static loff_t log_end;
 static u32 sequence, salt;
-static bool unsynced, failed;
+static bool unsynced, failed, is_suspended;
 static struct place last_counters;
 static struct chunk *records, *text;
 static unsigned long started, flushed, counted, dropped_when_counted;
@@ -171,9 +172,14 @@ static void overwrite_counters(void)
 }
 
 /* Rarer and rarer, so that the log does not grow with the length of the run. */
+static unsigned long next_counters(void)
+{
+	return counted + HZ / 2 + (counted - started) / 4;
+}
+
 static bool counters_are_due(void)
 {
-	return time_after(jiffies, counted + HZ / 2 + (counted - started) / 4) ||
+	return time_after_eq(jiffies, next_counters()) ||
 	       (!dropped_when_counted && lg_dropped_total());
 }
 
@@ -232,33 +238,79 @@ static void flush(bool closing)
 	flushed = jiffies;
 }
 
-static int write_periodically(void *unused)
+/* Returns how long there is nothing to do, unless there is news. */
+static long write_what_is_due(void)
 {
-	/* Hooks cannot wake a thread from every context, so it wakes itself. */
+	unsigned long next_flush = flushed + FLUSH_INTERVAL;
+
+	if (is_suspended)
+		return MAX_SCHEDULE_TIMEOUT;
+	collect();
+	if (time_before(jiffies, next_flush))
+		return max_t(long, next_flush - jiffies, 1);
+	flush(false);
+	return max_t(long, next_counters() - jiffies, 1);
+}
+
+static int keep_writing(void *unused)
+{
+	long pause = 1;
+
 	set_user_nice(current, MIN_NICE);
+	set_freezable();
 	while (!kthread_should_stop()) {
-		schedule_timeout_interruptible(msecs_to_jiffies(LG_TICK_MS));
-		lg_sampling_tick();
-		lg_watch_tick();
-		WRITE_ONCE(lg_objects.now, lg_objects.now + 1);
+		wait_event_freezable_timeout(news, xchg(&has_news, false) || kthread_should_stop(),
+					     pause);
 		mutex_lock(&log_lock);
-		collect();
-		if (time_after_eq(jiffies, flushed + FLUSH_INTERVAL))
-			flush(false);
+		pause = write_what_is_due();
 		mutex_unlock(&log_lock);
 	}
 	return 0;
+}
+
+static void wake_writer(void)
+{
+	WRITE_ONCE(has_news, true);
+	wake_up(&news);
+}
+
+void lg_writer_tick(void)
+{
+	if (lg_records_take_news())
+		wake_writer();
+}
+
+/*
+ * Freezing the thread is not enough: a sync could wait for a journal's thread that froze first.
+ * So writing ends before anything freezes, and the queues keep what comes until the resume.
+ */
+static int on_power_event(struct notifier_block *block, unsigned long event, void *unused)
+{
+	mutex_lock(&log_lock);
+	if (!is_suspended) {
+		collect();
+		flush(false);
+	}
+	is_suspended = event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE ||
+		       event == PM_RESTORE_PREPARE;
+	mutex_unlock(&log_lock);
+	wake_writer();
+	return NOTIFY_OK;
+}
+
+static struct notifier_block power_notifier = { .notifier_call = on_power_event };
+
+int lg_writer_init(void)
+{
+	records = lg_arena_alloc(LOCKGAP_MAX_CHUNK_BYTES);
+	text = lg_arena_alloc(LOCKGAP_MAX_CHUNK_BYTES);
+	return records && text ? 0 : -ENOMEM;
 }
 
 int lg_writer_start(void)
 {
 	struct lockgap_log_header header = { .version = LOCKGAP_LOG_VERSION };
 	int error = -EIO;
-
-	records = lg_arena_alloc(LOCKGAP_MAX_CHUNK_BYTES);
-	text = lg_arena_alloc(LOCKGAP_MAX_CHUNK_BYTES);
-	if (!records || !text)
-		return -ENOMEM;
 
 	log_file = filp_open(log_path, O_WRONLY | O_CREAT | O_TRUNC | O_LARGEFILE | O_NOFOLLOW,
 			     0644);
@@ -276,16 +328,19 @@ int lg_writer_start(void)
 	if (append(&header, sizeof(header))) {
 		/* Claims the room that overwrite_counters() needs. */
 		write_counters();
-		writer = kthread_run(write_periodically, NULL, "lockgap");
+		writer = kthread_run(keep_writing, NULL, "lockgap");
 		error = PTR_ERR_OR_ZERO(writer);
 	}
 	if (error)
 		filp_close(log_file, NULL);
+	else
+		register_pm_notifier(&power_notifier);
 	return error;
 }
 
 void lg_writer_stop(void)
 {
+	unregister_pm_notifier(&power_notifier);
 	kthread_stop(writer);
 	collect();
 	flush(true);

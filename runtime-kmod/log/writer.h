@@ -5,7 +5,10 @@
 
 #include <linux/types.h>
 
+int lg_writer_init(void);
 int lg_writer_start(void);
+/* Wakes the writer if the hooks have left something for it. */
+void lg_writer_tick(void);
 /* Writes what is left, and closes the log. */
 void lg_writer_stop(void);
 /* May sleep. */

@@ -1,36 +1,41 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
 #include "lifetime.h"
 
-#define PAGE_BYTES (1UL << LG_PAGE_SHIFT)
 /* In place of a page's number, while its bitmaps are being cleared for another. */
 #define CHANGING_HANDS (~0UL)
 /* Only so much of a large buffer is marked as the driver's own. */
-#define MAX_CLAIMED_BYTES (4 * PAGE_BYTES)
+#define MAX_CLAIMED_BYTES (4 * LG_PAGE_BYTES)
 
-static __always_inline struct lg_page_set *set_of(struct lg_lifetimes *lifetimes,
-						  unsigned long address)
+/* True if any granule had been touched. */
+static bool clear_page(struct lg_page *page)
 {
-	return &lifetimes->sets[lg_hash(address >> LG_PAGE_SHIFT, lifetimes->bits)];
+	unsigned int word;
+	u64 touched = 0;
+
+	for (word = 0; word < LG_PAGE_WORDS; word++) {
+		touched |= READ_ONCE(page->touched[word]);
+		WRITE_ONCE(page->touched[word], 0);
+		WRITE_ONCE(page->allocated[word], 0);
+	}
+	return touched;
 }
 
-static __always_inline struct lg_page *find(struct lg_lifetimes *lifetimes, unsigned long address)
+static bool end_alias(struct lg_lifetimes *lifetimes, struct lg_page *page)
 {
-	struct lg_page_set *set = set_of(lifetimes, address);
-	unsigned int way;
+	unsigned long address = READ_ONCE(page->alias);
+	struct lg_page *alias = address ? lg_find_page(lifetimes, address) : NULL;
 
-	for (way = 0; way < LG_PAGE_WAYS; way++) {
-		if (READ_ONCE(set->numbers[way]) == address >> LG_PAGE_SHIFT)
-			return &set->pages[way];
-	}
-	return NULL;
+	WRITE_ONCE(page->alias, 0);
+	return alias && clear_page(alias);
 }
 
 static struct lg_page *find_or_add(struct lg_lifetimes *lifetimes, unsigned long address)
 {
-	struct lg_page_set *set = set_of(lifetimes, address);
-	struct lg_page *page = find(lifetimes, address);
+	struct lg_page_set *set = lg_page_set_of(lifetimes, address);
+	struct lg_page *page = lg_find_page(lifetimes, address);
 	unsigned long number;
-	unsigned int way, word;
+	unsigned int way;
+	bool has_lost;
 
 	if (page)
 		return page;
@@ -42,26 +47,26 @@ static struct lg_page *find_or_add(struct lg_lifetimes *lifetimes, unsigned long
 		return NULL;
 
 	/* A rival may have added the page meanwhile, and a free would miss a second copy. */
-	page = find(lifetimes, address);
+	page = lg_find_page(lifetimes, address);
 	if (page) {
 		WRITE_ONCE(set->numbers[way], 0);
 		return page;
 	}
 
 	page = &set->pages[way];
-	for (word = 0; word < LG_PAGE_WORDS; word++) {
-		WRITE_ONCE(page->touched[word], 0);
-		WRITE_ONCE(page->allocated[word], 0);
-	}
+	/* Nothing would end the alias's life any more. */
+	has_lost = end_alias(lifetimes, page);
+	if (clear_page(page) || has_lost)
+		lg_add(&set->evictions, 1);
+	WRITE_ONCE(set->next_victim, way + 1);
 	/* Nobody may find the new page with the bits of the evicted one. */
 	smp_store_release(&set->numbers[way], address >> LG_PAGE_SHIFT);
-	WRITE_ONCE(set->next_victim, way + 1);
 	return page;
 }
 
 static __always_inline unsigned int granule_in_page(unsigned long address)
 {
-	return (address & (PAGE_BYTES - 1)) >> LG_GRANULE_SHIFT;
+	return (address & (LG_PAGE_BYTES - 1)) >> LG_GRANULE_SHIFT;
 }
 
 static __always_inline bool is_set(const u64 *words, unsigned long address)
@@ -103,12 +108,14 @@ static __always_inline void renew_range(struct lg_lifetimes *lifetimes, unsigned
 					unsigned long size, bool allocated)
 {
 	while (size) {
-		unsigned long step = min(size, PAGE_BYTES - (address & (PAGE_BYTES - 1)));
+		unsigned long step = min(size, LG_PAGE_BYTES - (address & (LG_PAGE_BYTES - 1)));
 		struct lg_page *page = allocated ? find_or_add(lifetimes, address) :
-						   find(lifetimes, address);
+						   lg_find_page(lifetimes, address);
 
 		if (page)
 			renew(page, address, address + step - 1, allocated);
+		if (page && step == LG_PAGE_BYTES)
+			end_alias(lifetimes, page);
 		address += step;
 		size -= step;
 	}
@@ -129,14 +136,27 @@ enum lg_age lg_lifetime_touch(struct lg_lifetimes *lifetimes, unsigned long addr
 
 bool lg_lifetime_is_touched(struct lg_lifetimes *lifetimes, unsigned long address)
 {
-	struct lg_page *page = find(lifetimes, address);
+	struct lg_page *page = lg_find_page(lifetimes, address);
 
 	return page && is_set(page->touched, address);
 }
 
-bool lg_lifetime_knows_page(struct lg_lifetimes *lifetimes, unsigned long address)
+void lg_lifetime_alias(struct lg_lifetimes *lifetimes, unsigned long address, unsigned long alias)
 {
-	return find(lifetimes, address);
+	struct lg_page *page = find_or_add(lifetimes, address);
+
+	if (page)
+		WRITE_ONCE(page->alias, alias);
+}
+
+unsigned long lg_lifetime_evictions(const struct lg_lifetimes *lifetimes)
+{
+	unsigned long total = 0;
+	unsigned int i;
+
+	for (i = 0; i <= lifetimes->mask; i++)
+		total += READ_ONCE(lifetimes->sets[i].evictions);
+	return total;
 }
 
 void lg_lifetime_begin(struct lg_lifetimes *lifetimes, unsigned long address, unsigned long size)
@@ -144,10 +164,11 @@ void lg_lifetime_begin(struct lg_lifetimes *lifetimes, unsigned long address, un
 	unsigned long claimed = min(size, MAX_CLAIMED_BYTES);
 
 	renew_range(lifetimes, address, claimed, true);
-	lg_lifetime_end(lifetimes, address + claimed, size - claimed);
+	lg_lifetime_end_slow(lifetimes, address + claimed, size - claimed);
 }
 
-void lg_lifetime_end(struct lg_lifetimes *lifetimes, unsigned long address, unsigned long size)
+void lg_lifetime_end_slow(struct lg_lifetimes *lifetimes, unsigned long address,
+			  unsigned long size)
 {
 	renew_range(lifetimes, address, size, false);
 }

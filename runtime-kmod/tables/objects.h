@@ -12,33 +12,67 @@
 #include "clock.h"
 
 #define LG_OBJECT_WAYS 8
+#define LG_CLOCKS_PER_SET (LG_OBJECT_WAYS + 1)
+#define LG_KEY_VERSION_BITS 12
 
 struct lg_object_set {
-	unsigned long keys[LG_OBJECT_WAYS];
+	struct {
+		unsigned long key;
+		struct lg_clock *clock;
+	} ways[LG_OBJECT_WAYS];
 	u32 used[LG_OBJECT_WAYS];
 	u32 busy;
-	struct lg_clock spill;
-	struct lg_clock clocks[LG_OBJECT_WAYS];
+	struct lg_clock *spill;
 };
 
 struct lg_objects {
-	struct lg_object_set *sets;	/* 1 << bits of them, zeroed */
-	unsigned int bits;
+	struct lg_object_set *sets;	/* zeroed */
+	u32 set_count;
 	u32 now;			/* a coarse time, which the owner advances */
+	/* By a key's hash: changes whenever there may be more to acquire from that key. */
+	u32 key_versions[1 << LG_KEY_VERSION_BITS];
+	/* By the same hash: the clock that was last found for such a key, or a spill. */
+	struct lg_clock *last_found[1 << LG_KEY_VERSION_BITS];
 };
 
-/* The clocks get the ids from @first_id on. Returns the next free one. */
-u32 lg_objects_init(struct lg_objects *objects, u32 first_id);
+/* @clocks is zeroed room for LG_CLOCKS_PER_SET for each set. They get the ids from @first_id on. */
+void lg_objects_init(struct lg_objects *objects, const struct lg_timeline *timeline, char *clocks,
+		     u32 first_id);
 /*
- * Gives @key a clock, and says in @evicted whether another lost its own. Never waits: NULL
- * if somebody else is changing that set, or if callbacks are running on all of its clocks.
+ * Gives @key a clock, and says in @evicted whether that cost any key its own. It never waits. So
+ * if somebody else is changing that set, or callbacks run on all of its clocks, it is the spill.
  */
 struct lg_clock *lg_objects_add(struct lg_objects *objects, unsigned long key, bool *evicted);
+/* After a change to a spill in a key's place: that key may have any clock of the set by now. */
+void lg_objects_share_spill(struct lg_objects *objects, const struct lg_clock *spill);
+/* Makes everybody search for their keys again, which marks those as in use. */
+void lg_objects_expire(struct lg_objects *objects);
+
+static __always_inline u32 *lg_key_version(struct lg_objects *objects, unsigned long key)
+{
+	return &objects->key_versions[lg_hash(key, LG_KEY_VERSION_BITS)];
+}
 
 static __always_inline struct lg_object_set *lg_objects_set(const struct lg_objects *objects,
 							    unsigned long key)
 {
-	return &objects->sets[lg_hash(key, objects->bits)];
+	return &objects->sets[(u64)lg_hash(key, 32) * objects->set_count >> 32];
+}
+
+/* Quicker than lg_objects_find(), but it may be NULL although @key has a clock. */
+static __always_inline struct lg_clock *lg_objects_recall(const struct lg_objects *objects,
+							  unsigned long key)
+{
+	struct lg_clock *clock = READ_ONCE(objects->last_found[lg_hash(key, LG_KEY_VERSION_BITS)]);
+
+	/* Pairs with the release in lg_objects_add(). */
+	return likely(smp_load_acquire(&clock->key) == key) ? clock : NULL;
+}
+
+static inline void lg_objects_note_found(struct lg_objects *objects, unsigned long key,
+					 struct lg_clock *clock)
+{
+	WRITE_ONCE(objects->last_found[lg_hash(key, LG_KEY_VERSION_BITS)], clock);
 }
 
 /* NULL if @key, which is not zero, has no clock. */
@@ -46,26 +80,26 @@ static __always_inline struct lg_clock *lg_objects_find(const struct lg_objects 
 							unsigned long key)
 {
 	struct lg_object_set *set = lg_objects_set(objects, key);
-	unsigned int way;
+	u32 now = READ_ONCE(objects->now);
+	unsigned int way = 0;
 
-	for (way = 0; way < LG_OBJECT_WAYS; way++) {
-		/* Pairs with the release in lg_objects_add(). */
-		if (smp_load_acquire(&set->keys[way]) != key)
-			continue;
-		if (unlikely(READ_ONCE(set->used[way]) != READ_ONCE(objects->now)))
-			WRITE_ONCE(set->used[way], READ_ONCE(objects->now));
-		return &set->clocks[way];
+	/* Pairs with the release in lg_objects_add(). */
+	while (unlikely(smp_load_acquire(&set->ways[way].key) != key)) {
+		if (++way == LG_OBJECT_WAYS)
+			return NULL;
 	}
-	return NULL;
+	if (unlikely(READ_ONCE(set->used[way]) != now))
+		WRITE_ONCE(set->used[way], now);
+	return set->ways[way].clock;
 }
 
 /* For an acquire: a clock that knows all that was ever released to @key. */
-static __always_inline const struct lg_clock *lg_objects_read(const struct lg_objects *objects,
-							      unsigned long key)
+static __always_inline struct lg_clock *lg_objects_read(const struct lg_objects *objects,
+							unsigned long key)
 {
-	const struct lg_clock *clock = lg_objects_find(objects, key);
+	struct lg_clock *clock = lg_objects_find(objects, key);
 
-	return clock ? clock : &lg_objects_set(objects, key)->spill;
+	return clock ? clock : lg_objects_set(objects, key)->spill;
 }
 
 #endif

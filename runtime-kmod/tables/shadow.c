@@ -22,10 +22,12 @@ bool lg_shadow_open(struct lg_shadow *shadow, unsigned long granule, struct lg_h
 	if (cmpxchg(&set->busy, 0, 1))
 		return false;
 
+	history->evicted = 0;
 	while (way < LG_CELL_WAYS && set->granules[way] != granule)
 		way++;
 	if (way == LG_CELL_WAYS) {
 		way = least_used_way(set, granule);
+		history->evicted = set->counts[way] ? set->granules[way] : 0;
 		set->granules[way] = granule;
 		set->counts[way] = 0;
 	}
@@ -72,20 +74,25 @@ static struct lg_shadow_entry *most_alike(struct lg_history *history,
 	return best;
 }
 
-void lg_shadow_remember(struct lg_history *history, const struct lg_shadow_entry *entry)
+bool lg_shadow_remember(struct lg_history *history, const struct lg_shadow_entry *entry)
 {
+	struct lg_shadow_entry *old;
 	unsigned int i;
+	bool was_setup;
 
 	for (i = 0; i < *history->count; i++) {
-		struct lg_shadow_entry *old = &history->entries[i];
-
+		old = &history->entries[i];
 		if (old->class_id == entry->class_id && old->bytes == entry->bytes) {
 			*old = *entry;
-			return;
+			return true;
 		}
 	}
-	if (i < LG_CELL_ENTRIES)
+	if (i < LG_CELL_ENTRIES) {
 		history->entries[(*history->count)++] = *entry;
-	else
-		*most_alike(history, entry) = *entry;
+		return true;
+	}
+	old = most_alike(history, entry);
+	was_setup = old->flags & LG_ENTRY_SETUP;
+	*old = *entry;
+	return was_setup;
 }

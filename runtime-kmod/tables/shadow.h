@@ -16,9 +16,9 @@ enum lg_entry_flag {
 struct lg_shadow_entry {
 	u64 epoch;
 	u32 class_id;
+	u16 cpu;
 	u8 bytes;	/* one bit for each byte of the granule */
-	u8 flags;
-	u8 cpu;
+	u8 flags : 2;
 	u8 level : 2;
 	u8 excludes : 3; /* how many levels, from the task up, could not run on this CPU */
 	struct lg_lockset locks;
@@ -45,11 +45,13 @@ struct lg_history {
 	struct lg_cell_set *set;
 	struct lg_shadow_entry *entries;
 	u8 *count;
+	unsigned long evicted;	/* the granule whose history had to make room, or 0 */
 };
 
 /* Never waits: false if somebody else has that part of the shadow open. */
 bool lg_shadow_open(struct lg_shadow *shadow, unsigned long granule, struct lg_history *history);
-void lg_shadow_remember(struct lg_history *history, const struct lg_shadow_entry *entry);
+/* False if it took the place of an access of another class. */
+bool lg_shadow_remember(struct lg_history *history, const struct lg_shadow_entry *entry);
 void lg_shadow_close(struct lg_history *history);
 
 /* They share bytes, and one writes. */

@@ -22,8 +22,8 @@ void publish(struct ring *ring)
 int consume(struct ring *ring) { return smp_load_acquire(&ring->ready); }
 
 // IR-LABEL: define {{.*}} @fences(
-// IR: call void @__lockgap_release(ptr %{{[0-9]+}}, i64 [[FENCE:[0-9]+]])
-// IR: call void @__lockgap_acquire(ptr %{{[0-9]+}}, i64 [[FENCE]])
+// IR: call void @__lockgap_release_fence(
+// IR: call void @__lockgap_acquire_fence(
 void fences(void)
 {
 	smp_wmb();

@@ -23,7 +23,8 @@ int exported(int value)
 // The core cannot call it, so it gets the cheaper hook.
 // IR-LABEL: define {{.*}} @internal(
 // IR: call ptr @__lockgap_enter(
-// IR: call void @__lockgap_exit(
+// IR-NOT: @__lockgap_exit(
+// IR: call void @__lockgap_left(
 // SITES: function in internal:[[#@LINE+1]]
 static noinline void internal(void)
 {

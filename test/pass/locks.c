@@ -12,11 +12,11 @@ struct nic {
 
 // The one write and the two read sides have the flag 1, and the semaphore is a token (2).
 // IR: @lockgap.sites =
-// IR-SAME: { i32 0, i8 0, i8 1,
-// IR-SAME: { i32 0, i8 0, i8 1,
-// IR-SAME: { i32 0, i8 0, i8 1,
-// IR-NOT: { i32 0, i8 0, i8 1,
-// IR-SAME: { i32 0, i8 0, i8 2,
+// IR-SAME: { [28 x i8] zeroinitializer, i8 1,
+// IR-SAME: { [28 x i8] zeroinitializer, i8 1,
+// IR-SAME: { [28 x i8] zeroinitializer, i8 1,
+// IR-NOT: { [28 x i8] zeroinitializer, i8 1,
+// IR-SAME: { [28 x i8] zeroinitializer, i8 2,
 
 // The hooks lie inside the critical section, and the access between them.
 // IR-LABEL: define {{.*}} @spin(

@@ -22,6 +22,6 @@ int wait_for_result(struct nic *nic)
 }
 
 // IR-LABEL: define {{.*}} @wake(
-// IR: call void @__lockgap_event(ptr %{{[0-9]+}}, i64 0,
+// IR: call void @__lockgap_post(
 // IR: call void @__wake_up(
 void wake(struct nic *nic) { __wake_up(&nic->queue); }

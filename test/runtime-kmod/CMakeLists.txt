@@ -1,4 +1,4 @@
-set(structures clock.c intern.c lifetime.c lockset.c objects.c queue.c shadow.c)
+set(structures clock.c intern.c lifetime.c lockset.c objects.c queue.c shadow.c window.c)
 list(TRANSFORM structures PREPEND "${PROJECT_SOURCE_DIR}/runtime-kmod/tables/")
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 

@@ -1,46 +1,50 @@
+#include "test/runtime-kmod/timeline.h"
+
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <latch>
 #include <random>
+#include <set>
+#include <thread>
 #include <vector>
 
-extern "C" {
-#include "runtime-kmod/tables/clock.h"
-}
-
 namespace {
+
+constexpr unsigned fewSlots = LG_SLOTS_PER_WORD;
 
 /// Drives the clocks as the hooks do. As in the module, any clock may be a thread or an object.
 class Clocks {
 public:
-  explicit Clocks(unsigned count) : clocks_(count), epochs_(count) {
+  explicit Clocks(unsigned count, unsigned slots = fewSlots) : timeline_(slots), epochs_(count) {
     for (unsigned id = 0; id < count; ++id)
-      lg_clock_init(&clocks_[id], id, id % 2 == 0);
+      clocks_.push_back(timeline_.newClock(id % 2 == 0));
   }
 
   u64 access(unsigned thread) {
-    return epochs_[thread] = lg_clock_epoch(&timeline_, &clocks_[thread], epochs_[thread]);
+    return epochs_[thread] = timeline_.access(clocks_[thread], epochs_[thread]);
   }
   void release(unsigned thread, unsigned object) {
     epochs_[thread] = 0;
-    lg_clock_release(&clocks_[thread], &clocks_[object]);
+    lg_clock_release(clocks_[thread], clocks_[object]);
   }
   void acquire(unsigned thread, unsigned object) {
-    lg_clock_acquire(&clocks_[thread], &clocks_[object]);
+    lg_clock_acquire(clocks_[thread], clocks_[object]);
   }
   void reset(unsigned thread) {
     epochs_[thread] = 0;
-    lg_clock_reset(&timeline_, &clocks_[thread]);
+    lg_clock_reset(timeline_.get(), clocks_[thread]);
   }
-  void afterAll(unsigned thread) { lg_clock_after_all(&timeline_, &clocks_[thread]); }
-  void forgetAll() { lg_clock_after_all(&timeline_, nullptr); }
+  void afterAll(unsigned thread) { lg_clock_after_all(timeline_.get(), clocks_[thread]); }
+  void forgetAll() { lg_clock_after_all(timeline_.get(), nullptr); }
   [[nodiscard]] bool knows(unsigned thread, u64 epoch) const {
-    return lg_clock_knows(&timeline_, &clocks_[thread], epoch);
+    return timeline_.knows(clocks_[thread], epoch);
   }
+  [[nodiscard]] unsigned reuses() const { return timeline_.reuses(); }
 
 private:
-  lg_timeline timeline_{};
-  std::vector<lg_clock> clocks_;
+  Timeline timeline_;
+  std::vector<lg_clock*> clocks_;
   std::vector<u64> epochs_;
 };
 
@@ -109,12 +113,56 @@ TEST(Clock, ANewTaskInheritsNothingFromTheLastOwnerOfItsContext) {
 }
 
 TEST(Clock, ManyTasksDoNotTakeTheSlotOfACallback) {
-  Clocks clocks(8 * LG_SLOTS);
+  Clocks clocks(8 * fewSlots);
   const u64 epoch = clocks.access(Timer);
-  for (unsigned task = 1; task < 8 * LG_SLOTS; task += 2) {
+  for (unsigned task = 1; task < 8 * fewSlots; task += 2) {
     clocks.access(task);
     ASSERT_FALSE(clocks.knows(task, epoch));
   }
+}
+
+TEST(Clock, EachReuseOfASlotIsCounted) {
+  Clocks clocks(4 * fewSlots);
+  constexpr unsigned slotsForTasks = fewSlots * 3 / 4;
+  for (unsigned task = 0; task < slotsForTasks + 5; ++task)
+    clocks.access(2 * task + 1);
+  EXPECT_EQ(clocks.reuses(), 5U);
+}
+
+TEST(Clock, ThreadsThatStartTogetherGetSlotsOfTheirOwn) {
+  constexpr unsigned each = LG_MAX_SLOTS / 4;
+  for (unsigned round = 0; round < 50; ++round) {
+    Timeline timeline(LG_MAX_SLOTS);
+    std::vector<lg_clock*> clocks(size_t{2} * each);
+    std::ranges::generate(clocks, [&] { return timeline.newClock(false); });
+    std::latch start(2);
+    const auto claim = [&](unsigned first) {
+      start.arrive_and_wait();
+      for (unsigned index = first; index < first + each; ++index)
+        lg_clock_claim_slot(timeline.get(), clocks[index], 1);
+    };
+    std::thread rival(claim, each);
+    claim(0);
+    rival.join();
+    std::set<unsigned> slots;
+    for (const lg_clock* clock : clocks)
+      slots.insert(clock->slot);
+    ASSERT_EQ(slots.size(), clocks.size());
+  }
+}
+
+TEST(Clock, AGracePeriodCoversAThreadThatHasUsedUpItsEra) {
+  Clocks clocks(NameCount);
+  u64 epoch = 0;
+  for (unsigned step = 0; step < 3 * LG_EPOCHS_PER_ERA; ++step) {
+    clocks.release(Writer, Flag);
+    const u64 next = clocks.access(Writer);
+    ASSERT_GT(next, epoch);
+    epoch = next;
+  }
+  clocks.afterAll(Reader);
+  EXPECT_TRUE(clocks.knows(Reader, epoch));
+  EXPECT_FALSE(clocks.knows(Reader, clocks.access(Bystander)));
 }
 
 struct Verdicts {
@@ -133,12 +181,12 @@ struct Verdicts {
 
 /// Runs random events on the clocks and on exact vector clocks, which have a slot for each life of
 /// each thread and count every access.
-Verdicts compareWithExactClocks(unsigned count, unsigned resets, unsigned seed) {
+Verdicts compareWithExactClocks(unsigned count, unsigned slots, unsigned resets, unsigned seed) {
   struct Access {
     unsigned life, time;
     u64 epoch;
   };
-  Clocks clocks(count);
+  Clocks clocks(count, slots);
   std::vector<unsigned> latest(count + resets);
   std::vector<std::vector<unsigned>> exact(count, latest);
   std::vector<unsigned> lives(count);
@@ -188,7 +236,8 @@ Verdicts compareWithExactClocks(unsigned count, unsigned resets, unsigned seed) 
 
 TEST(Clock, IsExactWhileEachThreadHasASlot) {
   for (unsigned seed = 0; seed < 10; ++seed) {
-    const Verdicts verdicts = compareWithExactClocks(40, 0, seed);
+    const Verdicts verdicts = seed % 2 == 0 ? compareWithExactClocks(40, fewSlots, 0, seed)
+                                            : compareWithExactClocks(100, 2 * fewSlots, 0, seed);
     EXPECT_EQ(verdicts.falselyUnordered, 0U) << "seed " << seed;
     EXPECT_EQ(verdicts.falselyOrdered, 0U) << "seed " << seed;
     EXPECT_GT(std::min(verdicts.ordered, verdicts.unordered), 1000U);
@@ -197,7 +246,7 @@ TEST(Clock, IsExactWhileEachThreadHasASlot) {
 
 TEST(Clock, ReusingSlotsNeverMakesOrderedAccessesLookUnordered) {
   for (unsigned seed = 0; seed < 10; ++seed) {
-    const Verdicts verdicts = compareWithExactClocks(2 * LG_SLOTS, 50, seed);
+    const Verdicts verdicts = compareWithExactClocks(2 * fewSlots, fewSlots, 50, seed);
     EXPECT_EQ(verdicts.falselyUnordered, 0U) << "seed " << seed;
     EXPECT_GT(verdicts.falselyOrdered, 0U) << "no clock slot was reused";
     EXPECT_GT(std::min(verdicts.ordered, verdicts.unordered), 100U);

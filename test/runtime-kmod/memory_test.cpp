@@ -21,7 +21,7 @@ class Lifetime : public testing::Test {
 protected:
   Lifetime() {
     lifetimes.sets = sets.data();
-    lifetimes.bits = 2;
+    lifetimes.mask = sets.size() - 1;
   }
 
   lg_age touch(unsigned long offset) { return lg_lifetime_touch(&lifetimes, heap + offset); }
@@ -76,7 +76,7 @@ TEST_F(Lifetime, FreeingUnknownMemoryOrNothingChangesNothing) {
   lg_lifetime_end(&lifetimes, heap, 0);
   lg_lifetime_end(&lifetimes, heap + page, 1000 * page);
   EXPECT_TRUE(isTouched(0));
-  EXPECT_FALSE(lg_lifetime_knows_page(&lifetimes, heap + page));
+  EXPECT_EQ(lg_find_page(&lifetimes, heap + page), nullptr);
 }
 
 TEST_F(Lifetime, ALargeAllocationIsNewToItsEnd) {
@@ -88,10 +88,21 @@ TEST_F(Lifetime, ALargeAllocationIsNewToItsEnd) {
 
 TEST_F(Lifetime, IsExactWhileEachPageHasAWay) {
   EXPECT_EQ(compareWithASet(LG_PAGE_WAYS), 0U);
+  EXPECT_EQ(lg_lifetime_evictions(&lifetimes), 0U);
 }
 
 TEST_F(Lifetime, EvictionForgetsButNeverRevivesAFreedObject) {
   EXPECT_GT(compareWithASet(sets.size() * LG_PAGE_WAYS * 2), 0U);
+  EXPECT_GT(lg_lifetime_evictions(&lifetimes), 0U);
+}
+
+TEST_F(Lifetime, AnAliasEndsWithItsWholePage) {
+  touch(7 * page + 8);
+  lg_lifetime_alias(&lifetimes, heap, heap + 7 * page + 8);
+  lg_lifetime_end(&lifetimes, heap, 64);
+  EXPECT_TRUE(isTouched(7 * page + 8));
+  lg_lifetime_end(&lifetimes, heap, page);
+  EXPECT_FALSE(isTouched(7 * page + 8));
 }
 
 constexpr u16 lockA = 4;
@@ -123,10 +134,14 @@ protected:
     shadow.bits = 1;
   }
 
+  unsigned evictedHistories = 0;
+  unsigned evictedAccesses = 0;
+
   void remember(unsigned long granule, const lg_shadow_entry& entry) {
     lg_history history{};
     ASSERT_TRUE(lg_shadow_open(&shadow, granule, &history));
-    lg_shadow_remember(&history, &entry);
+    evictedHistories += history.evicted != 0 ? 1 : 0;
+    evictedAccesses += lg_shadow_remember(&history, &entry) ? 0 : 1;
     lg_shadow_close(&history);
   }
 
@@ -161,6 +176,7 @@ TEST_F(Shadow, ManyLockedReadersDoNotPushOutAnUnlockedWrite) {
   EXPECT_EQ(classes.size(), size_t{LG_CELL_ENTRIES});
   EXPECT_TRUE(classes.contains(1));
   EXPECT_TRUE(classes.contains(99));
+  EXPECT_EQ(evictedAccesses, 99U - LG_CELL_ENTRIES);
 }
 
 TEST_F(Shadow, SetUpIsForgottenFirst) {
@@ -168,6 +184,7 @@ TEST_F(Shadow, SetUpIsForgottenFirst) {
   for (u32 reader = 0; reader < LG_CELL_ENTRIES; ++reader)
     remember(heap, entryOf(2 + reader, 0));
   EXPECT_FALSE(classesAt(heap).contains(1));
+  EXPECT_EQ(evictedAccesses, 0U);
 }
 
 TEST_F(Shadow, AStreamOfBuffersDoesNotEvictBusyState) {
@@ -176,6 +193,7 @@ TEST_F(Shadow, AStreamOfBuffersDoesNotEvictBusyState) {
   for (unsigned long buffer = 1; buffer < 1000; ++buffer)
     remember(heap + buffer * LG_GRANULE, entryOf(3, LG_ENTRY_WRITE));
   EXPECT_EQ(classesAt(heap), (std::multiset<u32>{1, 2}));
+  EXPECT_EQ(evictedHistories, 1000 - sets.size() * LG_CELL_WAYS);
 }
 
 TEST_F(Shadow, NeverShowsOneGranulesEntriesForAnother) {

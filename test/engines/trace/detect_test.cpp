@@ -338,6 +338,33 @@ TEST(BlindSpots, NameUnknownCallbacksWrongRulesAndEvictions) {
                                    "wrong-rule net_device_ops.ndo_open"));
 }
 
+TEST(BlindSpots, NameThinlySampledFunctionsAndWhereALimitWasMet) {
+  Recording recording;
+  const Recording::Ids walks = recording.run(writes("walk"));
+  const Recording::Ids sweeps = recording.run(writes("sweep"));
+  const std::string counter = "reused_slots";
+  const auto say = [&](lockgap_record_kind kind, std::uint32_t a, std::uint32_t b) {
+    recording.records.push_back({kind, 1, lockgap_key_of(a, b, 0, 0)});
+  };
+  say(LOCKGAP_RECORD_WINDOW, walks.site, 12);
+  say(LOCKGAP_RECORD_WINDOW, sweeps.site, 0);
+  say(LOCKGAP_RECORD_WINDOW, sweeps.site, 8);
+  const auto path = std::ranges::find_if(recording.records, [&](const lockgap_record& record) {
+    return record.kind == LOCKGAP_RECORD_PATH && record.id == sweeps.path;
+  });
+  say(LOCKGAP_RECORD_LIMIT, lockgap_field_of(path->key, 1),
+      lockgap_limit_of(counter.data(), counter.size()));
+  recording.counters = {{"observing", "2"}, {counter, "3"}};
+
+  const Log log = recording.parsed();
+  std::vector<std::string> messages;
+  for (const BlindSpot& spot : blindSpotsOf(log, Trace(log, recording.modules())))
+    messages.push_back(spot.kind + ": " + spot.message);
+  EXPECT_THAT(messages,
+              ElementsAre(testing::MatchesRegex(R"(reused-slots: 3 .*memory_mb\), in sweep\(\))"),
+                          testing::MatchesRegex(R"(thin-sampling: walk\(\) .*sampling=0.*)")));
+}
+
 TEST(Triage, NamesTheHarm) {
   const Side follows = reads("bare").with("dereferenced");
   const auto harmOf = [](const Side& a, const Side& b) { return findingOf(a, b).harm; };

@@ -6,7 +6,7 @@ function(fault_tests kernel labels)
     lockgap_shell_test(faults.${ending}.${kernel} sudden_end.sh
       ARGS ${ending} ${kernel} LABELS ${labels})
   endforeach()
-  foreach(name IN ITEMS full_disk memory)
+  foreach(name IN ITEMS full_disk memory suspend)
     lockgap_shell_test(faults.${name}.${kernel} ${name}.sh ARGS ${kernel} LABELS ${labels})
   endforeach()
 endfunction()

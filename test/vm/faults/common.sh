@@ -12,6 +12,12 @@ ask() {
 		echo "$word" >/proc/faulty
 	done
 }
+# For loading and unloading the runtime. QEMU may miss a patch to code that another CPU is running.
+on_one_cpu() {
+	echo 0 >/sys/devices/system/cpu/cpu1/online
+	"$@"
+	echo 1 >/sys/devices/system/cpu/cpu1/online
+}
 END
 }
 
@@ -23,9 +29,13 @@ run_faulty() {
 }
 
 # Races with no lock on either side count too, since losing a lock is one way to get them.
-only_the_real_race_is_found() {
+only_these_races_are_found() {
 	expect 1 analyze kept/lockgap.log --all --format json
-	report_has '[.findings[] | select(.hidden_by_default != "declared").variable] == ["shared.racy"]'
+	report_has "[.findings[] | select(.hidden_by_default != \"declared\").variable] | sort == [$1]"
+}
+
+only_the_real_race_is_found() {
+	only_these_races_are_found '"shared.racy"'
 }
 
 # The guest neither hung nor warned, and the workload and the unloading came to their end.

@@ -6,10 +6,10 @@
 write_workload <<'END'
 unload() {
 	rmmod faulty
-	rmmod lockgap
+	on_one_cpu rmmod lockgap
 }
 record_to() {
-	insmod /modules/lockgap.ko "log=$1" sampling=0
+	on_one_cpu insmod /modules/lockgap.ko "log=$1" sampling=0
 	insmod /modules/faulty.ko
 }
 wait_for_failure() {

@@ -14,11 +14,11 @@ measure loaded
 ask behave race table tasks behave
 measure used
 rmmod faulty
-rmmod lockgap
+on_one_cpu rmmod lockgap
 for megabytes in 2 16 128; do
-	insmod /modules/lockgap.ko log=/tmp/log memory_mb=$megabytes
+	on_one_cpu insmod /modules/lockgap.ko log=/tmp/log memory_mb=$megabytes
 	measure "$megabytes"
-	rmmod lockgap
+	on_one_cpu rmmod lockgap
 done
 END
 run_faulty --kernel "$2"

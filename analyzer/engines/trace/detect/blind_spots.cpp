@@ -33,7 +33,18 @@ void addUnknownCallbacks(const Trace& trace, std::set<BlindSpot>& spots) {
   }
 }
 
-void addCounted(const Log& log, std::set<BlindSpot>& spots) {
+void addThinSampling(const Trace& trace, std::set<BlindSpot>& spots) {
+  for (const Site* site : trace.thinlySampledSites()) {
+    const std::string name = functionName(*site) + "()";
+    spots.insert({"thin-sampling", name,
+                  fmt::format("{} touches more objects than sampling came round to, so a race on "
+                              "only a few of them may be missed (lower backoff_ms, or set "
+                              "sampling=0)",
+                              name)});
+  }
+}
+
+void addCounted(const Log& log, const Trace& trace, std::set<BlindSpot>& spots) {
   struct Counted {
     const char* counter;
     const char* kind;
@@ -42,26 +53,49 @@ void addCounted(const Log& log, std::set<BlindSpot>& spots) {
   constexpr auto counted = std::to_array<Counted>(
       {{"evicted_clocks", "evicted-clocks",
         "ordering clocks were evicted, which can hide a race (raise memory_mb)"},
+       {"reused_slots", "reused-slots",
+        "clock slots were reused, which can make two accesses look ordered (raise memory_mb)"},
+       {"evicted_histories", "evicted-shadow",
+        "words of memory lost their history, as the shadow was full (raise memory_mb)"},
+       {"evicted_pages", "evicted-shadow",
+        "pages lost their history, as too many were in use (raise memory_mb)"},
+       {"evicted_accesses", "evicted-accesses",
+        "accesses were forgotten, as their word of memory had over eight kinds of access"},
+       {"uncounted_lock_lives", "uncounted-lock-lives",
+        "locks may pass for an earlier one at the same address (raise memory_mb)"},
+       {"unfollowed_sections", "unfollowed-sections",
+        "locks were taken inside eight others, and so ordered what came before them"},
        {"evicted_locksets", "evicted-locksets",
         "pairs of accesses were not compared, as too many long locksets were in use"},
        {"evicted_tokens", "evicted-tokens",
         "bits were set and never cleared, and so were no longer taken for locks"},
+       {"ignored_models", "ignored-rules",
+        "rules were left out, as four applied to the same function already"},
        {"unobserved_locks", "unobserved-locks",
         "locks were taken unseen, so from then on the rules were believed (raise memory_mb)"},
        {"untried_candidates", "untried-candidates",
         "times a candidate found no room to be stalled (raise memory_mb)"}});
   for (const auto& [counter, kind, meaning] : counted) {
     if (const std::uint64_t count = log.counter(counter); count != 0)
-      spots.insert({kind, "", fmt::format("{} {}", count, meaning)});
+      spots.insert(
+          {kind, "", fmt::format("{} {}{}", count, meaning, whereLimitWasMet(trace, counter))});
   }
 }
 
 } // namespace
 
+std::string whereLimitWasMet(const Trace& trace, const std::string& counter) {
+  std::set<std::string> names;
+  for (const Site* function : trace.functionsAtLimit(counter))
+    names.insert(functionName(*function) + "()");
+  return names.empty() ? "" : fmt::format(", in {}", fmt::join(names, ", "));
+}
+
 std::set<BlindSpot> blindSpotsOf(const Log& log, const Trace& trace) {
   std::set<BlindSpot> spots;
   addUnknownCallbacks(trace, spots);
-  addCounted(log, spots);
+  addThinSampling(trace, spots);
+  addCounted(log, trace, spots);
   for (const auto& [lock, function] : trace.brokenPromises()) {
     const std::string name = callbackName(trace, *function);
     spots.insert({"wrong-rule", name,

@@ -37,7 +37,7 @@ void addHealth(const Log& log, const Trace& trace, Report& report) {
       continue;
     report.stats["dropped"] += count;
     report.stats[name] += count;
-    report.markIncomplete(describeLoss(name, count));
+    report.markIncomplete(describeLoss(name, count) + whereLimitWasMet(trace, name));
   }
   for (const std::string& damage : log.damage)
     report.markIncomplete(damage);

@@ -233,6 +233,12 @@ void Trace::addRelation(const lockgap_record& record) {
       brokenPromises_.push_back(broken);
   } else if (record.kind == LOCKGAP_RECORD_SPREAD) {
     spreadSites_.insert(site(a));
+  } else if (record.kind == LOCKGAP_RECORD_WINDOW) {
+    if (const Site* access = site(a); access != nullptr && access->isAccess())
+      hasSweptAll_[access] |= b == 0;
+  } else if (record.kind == LOCKGAP_RECORD_LIMIT) {
+    if (const Site* function = site(a, Site::Kind::Function))
+      functionsAtLimits_[b].insert(function);
   } else if (record.kind == LOCKGAP_RECORD_BINDING) {
     const Site* callback = site(b, Site::Kind::Callback);
     if (callback != nullptr && bindings_.emplace(a, b).second)
@@ -261,6 +267,21 @@ unsigned Trace::missedChances(const AccessClass& stalled, const AccessClass& awa
 
 bool Trace::touchesManyAddresses(const Site& site) const {
   return spreadSites_.contains(&site);
+}
+
+std::vector<const Site*> Trace::thinlySampledSites() const {
+  std::vector<const Site*> sites;
+  for (const auto& [access, hasSweptAll] : hasSweptAll_) {
+    if (!hasSweptAll)
+      sites.push_back(access);
+  }
+  return sites;
+}
+
+std::vector<const Site*> Trace::functionsAtLimit(const std::string& counter) const {
+  const std::set<const Site*> functions =
+      lookUp(functionsAtLimits_, lockgap_limit_of(counter.data(), counter.size()));
+  return {functions.begin(), functions.end()};
 }
 
 const std::vector<const Site*>& Trace::callbacksOf(const Site& function) const {

@@ -106,6 +106,10 @@ public:
   /// Whether both were on the stacks of two contexts at one time.
   [[nodiscard]] bool overlapped(const CallPath& a, const CallPath& b) const;
   [[nodiscard]] bool touchesManyAddresses(const Site& site) const;
+  /// The first sites of the runs of accesses that touch more addresses than sampling came round to.
+  [[nodiscard]] std::vector<const Site*> thinlySampledSites() const;
+  /// Some of the functions in which that counter of the runtime's went up.
+  [[nodiscard]] std::vector<const Site*> functionsAtLimit(const std::string& counter) const;
   /// The callbacks that a function was registered as.
   [[nodiscard]] const std::vector<const Site*>& callbacksOf(const Site& function) const;
 
@@ -139,6 +143,9 @@ private:
   std::map<std::pair<const AccessClass*, const AccessClass*>, unsigned> missedChances_;
   std::vector<BrokenPromise> brokenPromises_;
   std::unordered_set<const Site*> spreadSites_;
+  /// Whether the window of each site that had a narrow one has been over all addresses.
+  std::map<const Site*, bool> hasSweptAll_;
+  std::map<std::uint32_t, std::set<const Site*>> functionsAtLimits_;
   std::set<std::pair<std::uint32_t, std::uint32_t>> bindings_;
   std::unordered_map<const Site*, std::vector<const Site*>> callbacks_;
 };

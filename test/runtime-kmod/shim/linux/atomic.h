@@ -8,11 +8,4 @@
 #define smp_rmb() __atomic_thread_fence(__ATOMIC_ACQUIRE)
 #define cmpxchg(pointer, old, value) __sync_val_compare_and_swap(pointer, old, value)
 
-typedef struct {
-	long long counter;
-} atomic64_t;
-
-#define atomic64_read(atomic) READ_ONCE((atomic)->counter)
-#define atomic64_inc_return(atomic) __atomic_add_fetch(&(atomic)->counter, 1, __ATOMIC_SEQ_CST)
-
 #endif

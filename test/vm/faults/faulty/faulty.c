@@ -3,8 +3,9 @@
  * Pushes the runtime past one of its limits, named by a word written to /proc/faulty.
  *
  * A peer thread keeps touching every field. Only `racy` has a race, and only after the word
- * "race". The others are safe by a lock or a hand-over that lies beyond the limit, so a runtime
- * that carried on as if it had seen everything would report them.
+ * "race". So has `racy_once`, between the words "begin" and "end". The others are safe by a lock
+ * or a hand-over that lies beyond the limit, so a runtime that carried on as if it had seen
+ * everything would report them.
  */
 #include <linux/completion.h>
 #include <linux/delay.h>
@@ -28,7 +29,7 @@ struct shared {
 	unsigned long token;
 	struct completion request, reply, finished;
 	struct mutex one_request;
-	long racy, safe_by_lock, safe_by_token, safe_by_hand_over;
+	long racy, racy_once, safe_by_lock, safe_by_token, safe_by_hand_over;
 };
 
 static struct shared shared;
@@ -209,6 +210,36 @@ static void gather_crowd(void)
 		kthread_stop(crowd[count]);
 }
 
+static struct task_struct *bystander;
+static bool is_time_to_end;
+
+/* It synchronises with nobody, so another context's overflow must not order it. */
+static int stand_by(void *unused)
+{
+	while (!data_race(is_time_to_end))
+		msleep(PAUSE_MS);
+	shared.racy_once++;
+	while (!kthread_should_stop())
+		schedule_timeout_interruptible(HZ);
+	return 0;
+}
+
+static void begin_race(void)
+{
+	bystander = kthread_run(stand_by, NULL, "bystander");
+	spin_lock(&shared.peers_lock);
+	shared.racy_once++;
+	spin_unlock(&shared.peers_lock);
+}
+
+static void end_race(void)
+{
+	data_race(is_time_to_end = true);
+	msleep(PAUSE_MS);
+	if (!WARN_ON(IS_ERR_OR_NULL(bystander)))
+		kthread_stop(bystander);
+}
+
 static const struct action {
 	const char *word;
 	void (*run)(void);
@@ -216,6 +247,8 @@ static const struct action {
 } actions[] = {
 	{ "behave", behave, ROUNDS },
 	{ "race", race, ROUNDS },
+	{ "begin", begin_race, 1 },
+	{ "end", end_race, 1 },
 	{ "calls", nest_calls, ROUNDS },
 	{ "locks", nest_locks, ROUNDS },
 	{ "token", nest_locks_in_token, ROUNDS },

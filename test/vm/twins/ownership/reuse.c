@@ -2,6 +2,7 @@
 /* Two objects at one address are two objects, and so are two locks. */
 #include <linux/gfp.h>
 #include <linux/sched.h>
+#include <linux/vmalloc.h>
 
 #include "../harness.h"
 
@@ -75,6 +76,57 @@ static void recycle_without_lock(struct recycler *s)
 static void recycler_teardown(struct recycler *s)
 {
 	kmem_cache_destroy(s->cache);
+}
+
+/*
+ * No rule names these allocators, so the memory might as well be the core's. Each object is
+ * written twice, as the first write to such memory counts as its set-up.
+ */
+struct borrowed {
+	struct rcu_head rcu;
+	long safe_after_kfree_rcu, safe_after_vfree;
+};
+
+struct borrower {
+	struct mutex lock;
+};
+
+static noinline void write_twice(long *place)
+{
+	WRITE_ONCE(*place, 1);
+	/* Ends the set-up. */
+	smp_wmb();
+	*place = 2;
+}
+
+static void borrow(void)
+{
+	static const char blank[sizeof(struct borrowed)];
+	struct borrowed *object;
+
+	move_to_first_cpu();
+	object = (struct borrowed *)kmemdup_nul(blank, sizeof(blank), GFP_KERNEL);
+	if (object) {
+		write_twice(&object->safe_after_kfree_rcu);
+		kfree_rcu(object, rcu);
+	}
+	object = vmalloc_32(sizeof(*object));
+	if (object)
+		write_twice(&object->safe_after_vfree);
+	vfree(object);
+	/* Or the address would not be used again for a long time. */
+	vm_unmap_aliases();
+}
+
+static void borrow_with_lock(struct borrower *s)
+{
+	guard(mutex)(&s->lock);
+	borrow();
+}
+
+static void borrow_without_lock(struct borrower *s)
+{
+	borrow();
 }
 
 /* Forgetting freed objects must not lose a race within one short life. */
@@ -156,6 +208,7 @@ static void reused_lock_teardown(struct reused_lock *s)
 
 const struct twin reuse_twins[] = {
 	TWIN(recycler, recycler_setup, recycle_with_lock, recycle_without_lock, recycler_teardown),
+	TWIN(borrower, NULL, borrow_with_lock, borrow_without_lock, NULL),
 	RARE_TWIN(short_lived, NULL, serve_request, submit_request, NULL),
 	TWIN(reused_lock, reused_lock_setup, count_under_own_lock, count_under_own_lock,
 	     reused_lock_teardown),
