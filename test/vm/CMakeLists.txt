@@ -2,6 +2,7 @@ lockgap_unit_tests(vm lockgap_vm)
 
 set(folder_labels guest)
 
+add_subdirectory(capacity)
 add_subdirectory(drivers)
 add_subdirectory(endurance)
 add_subdirectory(faults)
