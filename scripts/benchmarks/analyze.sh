@@ -12,8 +12,8 @@ usage() {
 	exit 2
 }
 
-# shellcheck source=common.sh
-. "$(dirname "$0")/common.sh"
+# shellcheck source=lib/common.sh
+. "$(dirname "$0")/lib/common.sh"
 
 json=false
 [ "${1:-}" != --json ] || { json=true && shift; }

@@ -6,8 +6,8 @@
 # names that checker, it gets the same programs, compiled by NIDHUGG_CC.
 set -eu
 
-# shellcheck source=common.sh
-. "$(dirname "$0")/common.sh"
+# shellcheck source=lib/common.sh
+. "$(dirname "$0")/lib/common.sh"
 [ $# -eq 0 ] || fail "usage: scripts/bench explore"
 export XDG_CACHE_HOME="$scratch/cache" LC_ALL=C
 cd "$scratch"

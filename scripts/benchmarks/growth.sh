@@ -12,8 +12,8 @@ usage() {
 	exit 2
 }
 
-# shellcheck source=common.sh
-. "$(dirname "$0")/common.sh"
+# shellcheck source=lib/common.sh
+. "$(dirname "$0")/lib/common.sh"
 
 json=false kernel=6.1 duration=20 output=$scratch
 while [ $# -gt 0 ]; do

@@ -6,8 +6,8 @@
 # either kind of line end, and saved reports.
 set -eu
 
-# shellcheck source=common.sh
-. "$(dirname "$0")/common.sh"
+# shellcheck source=lib/common.sh
+. "$(dirname "$0")/lib/common.sh"
 
 report=$root/test/formats/report-1.json
 

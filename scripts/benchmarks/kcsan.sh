@@ -2,17 +2,19 @@
 # shellcheck source-path=SCRIPTDIR
 # scripts/bench kcsan [PROFILE...]
 #
-# What KCSAN costs on the stream of `overhead`: on the whole of a small kernel, and on the driver
-# alone. The first use builds three kernels.
+# What lockgap and KCSAN cost on the stream of `overhead`, on one small kernel. KCSAN is built into
+# all of it, or into the driver alone. The first use builds three kernels.
 set -eu
 
-# shellcheck source=common.sh
-. "$(dirname "$0")/common.sh"
+# shellcheck source=lib/common.sh
+. "$(dirname "$0")/lib/common.sh"
+# shellcheck source=lib/stream.sh
+. "$benchmarks/lib/stream.sh"
 
 for profile; do
 	case $profile in
 	-*) fail "usage: scripts/bench overhead --peer kcsan [PROFILE...]" ;;
-	snd[-_]*) fail "the small kernels have no sound; name a network driver instead of $profile" ;;
+	snd[-_]* | nvme) fail "the small kernels have no sound or NVMe; name a network driver instead of $profile" ;;
 	esac
 done
 [ $# -gt 0 ] || set -- e100 e1000e 8139cp virtio_net
@@ -26,33 +28,41 @@ require_checks() {
 	esac
 }
 
-# measure_on FLAVOUR IN-KERNEL IN-DRIVER PROFILE
+# measure_on FLAVOUR IN-KERNEL IN-DRIVER PROFILE BUILD-OPTION
 measure_on() {
+	echo "bench: $4 on the $1 kernel, $5" >&2
 	tree=$("$root/scripts/build-kernel" "$1")
 	require_checks "$2" "$tree/net/ipv4/tcp.o"
-	measure counted "$4" --kernel "$tree" --plain >"$scratch/$1"
-	for module in "$scratch"/run/*.ko; do
+	count "$scratch/$1$5" 1 "$4" --kernel "$tree" "$5"
+	for module in "$scratch/$1$5"/run/*.ko; do
 		require_checks "$3" "$module"
 	done
+	cat "$scratch/$1$5/figures"
 }
 
 for profile; do
-	measure_on plain no no "$profile"
-	measure_on kcsan yes yes "$profile"
-	measure_on kcsan-driver no yes "$profile"
-	cat "$scratch/plain" "$scratch/kcsan" "$scratch/kcsan-driver" >"$scratch/figures"
+	{
+		measure_on plain no no "$profile" --plain
+		measure_on plain no no "$profile" --runtime-defaults
+		measure_on kcsan-driver no yes "$profile" --plain
+		measure_on kcsan yes yes "$profile" --plain
+	} >"$scratch/figures"
 	remark=
 	same_packets "$scratch/figures" || remark="left out: $(packets_differ "$scratch/figures")"
-	jq -sr --arg driver "$profile" --arg remark "$remark" '[$driver] + map(.busy / .units) + [$remark] | @tsv' \
+	jq -sr --arg driver "$profile" --arg remark "$remark" '[$driver] + map(.all / .units) + [$remark] | @tsv' \
 		"$scratch/figures" >>"$scratch/all"
 done
 
 LC_ALL=C awk -F '\t' '
 	BEGIN {
 		print "Guest instructions for each 128-byte TCP write, and their ratio to the plain kernel."
-		printf "%12s %8s %24s %24s\n", "driver", "plain", "KCSAN on everything", "KCSAN on the driver"
+		printf "%14s %8s %8s %20s %20s\n", "driver", "plain", "lockgap", "KCSAN on the driver", "KCSAN on everything"
 	}
-	{ printf "%12s %8.0f %16.0f %7.2f %16.0f %7.2f  %s\n", $1, $2, $3, $3 / $2, $4, $4 / $2, $5 }
-	$5 == "" { whole += log($3 / $2); alone += log($4 / $2); count++ }
-	END { if (count) printf "%-21s %24.2f %24.2f\n", "Geometric mean", exp(whole / count), exp(alone / count) }
+	{ printf "%14s %8.0f %8.2f %20.2f %20.2f  %s\n", $1, $2, $3 / $2, $4 / $2, $5 / $2, $6 }
+	$6 == "" { for (i = 3; i <= 5; i++) sum[i] += log($i / $2); count++ }
+	END {
+		if (count)
+			printf "%-23s %8.2f %20.2f %20.2f\n", "Geometric mean", exp(sum[3] / count),
+				exp(sum[4] / count), exp(sum[5] / count)
+	}
 ' "$scratch/all"

@@ -1,21 +1,26 @@
-# Input: for each driver its runs: plain and instrumented under -icount, then both in real time.
-def cost: .busy / .units | round;
-def ratio: (.runs[1] | cost) / (.runs[0] | cost);
-def is_network: .runs[0].packets > 0;
+# Input: for each driver and number of CPUs, the figures of the plain and the instrumented run.
+def each(part): part / .units | round;
 def places($n): . * pow(10; $n) | round / pow(10; $n);
 def pad($width): tostring | " " * ([$width - length, 1] | max) + .;
-def both(figure): "\(.[0] | figure) / \(.[1] | figure)";
+def row: [.[0] | pad(12)] + (.[1:] | map(pad(14))) | add;
 
-if $json != "" then
-  map(select(is_network) | {driver, plain: (.runs[0] | cost), instrumented: (.runs[1] | cost)})
+map({
+  driver,
+  cpus,
+  plain: (.plain | each(.all)),
+  instrumented: (.instrumented | each(.all)),
+  driver_alone: (.plain | each(.driver)),
+  runtime_for_each_access: (.instrumented | .runtime / .accesses | places(1))
+})
+| if $json then
+  .[0].cpus as $first | . as $all
+  | map(select(.cpus == $first) | .driver as $driver | .by_cpus = ($all | map(select(.driver == $driver))))
 else
-  "Each pair is plain / instrumented. A unit is a 128-byte TCP write, or a second of playback.",
-  ([("driver" | pad(12)), ("instructions/unit" | pad(24)), ("ratio" | pad(7)),
-    ("packets/unit" | pad(15)), ("units/s" | pad(18)), ("CPU use, %" | pad(13))] | add),
-  (.[] | [(.driver | pad(12)), (.runs | both(cost) | pad(24)), (ratio | places(2) | pad(7)),
-          (.runs | both(.packets / .units | places(2)) | pad(15)),
-          (.runs[2:] | both(.units / .elapsed * 1e9 | round) | pad(18)),
-          (.runs[2:] | both(.busy / .elapsed / .cpus * 100 | round) | pad(13))] | add),
-  (map(select(is_network) | ratio | log) | select(length > 0)
-   | "Geometric mean over the network drivers: \(add / length | exp | places(2))")
+  "Guest instructions for a 128-byte TCP write, a read of 4 KB, or a second of playback.",
+  (["", "", "", "", "ratio to the", "the driver's", "ratio to the", "runtime's, for"] | row),
+  (["driver", "CPUs", "plain", "instrumented", "whole guest", "own, plain", "driver's own", "each access"] | row),
+  (.[] | [.driver, .cpus, .plain, .instrumented, (.instrumented / .plain | places(2)), .driver_alone,
+          (1 + (.instrumented - .plain) / .driver_alone | places(1)), .runtime_for_each_access] | row),
+  (group_by(.cpus)[]
+   | "Geometric mean on \(.[0].cpus) CPUs: \(map(.instrumented / .plain | log) | add / length | exp | places(3))")
 end

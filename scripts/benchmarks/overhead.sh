@@ -1,9 +1,10 @@
 #!/bin/sh
 # shellcheck source-path=SCRIPTDIR
-# scripts/bench overhead [--json] [--kernel K] [--runtime-param NAME=VALUE] [PROFILE...]
+# scripts/bench overhead [--json] [--functions] [--cpus 'N...'] [--kernel K] [--runtime-param NAME=VALUE] [PROFILE...]
 # scripts/bench overhead --peer kcsan [PROFILE...]
 #
-# What instrumentation costs, in guest instructions for each unit of work.
+# What instrumentation costs with the module's default parameters, in guest instructions for each
+# unit of work. --functions also prints where they go.
 set -eu
 
 usage() {
@@ -17,13 +18,17 @@ if [ "${1:-}" = --peer ]; then
 	exec sh "$(dirname "$0")/kcsan.sh" "$@"
 fi
 
-# shellcheck source=common.sh
-. "$(dirname "$0")/common.sh"
+# shellcheck source=lib/common.sh
+. "$(dirname "$0")/lib/common.sh"
+# shellcheck source=lib/stream.sh
+. "$benchmarks/lib/stream.sh"
 
-json='' kernel=6.1 parameter=''
+json=false functions=false cpu_counts='1 4' kernel=6.1 parameter=''
 while [ $# -gt 0 ]; do
 	case $1 in
-	--json) json=1 ;;
+	--json) json=true ;;
+	--functions) functions=true ;;
+	--cpus) [ $# -gt 1 ] || usage && cpu_counts=$2 && shift ;;
 	--kernel) [ $# -gt 1 ] || usage && kernel=$2 && shift ;;
 	--runtime-param) [ $# -gt 1 ] || usage && parameter=$2 && shift ;;
 	-*) usage ;;
@@ -31,27 +36,35 @@ while [ $# -gt 0 ]; do
 	esac
 	shift
 done
-if [ $# -eq 0 ]; then
-	set -- e100 e1000e 8139cp virtio_net
-	[ -n "$json" ] || set -- "$@" snd-ens1370
-fi
+[ $# -gt 0 ] || set -- e100 e1000e 8139cp virtio_net nvme snd-ens1370
 
-measure_both() {
-	measure "$1" "$2" --kernel "$kernel" --plain
-	measure "$1" "$2" --kernel "$kernel" --runtime-param observe=0 --runtime-param linger_us=0 \
+# count_both CPUS PROFILE. A guest with one CPU has a clock of its own, so two can run at once.
+count_both() {
+	count "$scratch/plain" "$1" "$2" --kernel "$kernel" --plain &
+	plain_run=$!
+	[ "$1" = 1 ] || wait $plain_run
+	count "$scratch/instrumented" "$1" "$2" --kernel "$kernel" --runtime-defaults \
 		${parameter:+--runtime-param "$parameter"}
+	[ "$1" != 1 ] || wait $plain_run
+	cat "$scratch/plain/figures" "$scratch/instrumented/figures" >"$scratch/figures"
 }
 
 for profile; do
-	# If a busy host holds a packet up, TCP sends it again, and the pair did not do the same work.
-	for tries_left in 3 2 1 0; do
-		measure_both counted "$profile" >"$scratch/figures"
-		! same_packets "$scratch/figures" || break
-		[ $tries_left -gt 0 ] || fail "$(packets_differ "$scratch/figures")"
-		echo "bench: $(packets_differ "$scratch/figures"); measuring both again" >&2
+	for cpus in $cpu_counts; do
+		echo "bench: $profile on $cpus CPUs" >&2
+		# If a busy host holds a packet up, TCP sends it again, and the pair did not do the same work.
+		for tries_left in 3 2 1 0; do
+			count_both "$cpus" "$profile"
+			! same_packets "$scratch/figures" || break
+			[ $tries_left -gt 0 ] || fail "$(packets_differ "$scratch/figures")"
+			echo "bench: $(packets_differ "$scratch/figures"); measuring both again" >&2
+		done
+		jq -s --arg driver "$profile" --argjson cpus "$cpus" \
+			'{$driver, $cpus, plain: .[0], instrumented: .[1]}' "$scratch/figures" >>"$scratch/all"
+		! $functions || awk -v units="$(jq .units "$scratch/plain/figures")" \
+			'NR <= 40 { printf "%10.1f %s %s\n", $1 / units, $2, $3 }' \
+			"$scratch/instrumented/functions" >&2
 	done
-	[ -n "$json" ] || measure_both timed "$profile" >>"$scratch/figures"
-	jq -s --arg driver "$profile" '{driver: $driver, runs: .}' "$scratch/figures" >>"$scratch/all"
 done
 
-jq -rs --arg json "$json" -f "$benchmarks/overhead.jq" "$scratch/all"
+jq -rs --argjson json $json -f "$benchmarks/overhead.jq" "$scratch/all"

@@ -7,8 +7,8 @@
 # With --growth, the time and memory from one vendor's Ethernet drivers to all of them.
 set -eu
 
-# shellcheck source=common.sh
-. "$(dirname "$0")/common.sh"
+# shellcheck source=lib/common.sh
+. "$(dirname "$0")/lib/common.sh"
 
 growth='' kernel=6.1
 while [ $# -gt 0 ]; do

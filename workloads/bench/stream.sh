@@ -1,17 +1,10 @@
 #!/bin/sh
 # shellcheck source-path=SCRIPTDIR
-# Runs in the guest, and prints what one unit of work costs: a 128-byte TCP segment, or for a sound
-# card a second of playback. Under -icount shift=0 a nanosecond is one instruction.
+# Runs in the guest, and repeats one unit of work: a 128-byte TCP segment, a direct read of 4 KB, or
+# a second of playback. It marks four points for scripts/benchmarks/count_instructions.cpp.
 
 # shellcheck source=../guest/lib/common.sh
 . /lockgap/lib/common.sh
-
-# Sets $elapsed and $busy, in nanoseconds since boot, and $cpus.
-read_times() {
-	awk '/^now at/ { now = $3 } /^cpu:/ { cpus++ } /(idle|iowait)_sleeptime/ { idle += $3 }
-		END { printf "%.0f %.0f %d\n", now, now * cpus - idle, cpus }' /proc/timer_list >/run/times
-	read -r elapsed busy cpus </run/times
-}
 
 if [ -d /proc/asound ]; then
 	# shellcheck source=../guest/lib/sound.sh
@@ -19,6 +12,11 @@ if [ -d /proc/asound ]; then
 	substream=$(list_substreams p | head -n 1)
 	few=1 many=5
 	work() { play "$substream" "$(($1 * 1000))"; }
+	count_packets() { packets=0; }
+elif [ -d /sys/class/nvme ]; then
+	wait_for "$patience" test -b /dev/nvme0n1 || fail "found no disk"
+	few=2000 many=22000
+	work() { dd if=/dev/nvme0n1 of=/dev/null bs=4k "count=$1" iflag=direct status=none; }
 	count_packets() { packets=0; }
 else
 	# shellcheck source=../guest/lib/network.sh
@@ -37,21 +35,38 @@ else
 	}
 fi
 
-# Sets $took, $cost and $moved for that many units.
+# Sets $packets, $accesses and $now.
+read_counts() {
+	count_packets
+	accesses=$(sed -n 's/^accesses //p' /sys/kernel/debug/lockgap/counters 2>/dev/null)
+	read_clock
+}
+
+# Sets $took, $moved and $accessed for that many units.
 measure() {
-	count_packets
-	read_times
-	took=$elapsed cost=$busy moved=$packets
+	read_counts
+	took=$now moved=$packets accessed=$accesses
+	exercise-mark
 	work "$1" >/dev/null || fail "the work failed"
-	read_times
-	count_packets
-	took=$((elapsed - took)) cost=$((busy - cost)) moved=$((packets - moved))
+	exercise-mark
+	read_counts
+	took=$((now - took)) moved=$((packets - moved)) accessed=$((accesses - accessed))
 }
 
 # The first run warms up. The second has the same start-up costs as the third, so they cancel.
-measure $many
+work $many >/dev/null
 measure $few
-few_took=$took few_cost=$cost few_moved=$moved
+few_took=$took few_moved=$moved few_accessed=$accessed
 measure $many
-echo "measured: {\"units\": $((many - few)), \"elapsed\": $((took - few_took))," \
-	"\"busy\": $((cost - few_cost)), \"packets\": $((moved - few_moved)), \"cpus\": $cpus}"
+echo "measured: {\"units\": $((many - few)), \"elapsed_ms\": $((took - few_took))," \
+	"\"packets\": $((moved - few_moved)), \"accesses\": $((accessed - few_accessed))}"
+
+# Where each function of lockgap and the driver begins, and where other code may. Modules that
+# were built outside the kernel's tree carry the taint O.
+{
+	awk '{ print substr($6, 3), "other", "[" $1 "]" }' /proc/modules
+	awk '/\(.*O.*\)$/ { print $1 }' /proc/modules | while read -r module; do
+		grep -F "[$module]" /proc/kallsyms |
+			awk '/^ffff/ { print $1, $2 ~ /[tT]/ ? substr($4, 2, length($4) - 2) : "other", $3 }'
+	done
+} | sed 's/^/code: /'

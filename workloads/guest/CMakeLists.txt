@@ -31,6 +31,7 @@ endfunction()
 
 add_exerciser(ethernet
   disruptions.cpp hardware_clock.cpp impatience.cpp main.cpp quirks.cpp xdp.cpp)
+add_exerciser(mark main.cpp)
 add_exerciser(sound card.cpp main.cpp midi_session.cpp mixer.cpp pcm_session.cpp pcm_setup.cpp)
 add_exerciser(stream main.cpp)
 add_exerciser(wifi main.cpp netlink.cpp radio.cpp)
