@@ -104,7 +104,7 @@ struct lockgap_callback {
 	/* The rest is the runtime's. The module's own code lies here, and all else is the core's. */
 	unsigned long text, text_size;
 	unsigned long sibling;	/* a place in another instrumented module that calls it by name */
-	unsigned long has_models;
+	unsigned long model_count;
 	lockgap_model replay;	/* its model, if it has just one and that is in its own module */
 	lockgap_model models[LOCKGAP_MAX_MODELS];
 };

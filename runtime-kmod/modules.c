@@ -127,7 +127,7 @@ static void choose_replay(struct lockgap_callback *callback)
 	}
 	if (count != 1 || (unsigned long)only - callback->text >= callback->text_size)
 		only = NULL;
-	WRITE_ONCE(callback->has_models, count);
+	WRITE_ONCE(callback->model_count, count);
 	WRITE_ONCE(callback->replay, only);
 }
 

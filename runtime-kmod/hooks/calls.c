@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
-/*
- * The hooks for entering and leaving functions, and for rarer events. Their quick paths call
- * other functions only at the end, and so save no registers.
- */
+/* The hooks for entering and leaving functions, and for rarer events. */
 #include <linux/export.h>
 #include <linux/mm.h>
 #include <linux/uaccess.h>
@@ -154,14 +151,12 @@ static __always_inline bool is_own_call(const struct lg_context *context,
 static noinline __nocfi void run_models(ARGUMENTS, struct lg_context *context,
 					const struct lockgap_callback *callback)
 {
-	unsigned int count = 0, i;
+	unsigned int i;
 
 	/* A model may be in another module, which waits for a grace period before it goes. */
 	preempt_disable();
-	for (i = 0; i < LOCKGAP_MAX_MODELS; i++)
-		count += !!READ_ONCE(callback->models[i]);
-	context->has_other_model = count > 1;
-	for (i = 0; count && i < LOCKGAP_MAX_MODELS; i++) {
+	context->has_other_model = READ_ONCE(callback->model_count) > 1;
+	for (i = 0; i < LOCKGAP_MAX_MODELS; i++) {
 		lockgap_model model = READ_ONCE(callback->models[i]);
 
 		if (model)
@@ -211,7 +206,7 @@ static __always_inline __nocfi void replay(struct lg_context *context,
 	lg_count(LG_CALLBACKS_RUN);
 	if (likely(model))
 		model(a0, a1, a2, a3, &context->hot);
-	else if (READ_ONCE(callback->has_models))
+	else if (READ_ONCE(callback->model_count))
 		run_models(a0, a1, a2, a3, context, callback);
 	if (context->thread == context->own)
 		lg_acquire_known(context, LOCKGAP_KEY_PUBLISHED);
@@ -220,7 +215,7 @@ static __always_inline __nocfi void replay(struct lg_context *context,
 static noinline __nocfi struct lockgap_context *
 enter_callback_with_care(ARGUMENTS, struct lockgap_callback *callback, unsigned long caller)
 {
-	struct lg_context *context = lg_last_context() ?: lg_current_context();
+	struct lg_context *context = lg_current_context();
 	bool is_own = context != &lg_nowhere && is_own_call(context, callback, caller);
 
 	if (likely(context->hot.depth < LG_MAX_DEPTH)) {

@@ -5,8 +5,8 @@
 
 #include <linux/types.h>
 
-/* Never fails: lg_observing says how far it got. */
 bool lg_wants_to_observe(void);
+/* Never fails: lg_observing says how far it got. */
 void lg_observe_start(void);
 void lg_observe_stop(void);
 

@@ -216,9 +216,7 @@ static __always_inline void return_to_caller(struct lg_context *context, struct 
 {
 	struct lg_clock *object = context->thread;
 
-	atomic_dec(lg_runners_of(object));
-	context->thread = caller;
-	context->epoch = 0;
+	lg_leave_thread(context, caller);
 	lg_clock_acquire(caller, object);
 }
 

@@ -71,12 +71,6 @@ static bool join(struct lg_clock *into, const struct lg_clock *from)
 	return changed;
 }
 
-void lg_clock_join(struct lg_clock *into, const struct lg_clock *from)
-{
-	if (join(into, from))
-		lg_clock_note_change(into);
-}
-
 static void renew_identity(struct lg_clock *clock)
 {
 	u64 mixed = (clock->version ^ clock->version >> 32) * LG_HASH_FACTOR;
@@ -111,7 +105,8 @@ void lg_clock_acquire_slow(struct lg_clock *thread, struct lg_clock *object)
 	/* The version comes first: a change during the join must not pass for taken. */
 	u64 version = smp_load_acquire(&object->version);
 
-	lg_clock_join(thread, object);
+	if (join(thread, object))
+		lg_clock_note_change(thread);
 	WRITE_ONCE(object->given[thread->peer_index], version ^ thread->identity);
 }
 

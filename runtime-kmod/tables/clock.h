@@ -80,7 +80,6 @@ void lg_clock_init(const struct lg_timeline *timeline, struct lg_clock *clock, u
 		   bool is_callback);
 /* Makes @clock ready for a thread that knows nothing. */
 void lg_clock_reset(struct lg_timeline *timeline, struct lg_clock *clock);
-void lg_clock_join(struct lg_clock *into, const struct lg_clock *from);
 void lg_clock_note_change(struct lg_clock *clock);
 void lg_clock_acquire_slow(struct lg_clock *thread, struct lg_clock *object);
 void lg_clock_release_slow(const struct lg_clock *thread, struct lg_clock *object);
