@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
-/* The hooks for entering and leaving functions, and for rarer events. */
+/* The hooks for entering and leaving functions. */
 #include <linux/export.h>
-#include <linux/mm.h>
-#include <linux/uaccess.h>
 
 #include "../common/records.h"
 #include "locks.h"
@@ -317,62 +315,3 @@ void __lockgap_exit(struct lockgap_context *hot)
 		unwind(context, frame, depth);
 }
 EXPORT_SYMBOL(__lockgap_exit);
-
-void __lockgap_event(struct lockgap_context *hot, unsigned long event, unsigned long key)
-{
-	struct lg_context *context = lg_context_of(hot);
-
-	if (!key)
-		return;
-
-	switch (event) {
-	case LOCKGAP_DECLARE_BEGIN:
-		context->declared++;
-		break;
-	case LOCKGAP_DECLARE_END:
-		context->declared -= !!context->declared;
-		break;
-	case LOCKGAP_READ_FLAG:
-	case LOCKGAP_WRITE_FLAG:
-		lg_flags_touch_node(context, key, event == LOCKGAP_WRITE_FLAG);
-		break;
-	case LOCKGAP_FIND_FREE:
-		__lockgap_acquire(hot, key);
-		break;
-	case LOCKGAP_INIT_LOCK:
-		lg_lock_init(context, key);
-		break;
-	case LOCKGAP_UNLOCK_TOKEN:
-		lg_unlock_token(context, key);
-		break;
-	case LOCKGAP_DOWNGRADE:
-		lg_lock_downgrade(context, key);
-		break;
-	default:
-		lg_order_event(context, event, key);
-	}
-}
-EXPORT_SYMBOL(__lockgap_event);
-
-static noinline unsigned long load_with_care(unsigned long address, unsigned long size)
-{
-	unsigned long value = 0;
-
-	if (address < PAGE_SIZE || size > sizeof(value))
-		return 0;
-	return copy_from_kernel_nofault(&value, (void *)address, size) ? 0 : value;
-}
-
-/* In the kernel's half of the address space, a fault only takes the way to its label. */
-unsigned long __lockgap_load(unsigned long address, unsigned long size)
-{
-	unsigned long word;
-
-	if (likely(address >= PAGE_OFFSET && address < __START_KERNEL_map)) {
-		__get_kernel_nofault(&word, (void *)address, unsigned long, fault);
-		return word;
-	}
-fault:
-	return load_with_care(address, size);
-}
-EXPORT_SYMBOL(__lockgap_load);

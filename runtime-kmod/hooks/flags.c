@@ -1,49 +1,12 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
-#include <linux/export.h>
-
+#include "flag_keys.h"
 #include "flags.h"
 
-u8 __lockgap_published[LOCKGAP_PUBLISHED_NAMES];
-EXPORT_SYMBOL(__lockgap_published);
-
-#define for_each_section(section, context)				\
-	for ((section) = (context)->sections + (context)->hot.own_locks;	\
-	     (section)-- != (context)->sections;)
-
-/* By a hash of the lock: something was released to any_flag(), so nodes must acquire it. */
-static bool overflowed[1 << 10] __read_mostly;
+bool lg_overflowed_locks[LG_OVERFLOW_PLACES] __read_mostly;
 
 struct flags {
 	u64 words[LOCKGAP_FLAG_WORDS];
 };
-
-/*
- * The key of one clock for all of a lock's flags. Its version shows whether any of them has
- * changed, and what does not fit in a struct lg_section is released to it.
- */
-static __always_inline unsigned long any_flag(unsigned long lock)
-{
-	return rol64(lock, 24);
-}
-
-static __always_inline bool *overflow_of(unsigned long lock)
-{
-	return &overflowed[lock / sizeof(long) % ARRAY_SIZE(overflowed)];
-}
-
-/* A write is ordered after reads and writes, and a read after writes only. */
-static __always_inline unsigned long key_of(unsigned long lock, unsigned long flag, bool writes)
-{
-	return (writes ? flag : ~flag) ^ any_flag(lock);
-}
-
-static __always_inline void acquire_flag(struct lg_context *context, unsigned long lock,
-					 unsigned long flag, bool writes)
-{
-	lg_acquire_key(context, key_of(lock, flag, true));
-	if (writes)
-		lg_acquire_key(context, key_of(lock, flag, false));
-}
 
 /* Folds the whole product, so that the high bits of a word count as much as the low ones. */
 static __always_inline u64 mix(u64 a, u64 b)
@@ -206,12 +169,6 @@ void lg_flags_exchange_and_close(struct lg_context *context)
 		context->hot.own_locks = 0;
 }
 
-static __always_inline void note_overflow(unsigned long lock)
-{
-	if (!READ_ONCE(*overflow_of(lock)))
-		WRITE_ONCE(*overflow_of(lock), true);
-}
-
 void lg_flags_open_blindly(struct lg_context *context)
 {
 	lg_clock_after_all(&lg_timeline, context->thread);
@@ -247,93 +204,3 @@ void lg_flags_close_with_care(struct lg_context *context, unsigned long lock)
 	else
 		close_outer(context, section);
 }
-
-/* False if it was to be released anyway. */
-static __always_inline bool release_at_unlock(struct lg_context *context,
-					      struct lg_section *section, unsigned long key)
-{
-	unsigned int count = section->node_count, i = count;
-
-	while (unlikely(i--)) {
-		if (section->nodes[i] == key)
-			return false;
-	}
-	if (unlikely(count >= LG_NODES_PER_LOCK - 1)) {
-		note_overflow(section->lock);
-		key = any_flag(section->lock);
-		count = LG_NODES_PER_LOCK - 1;
-	}
-	section->nodes[count] = key;
-	section->node_count = count + 1;
-	context->has_nodes = true;
-	return true;
-}
-
-static __always_inline void acquire_node(struct lg_context *context,
-					 const struct lg_section *section, unsigned long node,
-					 bool writes)
-{
-	if (READ_ONCE(*overflow_of(section->lock)))
-		lg_acquire_key(context, any_flag(section->lock));
-	acquire_flag(context, section->lock, node, writes);
-}
-
-void lg_flags_touch_node(struct lg_context *context, unsigned long node, bool writes)
-{
-	struct lg_section *section;
-
-	if (unlikely(context == &lg_nowhere))
-		return;
-	for_each_section(section, context) {
-		if (release_at_unlock(context, section, key_of(section->lock, node, writes)))
-			acquire_node(context, section, node, writes);
-	}
-}
-
-/* A pointer to an object is not the list node at its start. */
-static __always_inline unsigned long node_of(unsigned long pointer)
-{
-	return pointer + 1;
-}
-
-static __always_inline void publish(struct lg_context *context, struct lg_section *section,
-				    unsigned long pointer)
-{
-	release_at_unlock(context, section, key_of(section->lock, node_of(pointer), true));
-}
-
-static noinline void pass_pointer(struct lg_context *context, unsigned long pointer, bool publishes)
-{
-	struct lg_section *section;
-
-	if (unlikely(context == &lg_nowhere))
-		return;
-	for_each_section(section, context) {
-		if (publishes)
-			publish(context, section, pointer);
-		else
-			acquire_node(context, section, node_of(pointer), false);
-	}
-}
-
-void __lockgap_publish(struct lockgap_context *hot, unsigned long key)
-{
-	struct lg_context *context = lg_context_of(hot);
-
-	if (key && likely(hot->own_locks == 1))
-		publish(context, context->sections, key);
-	else if (key)
-		pass_pointer(context, key, true);
-}
-EXPORT_SYMBOL(__lockgap_publish);
-
-void __lockgap_fetch(struct lockgap_context *hot, unsigned long key)
-{
-	struct lg_context *context = lg_context_of(hot);
-
-	if (key && likely(hot->own_locks == 1 && !READ_ONCE(*overflow_of(context->sections->lock))))
-		acquire_flag(context, context->sections->lock, node_of(key), false);
-	else if (key)
-		pass_pointer(context, key, false);
-}
-EXPORT_SYMBOL(__lockgap_fetch);

@@ -4,10 +4,8 @@
  * one writes a flag that the other acts on. Then the hand-over does order them,
  * and with them what the flag stands for: "the stream is stopped, so leave it".
  *
- * A field that serves as a flag is a bit that the driver sets in its context. A
- * list node that serves as one is known by its address, and needs a hook. So do a
- * pointer that one section stores and the other loads, and a count that one lowers
- * and the other finds at zero.
+ * A field that serves as a flag is a bit that the driver sets in its context. For
+ * the other kinds, see nodes.h.
  */
 #ifndef LOCKGAP_FLAGS_H
 #define LOCKGAP_FLAGS_H
@@ -22,8 +20,6 @@ void lg_flags_close_with_care(struct lg_context *context, unsigned long lock);
 /* For a lock whose flags are not followed: its section is ordered with all others. */
 void lg_flags_open_blindly(struct lg_context *context);
 void lg_flags_close_blindly(struct lg_context *context, unsigned long lock);
-/* A list node is read or written. */
-void lg_flags_touch_node(struct lg_context *context, unsigned long node, bool writes);
 
 /*
  * A flag's clock changes only when its lock is let go. So its holder can put off

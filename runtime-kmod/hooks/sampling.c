@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
+#define pr_fmt(fmt) "lockgap: " fmt
+
 #include <linux/bitmap.h>
 #include <linux/module.h>
 #include <linux/rcupdate.h>
@@ -20,12 +22,11 @@
 /* A site turns hot at 16 runs a second, and cold again at 10. */
 #define COLD_TICKS (COLD_BUDGET * TICKS_PER_SECOND / 16)
 #define HOT_TICKS (HOT_BUDGET * TICKS_PER_SECOND / 10)
+#define MIN_BACKOFF_MS (2U * LG_TICK_MS)
 #define MAX_BACKOFF_MS 60000U
 /* For so long windows keep their origin: at least, and while some site has not come back. */
 #define SHORTEST_ROUND (4 * TICKS_PER_SECOND)
 #define LONGEST_ROUND (64 * TICKS_PER_SECOND)
-/* From this level on, a window is too narrow to sweep all addresses in a usual run. */
-#define THIN_LEVEL 8
 
 static bool sampling = true;
 module_param(sampling, bool, 0444);
@@ -60,12 +61,17 @@ static atomic_t awaited_sites;
 
 int lg_sampling_init(void)
 {
+	if (backoff_ms < MIN_BACKOFF_MS || backoff_ms > MAX_BACKOFF_MS) {
+		pr_err("backoff_ms=%u is out of range; give %u to %u\n", backoff_ms, MIN_BACKOFF_MS,
+		       MAX_BACKOFF_MS);
+		return -EINVAL;
+	}
 	owners.bits = lg_arena_bits(LG_SHARE_SAMPLERS, sizeof(*samplers) + sizeof(u64),
 				    LOCKGAP_FIELD_BITS);
 	owners.keys = lg_arena_alloc(sizeof(u64) << owners.bits);
 	samplers = lg_arena_alloc(sizeof(*samplers) << owners.bits);
 	backing_off = lg_arena_alloc(BITS_TO_LONGS(1U << owners.bits) * sizeof(long));
-	max_backoff = ilog2(clamp(backoff_ms, 2U * LG_TICK_MS, MAX_BACKOFF_MS) / LG_TICK_MS);
+	max_backoff = ilog2(backoff_ms / LG_TICK_MS);
 	round = 1;
 	round_began = lg_ticks();
 	return owners.keys && samplers && backing_off ? 0 : -ENOMEM;
@@ -227,9 +233,8 @@ static noinline void follow_window(struct lockgap_site *site, struct sampler *sa
 		sampler->is_awaited = false;
 		atomic_dec(&awaited_sites);
 	}
-	if (window->level >= THIN_LEVEL)
-		lg_record(LOCKGAP_RECORD_WINDOW,
-			  lockgap_key_of(id, lg_window_has_swept_all(window) ? 0 : window->level, 0, 0));
+	if (window->thinnest)
+		lg_record(LOCKGAP_RECORD_WINDOW, lockgap_key_of(id, lg_window_thinness(window), 0, 0));
 	publish(site, sampler);
 }
 

@@ -59,6 +59,8 @@ static void end_budget(struct lg_window *window)
 		return;
 	}
 	WRITE_ONCE(window->level, level);
+	if (level >= LG_WINDOW_THIN_LEVEL && level > window->thinnest)
+		WRITE_ONCE(window->thinnest, level);
 	restart_budget(window);
 }
 

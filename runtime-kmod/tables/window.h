@@ -17,6 +17,8 @@
 /* Checks between two refills, once the width is right. */
 #define LG_WINDOW_BUDGET 16
 #define LG_WINDOW_MAX_LEVEL 22
+/* From this level on, a window is too narrow to sweep all addresses in a usual run. */
+#define LG_WINDOW_THIN_LEVEL 8
 
 struct lg_window {
 	u32 from;
@@ -24,6 +26,7 @@ struct lg_window {
 	u32 last;
 	u32 swept;	/* the widths that it has moved by, in those of the highest level */
 	u8 level;	/* it holds one hash in 2 to the power of this */
+	u8 thinnest;	/* its highest level so far, or 0 if it has never been thin */
 	u8 checks, addresses, repeats;
 	bool has_anchor;
 	bool has_moved;	/* since the last refill */
@@ -44,6 +47,12 @@ static inline u32 lg_window_span(const struct lg_window *window)
 static inline bool lg_window_has_swept_all(const struct lg_window *window)
 {
 	return READ_ONCE(window->swept) >> LG_WINDOW_MAX_LEVEL;
+}
+
+/* 0 if it has got round all addresses, or has always been wide enough to. */
+static inline unsigned int lg_window_thinness(const struct lg_window *window)
+{
+	return lg_window_has_swept_all(window) ? 0 : READ_ONCE(window->thinnest);
 }
 
 void lg_window_place(struct lg_window *window, u32 from);

@@ -71,4 +71,22 @@ TEST(Window, ComesRoundToEachOfAFewObjects) {
   EXPECT_GT(checkedBy(2000, anyOf(64, 3), 640).size(), 56U);
 }
 
+TEST(Window, IsThinUntilItHasGotRoundHoweverWideItHasBecome) {
+  lg_window window{};
+  const auto visit = [&](unsigned objects, unsigned refillCount) {
+    constexpr unsigned accessesPerRefill = 30000;
+    for (unsigned access = 0; access < refillCount * accessesPerRefill; ++access) {
+      lg_window_takes(&window, lg_address_hash(access % objects * 64UL));
+      if ((access + 1) % accessesPerRefill == 0)
+        lg_window_refill(&window);
+    }
+  };
+  visit(million, 4);
+  EXPECT_GE(lg_window_thinness(&window), LG_WINDOW_THIN_LEVEL);
+  visit(64, 100);
+  EXPECT_LT(window.level, LG_WINDOW_THIN_LEVEL);
+  EXPECT_GE(window.thinnest, LG_WINDOW_THIN_LEVEL);
+  EXPECT_EQ(lg_window_thinness(&window), 0U);
+}
+
 } // namespace

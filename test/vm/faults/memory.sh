@@ -20,10 +20,17 @@ for megabytes in 2 16 128; do
 	measure "$megabytes"
 	on_one_cpu rmmod lockgap
 done
+for parameter in memory_mb=1 backoff_ms=10 backoff_ms=60001; do
+	insmod /modules/lockgap.ko log=/tmp/log $parameter || echo "refused $parameter"
+done
 END
 run_faulty --kernel "$2"
 report_has '.complete and .stats.dropped == 0'
 only_the_real_race_is_found
+for parameter in memory_mb=1 backoff_ms=10 backoff_ms=60001; do
+	contains kept/console.txt "lockgap: $parameter is out of range"
+	contains kept/console.txt "refused $parameter"
+done
 
 memory() {
 	tr -d '\r' <kept/console.txt | sed -n "s/^memory $1 //p"
