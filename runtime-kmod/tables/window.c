@@ -4,11 +4,14 @@
 /* A site may stay on one object for a while. That is not coming back, and is checked seldom. */
 #define REPEATS_PER_CHECK 64
 #define NARROWING 2
+/* So many returns to another address, and none to the anchor, mean that its object is gone. */
+#define RETURNS_WITHOUT_ANCHOR 2
 
 void lg_window_place(struct lg_window *window, u32 from)
 {
 	window->from = from;
 	window->has_anchor = false;
+	window->arrivals = 0;
 }
 
 static void widen(struct lg_window *window)
@@ -16,6 +19,7 @@ static void widen(struct lg_window *window)
 	unsigned int level = READ_ONCE(window->level);
 
 	WRITE_ONCE(window->level, level - !!level);
+	window->arrivals = 0;
 }
 
 static void move_on(struct lg_window *window)
@@ -30,12 +34,26 @@ static void move_on(struct lg_window *window)
 	window->has_moved = true;
 }
 
+/* Brent's way to find a cycle: the probe is chosen anew at each power of two. */
+static bool has_lost_anchor(struct lg_window *window, u32 hash)
+{
+	unsigned int arrivals = window->arrivals++ % (2 * LG_WINDOW_BUDGET);
+
+	if (arrivals && hash == window->probe)
+		return ++window->returns >= RETURNS_WITHOUT_ANCHOR;
+	if (!(arrivals & (arrivals - 1))) {
+		window->probe = hash;
+		window->returns = 0;
+	}
+	return false;
+}
+
 static void arrive_at(struct lg_window *window, u32 hash)
 {
 	window->last = hash;
 	window->repeats = 0;
 	window->addresses++;
-	if (window->has_anchor && hash == window->anchor) {
+	if ((window->has_anchor && hash == window->anchor) || has_lost_anchor(window, hash)) {
 		move_on(window);
 	} else if (!window->has_anchor || hash - window->from < window->anchor - window->from) {
 		window->anchor = hash;

@@ -23,11 +23,13 @@
 struct lg_window {
 	u32 from;
 	u32 anchor;	/* the hash nearest to @from so far, which narrowing keeps */
+	u32 probe;	/* another, in case the anchor never comes again */
 	u32 last;
 	u32 swept;	/* the widths that it has moved by, in those of the highest level */
 	u8 level;	/* it holds one hash in 2 to the power of this */
 	u8 thinnest;	/* its highest level so far, or 0 if it has never been thin */
 	u8 checks, addresses, repeats;
+	u8 arrivals, returns;	/* since it was placed or widened, and to the probe */
 	bool has_anchor;
 	bool has_moved;	/* since the last refill */
 	bool is_spent;

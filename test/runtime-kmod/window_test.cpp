@@ -14,13 +14,13 @@ namespace {
 /// Ten seconds, at the pause that `run` sets.
 constexpr unsigned refills = 30;
 constexpr unsigned million = 1000000;
+constexpr unsigned long first = 0xffffc90000400008;
 
 using Objects = std::set<unsigned>;
 
 /// The objects that a site checks. `objectAt` says which one its nth access touches.
 Objects checkedBy(unsigned accessesPerRefill, const std::function<unsigned(unsigned)>& objectAt,
                   unsigned long stride = 16) {
-  constexpr unsigned long first = 0xffffc90000400008;
   lg_window window{};
   lg_window_place(&window, 0xfedc0000);
   Objects checked;
@@ -71,12 +71,13 @@ TEST(Window, ComesRoundToEachOfAFewObjects) {
   EXPECT_GT(checkedBy(2000, anyOf(64, 3), 640).size(), 56U);
 }
 
-TEST(Window, IsThinUntilItHasGotRoundHoweverWideItHasBecome) {
+/// The object that it was waiting to see again is among those that have gone.
+TEST(Window, GetsRoundOnceAMillionObjectsHaveBecomeAFew) {
   lg_window window{};
   const auto visit = [&](unsigned objects, unsigned refillCount) {
     constexpr unsigned accessesPerRefill = 30000;
     for (unsigned access = 0; access < refillCount * accessesPerRefill; ++access) {
-      lg_window_takes(&window, lg_address_hash(access % objects * 64UL));
+      lg_window_takes(&window, lg_address_hash(first + access % objects * 64UL));
       if ((access + 1) % accessesPerRefill == 0)
         lg_window_refill(&window);
     }
