@@ -1,3 +1,3 @@
-foreach(set IN ITEMS second third fourth)
+foreach(set IN ITEMS second third fourth fifth)
   lockgap_shell_test(unseen.${set} judge.sh ARGS ${set} LABELS slow)
 endforeach()

@@ -310,12 +310,74 @@ drive_raid() {
 	wait_for 5 mdadm --quiet --stop /dev/md0 || fail "cannot stop the array"
 }
 
+drive_zram() {
+	echo 32M >/sys/block/zram0/disksize || fail "cannot size zram0"
+	stream zram0
+	start keep_copying if=/dev/urandom of=/dev/zram0 bs=4k seek=2048 count=64 oflag=direct conv=notrunc
+	start keep_copying if=/bin/busybox of=/dev/zram0 bs=4k seek=64 count=256 oflag=direct conv=notrunc
+	start keep_reading /sys/block/zram[01]/*stat /sys/block/zram[01]/disksize \
+		/sys/block/zram[01]/initstate /sys/block/zram[01]/comp_algorithm
+	start in_turn "echo all >/sys/block/zram0/idle" "echo 1 >/sys/block/zram0/compact" \
+		"echo 64M >/sys/block/zram0/mem_limit" "blkdiscard -o 1048576 -l 65536 /dev/zram0" \
+		"echo 0 >/sys/block/zram0/mem_used_max" "can_read zram1" "echo 0 >/sys/block/zram0/mem_limit"
+	disrupt \
+		"echo lzo >/sys/block/zram1/comp_algorithm; echo 8M >/sys/block/zram1/disksize" \
+		"cat /sys/class/zram-control/hot_add" \
+		"echo 1 >/sys/block/zram1/reset" \
+		"echo 2 >/sys/class/zram-control/hot_remove"
+	stop_streams
+}
+
+dm() {
+	DM_DISABLE_UDEV=1 dmsetup "$@"
+}
+
+# dm-0 is the origin, and dm-1 its lasting snapshot.
+drive_dm_snapshot() {
+	require_programs dmsetup
+	{
+		dm create origin --table "0 16384 snapshot-origin /dev/ram0" &&
+			dm create lasting --table "0 16384 snapshot /dev/ram0 /dev/ram1 P 8"
+	} || fail "cannot create the snapshot"
+	stream dm-0 dm-1
+	start keep_reading /sys/block/dm-[01]/dm/*
+	start in_turn "dm status" "dm table" "dm info" "dm deps"
+	disrupt \
+		"dm suspend origin; dm create brief --table '0 16384 snapshot /dev/ram0 /dev/ram2 N 8'; dm resume origin" \
+		"dm message origin 0 '@stats_create - /4'; dm message origin 0 '@stats_print 0'" \
+		"dm reload lasting --table '0 16384 snapshot /dev/ram0 /dev/ram1 P 8'; dm resume lasting" \
+		"dm remove brief; dm message origin 0 '@stats_delete 0'"
+	stop_streams
+	wait_for 5 dm remove_all || fail "cannot remove the devices"
+}
+
+# dm-0 is the pool. dm-1 and dm-2 are thin, and the first has snapshots taken.
+drive_dm_thin_pool() {
+	require_programs dmsetup
+	pool="0 32768 thin-pool /dev/ram0 /dev/ram1 128 8"
+	{
+		dm create pool --table "$pool" &&
+			dm message pool 0 "create_thin 1" && dm create first --table "0 16384 thin 254:0 1" &&
+			dm message pool 0 "create_thin 2" && dm create second --table "0 16384 thin 254:0 2"
+	} || fail "cannot create the pool"
+	stream dm-1 dm-2
+	start in_turn "dm status" "blkdiscard -o 1048576 -l 131072 /dev/dm-2" "dm table" \
+		"dm message pool 0 reserve_metadata_snap" "dm message pool 0 release_metadata_snap"
+	disrupt \
+		"dm suspend first; dm message pool 0 'create_snap 3 1'; dm resume first" \
+		"dm create brief --table '0 16384 thin 254:0 3'; can_read dm-3" \
+		"dm reload pool --table '$pool'; dm resume pool" \
+		"dm remove brief; dm message pool 0 'delete 3'"
+	stop_streams
+	wait_for 5 dm remove_all || fail "cannot remove the devices"
+}
+
 quieten_console
 case $LOCKGAP_MODULE in
 scsi_debug) drive_scsi_debug ;;
 vmw_pvscsi | megaraid_sas | virtio_scsi | am53c974 | uas | sym53c8xx | mptsas | sd_mod) drive_scsi_host ;;
 sg) drive_sg ;;
-usbhid) drive_usbhid ;;
+usbhid | hid) drive_usbhid ;;
 floppy) drive_disk fd0 /sys/devices/platform/floppy.0/cmos /sys/block/fd0/events ;;
 mtdblock) drive_disk mtdblock0 /proc/mtd /sys/class/mtd/mtd0/* ;;
 ahci) drive_ahci ;;
@@ -323,6 +385,9 @@ ehci_pci | uhci_hcd | ohci_pci) drive_usb_host ;;
 sdhci_pci | mmc_block) drive_mmc ;;
 loop) drive_loop ;;
 null_blk) drive_null_blk ;;
+zram) drive_zram ;;
+dm_snapshot) drive_dm_snapshot ;;
+dm_thin_pool) drive_dm_thin_pool ;;
 raid1) drive_raid 1 /dev/ram0 /dev/ram1 ;;
 raid10) drive_raid 10 /dev/ram0 /dev/ram1 /dev/ram2 /dev/ram3 ;;
 raid456) drive_raid 5 /dev/ram0 /dev/ram1 /dev/ram2 ;;

@@ -272,6 +272,64 @@ drive_batman_adv() {
 		"link set other0 nomaster"
 }
 
+drive_wireguard() {
+	require_programs wg
+	join_lower_links
+	umask 077
+	for key in local peer spare; do
+		wg genkey | tee /run/$key.key | wg pubkey >/run/$key.pub
+	done
+	batch "link add local0 type wireguard"
+	peer_batch "link add peer0 type wireguard"
+	set_peer="wg set local0 peer $(cat /run/peer.pub)"
+	set_spare="wg set local0 peer $(cat /run/spare.pub)"
+	{
+		wg set local0 listen-port 5000 private-key /run/local.key &&
+			$set_peer endpoint 198.51.100.2:5000 allowed-ips 192.0.2.0/24 &&
+			in_peer wg set peer0 listen-port 5000 private-key /run/peer.key \
+				peer "$(cat /run/local.pub)" endpoint 198.51.100.1:5000 allowed-ips 192.0.2.0/24
+	} || fail "cannot configure the tunnels"
+	start in_turn "wg show all dump" "$set_peer persistent-keepalive 1" \
+		"$set_spare endpoint 198.51.100.2:5001 allowed-ips 203.0.113.0/24 persistent-keepalive 1" \
+		"wg set local0 fwmark 1" "$set_peer endpoint 198.51.100.2:5000 persistent-keepalive 2" \
+		"$set_spare remove" "wg set local0 fwmark 0"
+	drive_upper "type wireguard" "link set local0 txqueuelen 500"
+}
+
+drive_hsr() {
+	local_interface=local0
+	peer_interface=peer0
+	{
+		batch "link add a0 up type veth peer name b0 netns peer" \
+			"link add a1 up type veth peer name b1 netns peer" \
+			"link add a2 up type veth peer name a3" "link set a3 up" \
+			"link add local0 type hsr slave1 a0 slave2 a1 version 1" &&
+			peer_batch "link set b0 up" "link set b1 up" \
+				"link add peer0 type hsr slave1 b0 slave2 b1 version 1"
+	} || fail "cannot create the ring"
+	start in_turn "cat /sys/kernel/debug/hsr/*/node_table"
+	drive_upper "type hsr slave1 a2 slave2 a3" "link set a1 down" "link set a1 up" \
+		"maddress add 01:00:5e:00:01:02 dev local0" "maddress delete 01:00:5e:00:01:02 dev local0"
+}
+
+drive_l2tp_eth() {
+	join_lower_links
+	tunnel="l2tp add tunnel encap udp udp_sport 5000 udp_dport 5000"
+	session="l2tp add session seq both"
+	{
+		batch "$tunnel tunnel_id 1 peer_tunnel_id 2 local 198.51.100.1 remote 198.51.100.2" \
+			"$session name local0 tunnel_id 1 session_id 1 peer_session_id 2" &&
+			peer_batch "$tunnel tunnel_id 2 peer_tunnel_id 1 local 198.51.100.2 remote 198.51.100.1" \
+				"$session name peer0 tunnel_id 2 session_id 2 peer_session_id 1"
+	} || fail "cannot create the tunnels"
+	start in_turn "cat /sys/kernel/debug/l2tp/tunnels"
+	drive_upper "type veth" "-statistics l2tp show tunnel" "-statistics l2tp show session" \
+		"$session name other0 tunnel_id 1 session_id 3 peer_session_id 4" "link set other0 up" \
+		"l2tp del session tunnel_id 1 session_id 3"
+	batch "l2tp del tunnel tunnel_id 1"
+	peer_batch "l2tp del tunnel tunnel_id 2"
+}
+
 # join_terminals NAME NAME: two pseudo-terminals in /run, as if on a null modem.
 join_terminals() {
 	start socat "pty,rawer,link=/run/$1" "pty,rawer,link=/run/$2"
@@ -326,6 +384,9 @@ batman_adv) drive_batman_adv ;;
 geneve) drive_geneve ;;
 ip_gre) drive_ip_gre ;;
 macsec) drive_macsec ;;
+hsr) drive_hsr ;;
+l2tp_eth) drive_l2tp_eth ;;
+wireguard) drive_wireguard ;;
 bonding) drive_bonding ;;
 bridge) drive_bridge ;;
 ipvlan) drive_ipvlan ;;
