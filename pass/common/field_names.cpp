@@ -76,6 +76,10 @@ Field fieldOfBarePointer(const DebugTypes& types, const Ancestry& ancestry, Exte
                             ? nullptr
                             : dyn_cast_or_null<DIDerivedType>(bareType(variable->getType()));
   const DIType* target = pointer == nullptr ? nullptr : bareType(pointer->getBaseType());
+  // A search of a tree keeps the address of the link that it follows next.
+  const auto* link = dyn_cast_or_null<DIDerivedType>(target);
+  if (const DIType* node = link == nullptr ? nullptr : bareType(link->getBaseType()))
+    field.isLink = knowledge::kindOfType(types.nameOf(node)) == TypeKind::Embedded;
   if (!isa_and_nonnull<DICompositeType>(target) || types.nameOf(target).empty())
     return field;
   // A union's members and a struct's first bit-fields have no address of their own.

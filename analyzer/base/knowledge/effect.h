@@ -56,8 +56,8 @@ struct Effect {
   [[nodiscard]] bool precedesCall() const {
     if (verb == Verb::Event)
       return is(LOCKGAP_POST) || is(LOCKGAP_QUEUE_ON) || is(LOCKGAP_DECLARE_END) ||
-             is(LOCKGAP_UNLOCK_TOKEN) || touchesFlag() ||
-             (is(LOCKGAP_ORDERED_QUEUE) && object.root != Object::Root::Result);
+             is(LOCKGAP_UNLOCK_TOKEN) ||
+             ((touchesFlag() || is(LOCKGAP_ORDERED_QUEUE)) && object.root != Object::Root::Result);
     return verb != Verb::Lock && verb != Verb::Acquire && verb != Verb::Allocate;
   }
 };

@@ -56,6 +56,7 @@ const std::vector<Wording>& wordingsFor(Subject subject) {
       {"orders queue", {event(LOCKGAP_ORDERED_QUEUE)}},
       {"moves node", {event(LOCKGAP_WRITE_FLAG)}},
       {"adds to list", {event(LOCKGAP_READ_FLAG)}},
+      {"finds node", {event(LOCKGAP_READ_FLAG)}},
       {"allocates", {{Verb::Allocate}}},
       {"reads", {{Verb::Read}}},
       {"writes", {{Verb::Write}}},

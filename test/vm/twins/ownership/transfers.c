@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
 /* The general ways in which an object changes hands. None of these objects is new memory. */
+#include <linux/idr.h>
 #include <linux/mempool.h>
+#include <linux/rbtree.h>
 #include <linux/refcount.h>
 
 #include "../harness.h"
@@ -193,10 +195,102 @@ static void pooled_teardown(struct pooled *s)
 	mempool_exit(&s->pool);
 }
 
+/* The lock that guards a lookup also covers what follows the insertion or precedes the removal. */
+struct port {
+	int racy, safe_once_inserted, safe_once_removed;
+};
+
+struct port_table {
+	struct mutex lock;
+	struct idr ports;
+};
+
+static struct port only_port;
+
+static int port_table_setup(struct port_table *s)
+{
+	idr_init(&s->ports);
+	return 0;
+}
+
+static void plug_and_unplug(struct port_table *s)
+{
+	scoped_guard(mutex, &s->lock) {
+		idr_alloc(&s->ports, &only_port, 0, 1, GFP_KERNEL);
+		if (!only_port.safe_once_inserted)
+			only_port.safe_once_inserted = 1;
+	}
+	only_port.racy++;
+	msleep(2 * TWIN_PERIOD_MS);
+	scoped_guard(mutex, &s->lock)
+		idr_remove(&s->ports, 0);
+	only_port.safe_once_removed++;
+}
+
+static void look_up_port(struct port_table *s)
+{
+	struct port *port;
+
+	scoped_guard(mutex, &s->lock) {
+		port = idr_find(&s->ports, 0);
+		if (!port)
+			return;
+		consume(port->racy);
+		consume(port->safe_once_removed);
+	}
+	consume(port->safe_once_inserted);
+}
+
+static void port_table_teardown(struct port_table *s)
+{
+	idr_destroy(&s->ports);
+}
+
+struct leaf {
+	struct rb_node node;
+	int racy, safe;
+};
+
+struct tree {
+	spinlock_t lock;
+	struct rb_root root;
+};
+
+static struct leaf only_leaf;
+
+static void replant(struct tree *s)
+{
+	only_leaf.safe++;
+	locked(s) {
+		rb_link_node(&only_leaf.node, NULL, &s->root.rb_node);
+		rb_insert_color(&only_leaf.node, &s->root);
+	}
+	only_leaf.racy++;
+	msleep(2 * TWIN_PERIOD_MS);
+	locked(s)
+		rb_erase(&only_leaf.node, &s->root);
+}
+
+static void search_tree(struct tree *s)
+{
+	struct rb_node **link = &s->root.rb_node;
+
+	locked(s) {
+		while (*link) {
+			struct leaf *leaf = rb_entry(*link, struct leaf, node);
+
+			consume(leaf->racy);
+			link = leaf->safe & 1 ? &leaf->node.rb_left : &leaf->node.rb_right;
+		}
+	}
+}
+
 const struct twin transfers_twins[] = {
 	TWIN(gallery, NULL, paint_and_show, look_at_shown, NULL),
 	TWIN(last_reference, reference_setup, share_for_a_round, NULL, NULL),
 	TWIN(drained, drained_setup, submit_and_drain, NULL, drained_teardown),
 	TWIN(pooled, pooled_setup, borrow_locked, borrow_and_linger, pooled_teardown),
+	TWIN(port_table, port_table_setup, plug_and_unplug, look_up_port, port_table_teardown),
+	TWIN(tree, NULL, replant, search_tree, NULL),
 	{}
 };

@@ -14,6 +14,7 @@ struct disk {
 	int racy_after_unfreeze, safe_while_frozen;
 	int racy_in_completion, safe_while_quiesced;
 	int racy_after_own_bio, safe_before_own_bio;
+	int racy_after_capacity, safe_before_capacity;
 };
 
 struct disk_command {
@@ -30,6 +31,8 @@ static blk_status_t disk_queue_rq(struct blk_mq_hw_ctx *hctx, const struct blk_m
 	consume(s->safe_while_quiesced);
 	consume(s->racy_after_own_bio);
 	consume(s->safe_before_own_bio);
+	consume(s->racy_after_capacity);
+	consume(s->safe_before_capacity);
 	command->safe_while_owned++;
 	s->safe_request = data->rq;
 	blk_mq_start_request(data->rq);
@@ -172,10 +175,28 @@ static void read_own_disk(struct disk *s)
 	__free_page(page);
 }
 
+static void size_disk(struct disk *s)
+{
+	if (!get_capacity(s->gendisk)) {
+		locked(s)
+			s->safe_before_capacity = 1;
+		set_capacity(s->gendisk, PAGE_SECTORS);
+	}
+	locked(s)
+		s->racy_after_capacity++;
+}
+
+static void execute_once_sized(struct disk *s)
+{
+	if (get_capacity(s->gendisk))
+		execute_request(s);
+}
+
 const struct twin block_twins[] = {
 	TWIN(disk, disk_setup, execute_request, execute_request, disk_teardown),
 	RARE_TWIN(disk, disk_setup, execute_request, freeze_disk, disk_teardown),
 	RARE_TWIN(disk, disk_setup, execute_request, quiesce_disk, disk_teardown),
 	TWIN(disk, disk_setup, read_own_disk, NULL, disk_teardown),
+	TWIN(disk, disk_setup, size_disk, execute_once_sized, disk_teardown),
 	{}
 };
