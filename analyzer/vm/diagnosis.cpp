@@ -109,6 +109,11 @@ bool ranStaleBreakpoint(const std::string& console) {
   return bracket < console.find('\n', code) && console.substr(bracket - 2, 2) != "cc";
 }
 
+bool frozeWhileBooting(const GuestOutcome& outcome, const std::string& console) {
+  return outcome.hung && outcome.state.stage == GuestStage::Booting && !console.empty() &&
+         !outcome.state.console.sawOops();
+}
+
 Diagnosis diagnose(const GuestOutcome& outcome, const Machine& machine) {
   const GuestState& state = outcome.state;
   Diagnosis diagnosis;

@@ -17,6 +17,9 @@ struct Diagnosis {
 /// translation.
 bool ranStaleBreakpoint(const std::string& console);
 
+/// Whether the kernel began to boot and fell silent, before anything of the user's was loaded.
+bool frozeWhileBooting(const GuestOutcome& outcome, const std::string& console);
+
 /// Throws Error if the guest never got as far as running the driver.
 Diagnosis diagnose(const GuestOutcome& outcome, const Machine& machine);
 

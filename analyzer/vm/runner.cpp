@@ -258,6 +258,10 @@ Boot Runner::boot(const std::string& confirmationPlan) {
     outcome = supervise(machine, confirmationPlan);
   }
 
+  if (!machine.kvm && frozeWhileBooting(outcome, readFile(machine.console))) {
+    progress("the emulated guest froze while it booted; starting again");
+    outcome = supervise(machine, confirmationPlan);
+  }
   for (int retry = 0;
        retry < emulatorRetries && !machine.kvm && ranStaleBreakpoint(readFile(machine.console));
        ++retry) {

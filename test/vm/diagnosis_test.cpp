@@ -18,5 +18,20 @@ TEST(Diagnosis, OtherOopsesAreTheGuests) {
   EXPECT_FALSE(ranStaleBreakpoint(""));
 }
 
+TEST(Diagnosis, OnlyASilentHalfFinishedBootIsWorthAnotherTry) {
+  const std::string console = "[ 0.9] mtrr: your CPUs had inconsistent fixed MTRR settings\n";
+  GuestOutcome outcome;
+  EXPECT_FALSE(frozeWhileBooting(outcome, console));
+  outcome.hung = true;
+  EXPECT_TRUE(frozeWhileBooting(outcome, console));
+  EXPECT_FALSE(frozeWhileBooting(outcome, ""));
+
+  GuestOutcome crashed = outcome;
+  crashed.state.console.read("Oops: 0002 [#1] SMP");
+  EXPECT_FALSE(frozeWhileBooting(crashed, console));
+  outcome.state.stage = GuestStage::Loading;
+  EXPECT_FALSE(frozeWhileBooting(outcome, console));
+}
+
 } // namespace
 } // namespace lockgap
