@@ -76,6 +76,9 @@ void twin_init_rwlock(void *lock, struct lock_class_key *class);
 void twin_init_mutex(void *lock, struct lock_class_key *class);
 void twin_init_rwsem(void *lock, struct lock_class_key *class);
 
+/* Stands for a part of the kernel that no rule describes. */
+#define unseen noinline __attribute__((disable_sanitizer_instrumentation))
+
 /* Keeps a read whose value nothing needs. */
 #define consume(value) asm volatile("" : : "r"(value))
 

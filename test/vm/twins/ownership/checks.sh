@@ -12,7 +12,8 @@ hidden_as() {
 }
 
 for variable in picture.safe last_reference.safe drained.safe_after_atomic drained.safe_after_count \
-	element.safe port.safe_once_inserted port.safe_once_removed leaf.safe; do
+	element.safe port.safe_once_inserted port.safe_once_removed leaf.safe chained.safe \
+	tag_map.safe_with_plain tag_map.safe_with_atomic lent_page.safe; do
 	hidden_as $variable '[]'
 done
 hidden_as unknown_lock.refuted '["refuted"]'

@@ -4,9 +4,6 @@
 
 #include "../harness.h"
 
-/* Stands for a part of the kernel that no rule describes. */
-#define unseen noinline __attribute__((disable_sanitizer_instrumentation))
-
 #define BUSY_ROUNDS 50
 
 /* Most of a twin's period, so that both sides are busy at once. */

@@ -7,6 +7,7 @@ extern const struct twin per_cpu_twins[];
 extern const struct twin improvised_locks_twins[];
 extern const struct twin serial_handlers_twins[];
 extern const struct twin transfers_twins[];
+extern const struct twin lookups_twins[];
 extern const struct twin stalls_twins[];
 
 const struct twin *const twin_topics[] = {
@@ -16,6 +17,7 @@ const struct twin *const twin_topics[] = {
 	improvised_locks_twins,
 	serial_handlers_twins,
 	transfers_twins,
+	lookups_twins,
 	stalls_twins,
 	NULL
 };

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
 /* The general ways in which an object changes hands. None of these objects is new memory. */
-#include <linux/idr.h>
 #include <linux/mempool.h>
-#include <linux/rbtree.h>
 #include <linux/refcount.h>
+#include <linux/scatterlist.h>
 
 #include "../harness.h"
 
@@ -195,94 +194,62 @@ static void pooled_teardown(struct pooled *s)
 	mempool_exit(&s->pool);
 }
 
-/* The lock that guards a lookup also covers what follows the insertion or precedes the removal. */
-struct port {
-	int racy, safe_once_inserted, safe_once_removed;
+/* One page comes with every request, as from a process that reuses its buffer. */
+struct lent_page {
+	int safe;
 };
 
-struct port_table {
-	struct mutex lock;
-	struct idr ports;
+struct lender {
+	spinlock_t lock;
+	struct scatterlist data;
+	atomic_t is_lent;
+	int racy;
 };
 
-static struct port only_port;
-
-static int port_table_setup(struct port_table *s)
+static int lender_setup(struct lender *s)
 {
-	idr_init(&s->ports);
+	void *page = (void *)get_zeroed_page(GFP_KERNEL);
+
+	if (!page)
+		return -ENOMEM;
+	sg_init_one(&s->data, page, sizeof(struct lent_page));
 	return 0;
 }
 
-static void plug_and_unplug(struct port_table *s)
+static unseen bool set_lent(struct lender *s, bool is_lent)
 {
-	scoped_guard(mutex, &s->lock) {
-		idr_alloc(&s->ports, &only_port, 0, 1, GFP_KERNEL);
-		if (!only_port.safe_once_inserted)
-			only_port.safe_once_inserted = 1;
-	}
-	only_port.racy++;
-	msleep(2 * TWIN_PERIOD_MS);
-	scoped_guard(mutex, &s->lock)
-		idr_remove(&s->ports, 0);
-	only_port.safe_once_removed++;
+	return atomic_xchg(&s->is_lent, is_lent) != is_lent;
 }
 
-static void look_up_port(struct port_table *s)
+static void fill_locked(struct lender *s)
 {
-	struct port *port;
+	struct lent_page *page;
 
-	scoped_guard(mutex, &s->lock) {
-		port = idr_find(&s->ports, 0);
-		if (!port)
-			return;
-		consume(port->racy);
-		consume(port->safe_once_removed);
-	}
-	consume(port->safe_once_inserted);
-}
-
-static void port_table_teardown(struct port_table *s)
-{
-	idr_destroy(&s->ports);
-}
-
-struct leaf {
-	struct rb_node node;
-	int racy, safe;
-};
-
-struct tree {
-	spinlock_t lock;
-	struct rb_root root;
-};
-
-static struct leaf only_leaf;
-
-static void replant(struct tree *s)
-{
-	only_leaf.safe++;
+	if (!set_lent(s, true))
+		return;
+	page = sg_virt(&s->data);
 	locked(s) {
-		rb_link_node(&only_leaf.node, NULL, &s->root.rb_node);
-		rb_insert_color(&only_leaf.node, &s->root);
+		page->safe++;
+		s->racy++;
 	}
-	only_leaf.racy++;
-	msleep(2 * TWIN_PERIOD_MS);
-	locked(s)
-		rb_erase(&only_leaf.node, &s->root);
+	set_lent(s, false);
 }
 
-static void search_tree(struct tree *s)
+static void fill_and_linger(struct lender *s)
 {
-	struct rb_node **link = &s->root.rb_node;
+	struct lent_page *page;
 
-	locked(s) {
-		while (*link) {
-			struct leaf *leaf = rb_entry(*link, struct leaf, node);
+	if (!set_lent(s, true))
+		return;
+	page = sg_virt(&s->data);
+	page->safe++;
+	set_lent(s, false);
+	s->racy++;
+}
 
-			consume(leaf->racy);
-			link = leaf->safe & 1 ? &leaf->node.rb_left : &leaf->node.rb_right;
-		}
-	}
+static void lender_teardown(struct lender *s)
+{
+	__free_page(sg_page(&s->data));
 }
 
 const struct twin transfers_twins[] = {
@@ -290,7 +257,6 @@ const struct twin transfers_twins[] = {
 	TWIN(last_reference, reference_setup, share_for_a_round, NULL, NULL),
 	TWIN(drained, drained_setup, submit_and_drain, NULL, drained_teardown),
 	TWIN(pooled, pooled_setup, borrow_locked, borrow_and_linger, pooled_teardown),
-	TWIN(port_table, port_table_setup, plug_and_unplug, look_up_port, port_table_teardown),
-	TWIN(tree, NULL, replant, search_tree, NULL),
+	TWIN(lender, lender_setup, fill_locked, fill_and_linger, lender_teardown),
 	{}
 };
