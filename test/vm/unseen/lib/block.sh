@@ -357,19 +357,66 @@ drive_dm_thin_pool() {
 	pool="0 32768 thin-pool /dev/ram0 /dev/ram1 128 8"
 	{
 		dm create pool --table "$pool" &&
-			dm message pool 0 "create_thin 1" && dm create first --table "0 16384 thin 254:0 1" &&
-			dm message pool 0 "create_thin 2" && dm create second --table "0 16384 thin 254:0 2"
+			dm message pool 0 "create_thin 1" && dm create first --table "0 16384 thin /dev/dm-0 1" &&
+			dm message pool 0 "create_thin 2" && dm create second --table "0 16384 thin /dev/dm-0 2"
 	} || fail "cannot create the pool"
 	stream dm-1 dm-2
 	start in_turn "dm status" "blkdiscard -o 1048576 -l 131072 /dev/dm-2" "dm table" \
 		"dm message pool 0 reserve_metadata_snap" "dm message pool 0 release_metadata_snap"
 	disrupt \
 		"dm suspend first; dm message pool 0 'create_snap 3 1'; dm resume first" \
-		"dm create brief --table '0 16384 thin 254:0 3'; can_read dm-3" \
+		"dm create brief --table '0 16384 thin /dev/dm-0 3'; can_read dm-3" \
 		"dm reload pool --table '$pool'; dm resume pool" \
 		"dm remove brief; dm message pool 0 'delete 3'"
 	stop_streams
 	wait_for 5 dm remove_all || fail "cannot remove the devices"
+}
+
+# drive_dm_target TABLE SPARE-TABLE MESSAGE: the first streams, and the second comes and goes.
+drive_dm_target() {
+	require_programs dmsetup
+	dm create main --table "$1" || fail "cannot create the device"
+	stream dm-0
+	start in_turn "dm status" "dm table" "can_read dm-1"
+	disrupt \
+		"dm create brief --table '$2'" \
+		"dm suspend main; $3; dm resume main" \
+		"dm reload main --table '$1'; dm resume main" \
+		"dm remove --retry brief"
+	stop_streams
+	wait_for 5 dm remove_all || fail "cannot remove the devices"
+}
+
+drive_dm_crypt() {
+	key=11111111111111111111111111111111
+	drive_dm_target "0 16384 crypt aes-cbc-plain64 $key 0 /dev/ram0 0" \
+		"0 16384 crypt aes-cbc-plain64 $key 0 /dev/ram1 0 1 no_read_workqueue" \
+		"dm message main 0 'key set $key'"
+}
+
+drive_dm_mirror() {
+	drive_dm_target "0 16384 mirror disk 2 /dev/ram2 64 2 /dev/ram0 0 /dev/ram1 0" \
+		"0 16384 mirror core 1 64 2 /dev/ram3 0 /dev/ram4 0" "dm status"
+}
+
+drive_bcache() {
+	require_programs make-bcache
+	{
+		make-bcache --bucket 16k --writeback --bdev /dev/ram0 --cache /dev/ram1 >/dev/null &&
+			echo /dev/ram0 >/sys/fs/bcache/register && echo /dev/ram1 >/sys/fs/bcache/register
+	} || fail "cannot create the cache"
+	stream bcache0
+	backing=/sys/block/bcache0/bcache
+	cache_set=$(readlink -f $backing/cache)
+	echo 0 | tee $backing/sequential_cutoff $backing/writeback_delay >$backing/writeback_percent
+	start keep_reading $backing/* $backing/stats_total/* "$cache_set"/* "$cache_set"/internal/*
+	start in_turn "echo 10 >$backing/writeback_percent" "echo 1 >$cache_set/internal/trigger_gc" \
+		"echo 1 >$backing/clear_stats" "echo 0 >$backing/writeback_percent"
+	disrupt "echo writethrough >$backing/cache_mode" "echo 1 >$cache_set/internal/prune_cache" \
+		"echo writeback >$backing/cache_mode"
+	stop_streams
+	echo 1 | tee $backing/stop >"$cache_set/stop"
+	wait_for 10 test ! -e "$cache_set"
 }
 
 quieten_console
@@ -388,6 +435,9 @@ null_blk) drive_null_blk ;;
 zram) drive_zram ;;
 dm_snapshot) drive_dm_snapshot ;;
 dm_thin_pool) drive_dm_thin_pool ;;
+dm_crypt) drive_dm_crypt ;;
+dm_mirror) drive_dm_mirror ;;
+bcache) drive_bcache ;;
 raid1) drive_raid 1 /dev/ram0 /dev/ram1 ;;
 raid10) drive_raid 10 /dev/ram0 /dev/ram1 /dev/ram2 /dev/ram3 ;;
 raid456) drive_raid 5 /dev/ram0 /dev/ram1 /dev/ram2 ;;

@@ -68,12 +68,21 @@ drive_vim2m() {
 	start in_turn ": <$device" "cat /sys/class/video4linux/*/name"
 }
 
+drive_vivid() {
+	device=$(node vivid-000-vid-cap) || exit
+	start keep_streaming 20 -d "$device" -v width=320,height=180 --set-parm 30 --stream-poll
+	start in_turn "v4l2-ctl -d $device --list-buffers" "v4l2-ctl -d $device --all" \
+		"timeout 1 dd if=$device bs=64k count=2"
+	start in_turn ": <$device" "v4l2-ctl -d $(node vivid-000-vbi-cap) --stream-mmap --stream-count=3"
+}
+
 require_programs v4l2-ctl media-ctl
 quieten_console
 : >$byte_counts
 case $LOCKGAP_MODULE in
 vimc) drive_vimc ;;
 vim2m) drive_vim2m ;;
+videobuf2_v4l2) drive_vivid ;;
 *) fail "there are no steps for $LOCKGAP_MODULE" ;;
 esac
 sleep "$LOCKGAP_DURATION"

@@ -330,6 +330,32 @@ drive_l2tp_eth() {
 	peer_batch "l2tp del tunnel tunnel_id 2"
 }
 
+# GRO makes a veth receive through NAPI.
+drive_veth() {
+	local_interface=local0
+	peer_interface=peer0
+	queues="numtxqueues 2 numrxqueues 2"
+	batch "link add local0 $queues type veth peer name peer0 $queues netns peer" ||
+		fail "cannot create the pair"
+	ethtool --offload local0 gro on tso off >/dev/null
+	in_peer ethtool --offload peer0 gro on tso off >/dev/null
+	start in_turn "ethtool --statistics local0" "ethtool --offload local0 gro off" \
+		"ethtool --set-channels local0 rx 1" "ethtool --offload local0 gro on" \
+		"ethtool --set-channels local0 rx 2"
+	drive_upper "type veth" "link set local0 txqueuelen 500"
+}
+
+drive_ip6_gre() {
+	join_lower_links
+	batch "address add 2001:db8::1/64 dev lower0 nodad" \
+		"link add local0 type ip6gretap local 2001:db8::1 remote 2001:db8::2 key 1"
+	peer_batch "address add 2001:db8::2/64 dev lower1 nodad" \
+		"link add peer0 type ip6gretap local 2001:db8::2 remote 2001:db8::1 key 1"
+	drive_upper "type ip6gretap remote 2001:db8::2 key 2" \
+		"link set local0 type ip6gretap hoplimit 9 tclass 04" \
+		"link set local0 type ip6gretap hoplimit 8 tclass 00"
+}
+
 # join_terminals NAME NAME: two pseudo-terminals in /run, as if on a null modem.
 join_terminals() {
 	start socat "pty,rawer,link=/run/$1" "pty,rawer,link=/run/$2"
@@ -375,6 +401,35 @@ drive_slip() {
 	stop_streams
 }
 
+use_spare_ppp() {
+	timeout 2 pppd "$(readlink /run/spare0)" 198.51.100.1:198.51.100.2 &
+	timeout 2 pppd "$(readlink /run/spare1)" noipdefault
+	wait $!
+}
+
+ppp_is_up() {
+	ip address show ppp0 | grep -q "inet $local_address"
+} 2>/dev/null
+
+drive_ppp_async() {
+	require_programs socat pppd
+	local_interface=ppp0
+	peer_interface=ppp0
+	mkdir -p /etc/ppp /var/run
+	echo "115200 noauth local nodetach nolog noccp noipv6 lcp-echo-interval 1" >/etc/ppp/options
+	join_terminals line0 line1
+	join_terminals spare0 spare1
+	start pppd "$(readlink /run/line0)" "$local_address:$peer_address"
+	start in_peer pppd "$(readlink /run/line1)" noipdefault
+	wait_for 20 ppp_is_up || fail "pppd made no link"
+	stream
+	disrupt \
+		"batch 'link set ppp0 mtu 1400' 'link set ppp0 mtu 1500'" \
+		use_spare_ppp \
+		"stty -F /run/line0"
+	stop_streams
+}
+
 patience=20
 quieten_console
 create_peer_namespace
@@ -385,6 +440,9 @@ geneve) drive_geneve ;;
 ip_gre) drive_ip_gre ;;
 macsec) drive_macsec ;;
 hsr) drive_hsr ;;
+ip6_gre) drive_ip6_gre ;;
+ppp_async) drive_ppp_async ;;
+veth) drive_veth ;;
 l2tp_eth) drive_l2tp_eth ;;
 wireguard) drive_wireguard ;;
 bonding) drive_bonding ;;
