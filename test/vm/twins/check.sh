@@ -73,6 +73,11 @@ each_finding() {
 	holds default "[.findings[] | select(.variable == \"$1\")] | length > 0 and all($2)"
 }
 
+# hidden_as VARIABLE KINDS: the kinds of its findings under --all, as a JSON list.
+hidden_as() {
+	holds all "[.findings[] | select(.variable == \"$1\") | .hidden_by_default] | unique == $2"
+}
+
 if [ -e "$run/lockgap.log" ]; then
 	report default analyze "$run/lockgap.log"
 else

@@ -6,19 +6,8 @@ each_finding stack_command.racy '[.accesses[].function] == ["send_command", "run
 each_finding cpu_events.racy '[.accesses[].context] == ["task", "hardirq"]'
 each_finding semaphores.racy_after_up '[.accesses[].locks] == [[], ["semaphores.binary"]]'
 
-# hidden_as VARIABLE KINDS: the kinds of its findings under --all, as a JSON list.
-hidden_as() {
-	holds all "[.findings[] | select(.variable == \"$1\") | .hidden_by_default] | unique == $2"
-}
-
 for variable in picture.safe last_reference.safe drained.safe_after_atomic drained.safe_after_count \
 	element.safe port.safe_once_inserted port.safe_once_removed leaf.safe chained.safe \
 	tag_map.safe_with_plain tag_map.safe_with_atomic lent_page.safe; do
 	hidden_as $variable '[]'
 done
-hidden_as unknown_lock.refuted '["refuted"]'
-hidden_as by_chance.incidental '["incidental-lock"]'
-holds all 'all(.findings[] | select(.variable == "by_chance.incidental") | .accesses[];
-	[.observed_locks[] | .name, .taken_in] == ["callers_mutex", "call_under_mutex"])'
-each_finding starved.racy '.proof == "witnessed"'
-each_finding lockstep.racy '.proof == "too-few-chances"'

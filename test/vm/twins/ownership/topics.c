@@ -8,7 +8,6 @@ extern const struct twin improvised_locks_twins[];
 extern const struct twin serial_handlers_twins[];
 extern const struct twin transfers_twins[];
 extern const struct twin lookups_twins[];
-extern const struct twin stalls_twins[];
 
 const struct twin *const twin_topics[] = {
 	reuse_twins,
@@ -18,6 +17,5 @@ const struct twin *const twin_topics[] = {
 	serial_handlers_twins,
 	transfers_twins,
 	lookups_twins,
-	stalls_twins,
 	NULL
 };

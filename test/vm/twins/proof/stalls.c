@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
-/* What only stalls, or the sight of the core's locks, can settle. checks.sh has the verdicts. */
+/*
+ * What only stalls, or the sight of the core's locks, can settle. checks.sh has the verdicts.
+ * These have a module to themselves, since all races of a run share its time for stalls.
+ */
 #include <linux/workqueue.h>
 
 #include "../harness.h"
@@ -50,12 +53,16 @@ static void under_unknown_lock(struct unknown_lock *s)
 struct starved {
 	struct mutex lock;
 	struct work_struct work;
-	int racy;
+	int racy, safe;
 };
 
 static void consume_item(struct work_struct *work)
 {
-	container_of(work, struct starved, work)->racy--;
+	struct starved *s = container_of(work, struct starved, work);
+
+	s->racy--;
+	scoped_guard(mutex, &s->lock)
+		s->safe--;
 }
 
 static int starved_setup(struct starved *s)
@@ -67,8 +74,10 @@ static int starved_setup(struct starved *s)
 static void produce_items(struct starved *s)
 {
 	keep_busy() {
-		scoped_guard(mutex, &s->lock)
+		scoped_guard(mutex, &s->lock) {
 			s->racy++;
+			s->safe++;
+		}
 		queue_work(system_unbound_wq, &s->work);
 	}
 }
@@ -149,10 +158,12 @@ static void second_by_chance(struct by_chance *s)
 	call_under_mutex(count_bare, s);
 }
 
-const struct twin stalls_twins[] = {
+static const struct twin stalls_twins[] = {
 	TWIN(unknown_lock, NULL, under_both_locks, under_unknown_lock, NULL),
 	TWIN(starved, starved_setup, produce_items, NULL, starved_teardown),
 	TWIN(lockstep, lockstep_setup, produce_in_step, NULL, lockstep_teardown),
 	TWIN(by_chance, NULL, first_by_chance, second_by_chance, NULL),
 	{}
 };
+
+const struct twin *const twin_topics[] = { stalls_twins, NULL };
