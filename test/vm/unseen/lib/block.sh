@@ -372,16 +372,19 @@ drive_dm_thin_pool() {
 	wait_for 5 dm remove_all || fail "cannot remove the devices"
 }
 
-# drive_dm_target TABLE SPARE-TABLE MESSAGE: the first streams, and the second comes and goes.
+# drive_dm_target TABLE SPARE-TABLE WHILE-SUSPENDED [MEANWHILE...]: the first table streams, and the
+# second comes and goes.
 drive_dm_target() {
+	table=$1 spare_table=$2 while_suspended=$3
+	shift 3
 	require_programs dmsetup
-	dm create main --table "$1" || fail "cannot create the device"
+	dm create main --table "$table" || fail "cannot create the device"
 	stream dm-0
-	start in_turn "dm status" "dm table" "can_read dm-1"
+	start in_turn "dm status" "dm table" "can_read dm-1" "$@"
 	disrupt \
-		"dm create brief --table '$2'" \
-		"dm suspend main; $3; dm resume main" \
-		"dm reload main --table '$1'; dm resume main" \
+		"dm create brief --table '$spare_table'" \
+		"dm suspend main; $while_suspended; dm resume main" \
+		"dm reload main --table '$table'; dm resume main" \
 		"dm remove --retry brief"
 	stop_streams
 	wait_for 5 dm remove_all || fail "cannot remove the devices"
@@ -397,6 +400,22 @@ drive_dm_crypt() {
 drive_dm_mirror() {
 	drive_dm_target "0 16384 mirror disk 2 /dev/ram2 64 2 /dev/ram0 0 /dev/ram1 0" \
 		"0 16384 mirror core 1 64 2 /dev/ram3 0 /dev/ram4 0" "dm status"
+}
+
+drive_dm_cache() {
+	drive_dm_target "0 16384 cache /dev/ram0 /dev/ram1 /dev/ram2 64 1 writeback smq 0" \
+		"0 16384 cache /dev/ram3 /dev/ram4 /dev/ram5 64 1 writethrough smq 0" "dm status"
+}
+
+drive_dm_multipath() {
+	paths="0 16384 multipath 2 queue_mode bio 0 1 1 round-robin 0 2 0"
+	drive_dm_target "$paths /dev/ram0 /dev/ram1" "$paths /dev/ram2 /dev/ram3" "dm status" \
+		"dm message main 0 'fail_path /dev/ram1'" "dm message main 0 'reinstate_path /dev/ram1'"
+}
+
+drive_dm_integrity() {
+	checked="0 4 J 3 internal_hash:crc32c recalculate commit_time:200"
+	drive_dm_target "0 16384 integrity /dev/ram0 $checked" "0 16384 integrity /dev/ram1 $checked" "dm status"
 }
 
 drive_bcache() {
@@ -437,6 +456,9 @@ dm_snapshot) drive_dm_snapshot ;;
 dm_thin_pool) drive_dm_thin_pool ;;
 dm_crypt) drive_dm_crypt ;;
 dm_mirror) drive_dm_mirror ;;
+dm_cache_smq) drive_dm_cache ;;
+dm_round_robin) drive_dm_multipath ;;
+dm_integrity) drive_dm_integrity ;;
 bcache) drive_bcache ;;
 raid1) drive_raid 1 /dev/ram0 /dev/ram1 ;;
 raid10) drive_raid 10 /dev/ram0 /dev/ram1 /dev/ram2 /dev/ram3 ;;

@@ -26,6 +26,8 @@ start in_turn "socat /dev/null VSOCK-CONNECT:1:5002" "cat /proc/net/protocols"
 disrupt "timeout 1 socat VSOCK-LISTEN:5002,fork PIPE 2>&1"
 # shellcheck disable=SC2086 # one argument for each job
 stop_jobs $jobs
+# A closed socket may hold its transport for 8 s more.
+wait_for 20 grep -qx 0 /sys/module/vsock_loopback/refcnt
 
 grep -q '^[1-9]' /run/echoed || fail "nothing was echoed"
 echo "vsock: finished $(grep -c '^[1-9]' /run/echoed) connections"
