@@ -137,6 +137,16 @@ private:
     builder_.SetCurrentDebugLocation(instruction.getDebugLoc());
   }
 
+  void markBuffer(Instruction& pointer) {
+    if (notebook_.isForScan || !pointer.getType()->isPointerTy())
+      return;
+    const IRBuilder<>::InsertPointGuard guard(builder_);
+    moveAfter(pointer);
+    Note note;
+    note.kind = Note::Kind::Buffer;
+    notebook_.mark(builder_, std::move(note), {&pointer, nullptr, nullptr});
+  }
+
   Note noteForScalar(const Instruction& access, Value* pointer, Type* type) {
     Note note;
     note.bits = bitsUsedBy(access);
@@ -167,7 +177,9 @@ private:
       return;
     Value* pointer = load.getPointerOperand();
     Note note = noteForScalar(load, pointer, load.getType());
-    if (knowledge::matchesAny(knowledge::table().unsharedBuffers, note.field.name()))
+    const bool isBuffer =
+        knowledge::matchesAny(knowledge::table().unsharedBuffers, note.field.name());
+    if (isBuffer)
       load.setMetadata(unsharedBufferMetadata, MDNode::get(load.getContext(), {}));
     note.traits = std::move(traits);
     if (waits_.isInCondition(load))
@@ -181,6 +193,8 @@ private:
     const Field field = note.field;
     markRead(pointer, load.getType(), std::move(note));
     markFetch(load, field);
+    if (isBuffer)
+      markBuffer(load);
     if (findsNode) {
       moveAfter(load);
       markEffect(knowledge::event(LOCKGAP_READ_FLAG), {&load, nullptr, nullptr});
@@ -274,6 +288,8 @@ private:
     if (!callee->isDeclaration() || !notebook_.files.belongsToKernel(*callee) ||
         notebook_.isForScan)
       markNames(call);
+    if (knowledge::matchesAny(knowledge::table().unsharedResults, callee->getName()))
+      markBuffer(call);
     const knowledge::CallRule* rule = knowledge::findCall(callee->getName());
     const bool isKernels = notebook_.files.belongsToKernel(*callee) ||
                            (notebook_.isForScan && callee->isDeclaration());

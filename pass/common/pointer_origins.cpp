@@ -100,6 +100,34 @@ SmallVector<AllocaInst*> sharedLocals(Function& function, const std::vector<Mark
   return {shared.begin(), shared.end()};
 }
 
+Buffers::Buffers(const std::vector<Marker>& markers) {
+  for (const Marker& marker : markers) {
+    if (marker.note.kind == Note::Kind::Buffer)
+      starts_.insert(marker.object());
+  }
+}
+
+bool Buffers::contain(const Value* pointer) const {
+  SmallSetVector<const Value*, 8> sources;
+  sources.insert(pointer);
+  for (size_t next = 0; next < sources.size(); ++next) {
+    const Value* value = sources[next];
+    if (starts_.contains(value) || isa<ConstantPointerNull>(value))
+      continue;
+    if (const auto* offset = dyn_cast<GEPOperator>(value)) {
+      sources.insert(offset->getPointerOperand());
+    } else if (const auto* merge = dyn_cast<PHINode>(value)) {
+      sources.insert(merge->value_op_begin(), merge->value_op_end());
+    } else if (const auto* choice = dyn_cast<SelectInst>(value)) {
+      sources.insert(choice->getTrueValue());
+      sources.insert(choice->getFalseValue());
+    } else {
+      return false;
+    }
+  }
+  return true;
+}
+
 Publications::Publications(Function& function, const std::vector<Marker>& markers) {
   for (const Marker& marker : markers) {
     if (marker.is(knowledge::Verb::Allocate))

@@ -2,6 +2,8 @@
 
 #include "pass/common/notes.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 /// Where an address comes from, and so whether another context could touch the same memory.
 namespace lockgap::pass {
 
@@ -15,6 +17,17 @@ bool isPerCpu(const llvm::Value* pointer);
 /// function to run.
 llvm::SmallVector<llvm::AllocaInst*> sharedLocals(llvm::Function& function,
                                                   const std::vector<Marker>& markers);
+
+/// The packets and sample buffers of an optimised function.
+class Buffers {
+public:
+  explicit Buffers(const std::vector<Marker>& markers);
+  /// Whether it points into one of them, whichever way the function went.
+  [[nodiscard]] bool contain(const llvm::Value* pointer) const;
+
+private:
+  llvm::DenseSet<const llvm::Value*> starts_;
+};
 
 /// Whether an access is to an object that this function allocated and has since made reachable.
 class Publications {

@@ -104,10 +104,11 @@ InstructionSet findRepeats(Function& function, std::vector<Marker>& markers, Sou
   return repeats;
 }
 
-bool cannotRace(const Marker& marker) {
+bool cannotRace(const Marker& marker, const Buffers& buffers) {
   const TypeKind kind = marker.note.field.kind;
   return marker.note.kind == Note::Kind::Access &&
-         (kind == TypeKind::Unshared || kind == TypeKind::Lock || isNeverShared(marker.object()));
+         (kind == TypeKind::Unshared || kind == TypeKind::Lock || isNeverShared(marker.object()) ||
+          buffers.contain(marker.object()));
 }
 
 /// Whether instrumented code may run before it returns, and so need this call in its path.
@@ -160,8 +161,10 @@ Selection selectHooks(Function& function, Notebook& notebook) {
 
   selection.sharedLocals = sharedLocals(function, markers);
   const InstructionSet userAccess = userAccessRegions(function);
+  const Buffers buffers(markers);
   eraseIf(markers, [&](const Marker& marker) {
-    return marker.note.kind == Note::Kind::Name || cannotRace(marker) ||
+    return marker.note.kind == Note::Kind::Name || marker.note.kind == Note::Kind::Buffer ||
+           cannotRace(marker, buffers) ||
            isPrivateLocal(marker, selection.sharedLocals) || userAccess.contains(marker.call) ||
            isInsideKnownFunction(*marker.call, notebook.files);
   });

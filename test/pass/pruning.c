@@ -3,6 +3,7 @@
 struct nic { int flags, count; int *result; };
 static const int speeds[] = { 10, 100, 1000 };
 void fill(int *values);
+static inline int first_byte(const unsigned char *data) { return data[0]; }
 
 // IR-LABEL: define {{.*}} @local(
 // IR-NOT: call void @__lockgap_access(
@@ -17,6 +18,14 @@ int local(int i)
 int constant(int i) { return speeds[i]; }
 unsigned long kernel_global(void) { return jiffies; }
 int packet(struct sk_buff *skb) { return skb->len + skb->data[0]; }
+
+// The optimiser makes one pointer of the two that this loads.
+int pushed_packet(struct sk_buff *skb)
+{
+	if (skb->data[0] & 1)
+		*(unsigned char *)skb_push(skb, 1) = 0;
+	return first_byte(skb->data);
+}
 
 // IR-LABEL: define {{.*}} @shared_local(
 // IR: call void @__lockgap_new(

@@ -90,6 +90,8 @@ struct Table {
   Names lifeCycleWords;
   /// Pointer members that lead to data with one owner at a time, such as a packet.
   Names unsharedBuffers;
+  /// Functions that return a pointer into such data.
+  Names unsharedResults;
   /// Functions without an allocator's attributes that return memory which only their caller uses.
   Names privateResults;
   /// Globals that only the core writes.

@@ -27,6 +27,7 @@ const std::map<std::string, NameList> nameLists{
     {"statistics_types", {&Table::statisticsTypes, Kind::Type}},
     {"request_types", {&Table::requestTypes, Kind::Type}},
     {"unshared_buffers", {&Table::unsharedBuffers, Kind::Member}},
+    {"unshared_results", {&Table::unsharedResults, Kind::Function}},
     {"private_results", {&Table::privateResults, Kind::Function}},
     {"kernel_globals", {&Table::kernelGlobals, Kind::Function}},
     {"per_cpu_anchors", {&Table::perCpuAnchors, Kind::Function}},

@@ -167,6 +167,13 @@ TEST(Detection, AFindingIsAFieldAndAPairOfFunctions) {
   EXPECT_EQ(recording.findings().size(), 3U);
 }
 
+TEST(Detection, APlainReadIsShownRatherThanTheMarkedWriteThatFollowsIt) {
+  Recording recording;
+  recording.race(writes("consume"), writes("produce").with("marked").under("nic.lock"))
+      .race(writes("consume"), reads("produce").under("nic.lock"));
+  EXPECT_FALSE(onlyFinding(recording).accesses[1].isWrite);
+}
+
 TEST(Detection, TheOffenderIsTheSideThatLacksTheDriversLock) {
   EXPECT_EQ(offenderOf(reads("bare"), lockedWrite), "bare");
   EXPECT_EQ(offenderOf(reads("ioctl").underCores("rtnl"), lockedWrite), "ioctl");

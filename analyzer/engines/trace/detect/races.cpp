@@ -48,11 +48,14 @@ Race raceOf(const RaceCandidate& candidate, const Trace& trace, const FieldIndex
   return race;
 }
 
-/// A sort key: of the races that make up one finding, the first is the one to show.
+/// A sort key: of the races that make up one finding, the first is the one to show. A marked write
+/// is often one step of a lock-free protocol, which the plain read before it decides on.
 auto preference(const Race& race) {
   const auto isDrivers = [](const Hold& hold) { return !hold.isCores(); };
   return std::tuple(race.hidden, -static_cast<int>(race.evidence),
-                    std::ranges::none_of(race.other->locks, isDrivers), !race.offender->isWrite(),
+                    std::ranges::none_of(race.other->locks, isDrivers),
+                    race.offender->site->has(Trait::Marked) || race.other->site->has(Trait::Marked),
+                    !race.offender->isWrite(),
                     !race.other->isWrite(), race.offender->locks.size(),
                     race.offender->place().line, race.other->place().line,
                     race.offender->path->depth + race.other->path->depth);
