@@ -1,3 +1,3 @@
-foreach(set IN ITEMS second third fourth fifth sixth)
+foreach(set IN ITEMS second third fourth fifth sixth seventh)
   lockgap_shell_test(unseen.${set} judge.sh ARGS ${set} LABELS slow)
 endforeach()

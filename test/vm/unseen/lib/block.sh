@@ -418,6 +418,42 @@ drive_dm_integrity() {
 	drive_dm_target "0 16384 integrity /dev/ram0 $checked" "0 16384 integrity /dev/ram1 $checked" "dm status"
 }
 
+drive_dm_writecache() {
+	drive_dm_target "0 16384 writecache s /dev/ram0 /dev/ram1 4096 4 high_watermark 10 low_watermark 5" \
+		"0 16384 writecache s /dev/ram2 /dev/ram3 4096 0" "dm status" "dm message main 0 flush"
+}
+
+# export_ram_disk LUN
+export_ram_disk() {
+	store=$target/core/rd_mcp_0/disk$1
+	mkdir -p "$store" "$portal/lun/lun_$1" && echo rd_pages=4096 >"$store/control" &&
+		echo 1 >"$store/enable" && ln -s "$store" "$portal/lun/lun_$1/port"
+}
+
+withdraw_ram_disk() {
+	rm "$portal/lun/lun_$1/port" && rmdir "$portal/lun/lun_$1" "$target/core/rd_mcp_0/disk$1"
+}
+
+drive_tcm_loop() {
+	target=/run/config/target
+	portal=$target/loopback/naa.6001405000000001/tpgt_1
+	mkdir /run/config
+	{
+		mount -t configfs configfs /run/config && mkdir -p $portal &&
+			echo naa.6001405000000002 >$portal/nexus && export_ram_disk 0 && export_ram_disk 1
+	} || fail "cannot set the target up"
+	stream_scsi
+	start keep_reading $target/core/rd_mcp_0/disk0/statistics/*/* $portal/lun/lun_0/statistics/*/* \
+		$target/core/rd_mcp_0/disk0/attrib/*
+	disrupt "export_ram_disk 2" "sg_reset --no-esc --device /dev/sg1" "withdraw_ram_disk 2"
+	stop_streams
+	for lun in 0 1 2; do
+		withdraw_ram_disk $lun 2>/dev/null
+	done
+	rmdir $portal "${portal%/*}" $target/loopback $target/core/rd_mcp_0
+	umount /run/config
+}
+
 drive_bcache() {
 	require_programs make-bcache
 	{
@@ -441,13 +477,16 @@ drive_bcache() {
 quieten_console
 case $LOCKGAP_MODULE in
 scsi_debug) drive_scsi_debug ;;
-vmw_pvscsi | megaraid_sas | virtio_scsi | am53c974 | uas | sym53c8xx | mptsas | sd_mod) drive_scsi_host ;;
+vmw_pvscsi | megaraid_sas | virtio_scsi | am53c974 | uas | sym53c8xx | mptsas | sd_mod | scsi_mod)
+	drive_scsi_host
+	;;
+tcm_loop) drive_tcm_loop ;;
 sg) drive_sg ;;
-usbhid | hid) drive_usbhid ;;
+usbhid | hid | evdev) drive_usbhid ;;
 floppy) drive_disk fd0 /sys/devices/platform/floppy.0/cmos /sys/block/fd0/events ;;
 mtdblock) drive_disk mtdblock0 /proc/mtd /sys/class/mtd/mtd0/* ;;
 ahci) drive_ahci ;;
-ehci_pci | uhci_hcd | ohci_pci) drive_usb_host ;;
+ehci_pci | uhci_hcd | ohci_pci | usbcore | usb_storage) drive_usb_host ;;
 sdhci_pci | mmc_block) drive_mmc ;;
 loop) drive_loop ;;
 null_blk) drive_null_blk ;;
@@ -459,6 +498,7 @@ dm_mirror) drive_dm_mirror ;;
 dm_cache_smq) drive_dm_cache ;;
 dm_round_robin) drive_dm_multipath ;;
 dm_integrity) drive_dm_integrity ;;
+dm_writecache) drive_dm_writecache ;;
 bcache) drive_bcache ;;
 raid1) drive_raid 1 /dev/ram0 /dev/ram1 ;;
 raid10) drive_raid 10 /dev/ram0 /dev/ram1 /dev/ram2 /dev/ram3 ;;

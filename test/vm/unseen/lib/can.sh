@@ -32,4 +32,4 @@ stop_jobs $jobs
 
 read -r frames </sys/class/net/can0/statistics/rx_packets
 [ "$frames" -gt 0 ] || fail "no frame arrived"
-echo "kvaser_pci: received $frames frames"
+echo "can: received $frames frames"

@@ -356,6 +356,30 @@ drive_ip6_gre() {
 		"link set local0 type ip6gretap hoplimit 8 tclass 00"
 }
 
+drive_sit() {
+	join_lower_links
+	batch "link add local0 type sit mode any local 198.51.100.1 remote 198.51.100.2"
+	peer_batch "link add peer0 type sit mode any local 198.51.100.2 remote 198.51.100.1"
+	drive_upper "type sit remote 198.51.100.3" \
+		"link set local0 type sit mode any local 198.51.100.1 remote 198.51.100.2 ttl 9" \
+		"link set local0 type sit mode any local 198.51.100.1 remote 198.51.100.2 ttl 8"
+}
+
+# usb0 is the gadget's end, and usb1 the host's.
+drive_usb_f_ecm() {
+	local_interface=usb0
+	peer_interface=usb1
+	# The gadget fails to bind before its function is loaded.
+	echo gadget.0 >/sys/bus/gadget/drivers/g_ether/bind
+	wait_for 20 test -e /sys/class/net/usb1 || fail "the host found no Ethernet gadget"
+	batch "link set usb1 netns peer"
+	stream
+	disrupt "batch 'link set usb0 mtu 1400' 'link set usb0 mtu 1500'" "ethtool -i usb0" \
+		"batch 'link set usb0 down' 'link set usb0 up'"
+	stop_streams
+	wait_for 10 rmmod g_ether || fail "cannot remove the gadget"
+}
+
 # join_terminals NAME NAME: two pseudo-terminals in /run, as if on a null modem.
 join_terminals() {
 	start socat "pty,rawer,link=/run/$1" "pty,rawer,link=/run/$2"
@@ -443,6 +467,8 @@ hsr) drive_hsr ;;
 ip6_gre) drive_ip6_gre ;;
 ppp_async) drive_ppp_async ;;
 veth) drive_veth ;;
+sit) drive_sit ;;
+usb_f_ecm) drive_usb_f_ecm ;;
 l2tp_eth) drive_l2tp_eth ;;
 wireguard) drive_wireguard ;;
 bonding) drive_bonding ;;
