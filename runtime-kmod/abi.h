@@ -178,6 +178,7 @@ enum lockgap_event {
 	LOCKGAP_UNLOCK_TOKEN,	/* unlock a token; from a context that does not hold it, release */
 	LOCKGAP_DECLARE_BEGIN,	/* the author means the races from here on */
 	LOCKGAP_DECLARE_END,
+	LOCKGAP_FORBID_STALLS,	/* until this callback returns */
 };
 
 /* For a function that the core cannot call. It lowers the depth itself when it returns. */

@@ -26,7 +26,8 @@ struct Note {
     Effect,
     /// A field's address goes to a function, which may be inlined and touch it without its name.
     Name,
-    /// A pointer to a packet or to samples. The optimiser drops the metadata of loads that it merges.
+    /// A pointer to a packet or to samples. The optimiser drops the metadata of loads that it
+    /// merges.
     Buffer,
   };
   Kind kind = Kind::Access;

@@ -164,9 +164,8 @@ Selection selectHooks(Function& function, Notebook& notebook) {
   const Buffers buffers(markers);
   eraseIf(markers, [&](const Marker& marker) {
     return marker.note.kind == Note::Kind::Name || marker.note.kind == Note::Kind::Buffer ||
-           cannotRace(marker, buffers) ||
-           isPrivateLocal(marker, selection.sharedLocals) || userAccess.contains(marker.call) ||
-           isInsideKnownFunction(*marker.call, notebook.files);
+           cannotRace(marker, buffers) || isPrivateLocal(marker, selection.sharedLocals) ||
+           userAccess.contains(marker.call) || isInsideKnownFunction(*marker.call, notebook.files);
   });
 
   const Publications publications(function, markers);

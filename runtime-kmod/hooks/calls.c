@@ -183,6 +183,7 @@ static __always_inline void push_outermost(struct lg_context *context,
 	context->hot.call = &lg_no_call;
 	context->after_rmb = false;
 	context->serves_device = false;
+	context->forbids_stalls = false;
 	lg_watch_note_entry(function);
 }
 

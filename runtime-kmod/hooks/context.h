@@ -90,6 +90,7 @@ struct lg_context {
 	u8 declared;
 	u8 after_rmb;
 	u8 serves_device;	/* it entered the driver as an interrupt handler or a poll */
+	u8 forbids_stalls;
 	u8 has_other_model;
 	u8 next_recent;
 	u8 verdict;		/* on the run of accesses that it is in: an enum lg_verdict */

@@ -20,6 +20,9 @@ void __lockgap_event(struct lockgap_context *hot, unsigned long event, unsigned 
 	case LOCKGAP_DECLARE_END:
 		context->declared -= !!context->declared;
 		break;
+	case LOCKGAP_FORBID_STALLS:
+		context->forbids_stalls = true;
+		break;
 	case LOCKGAP_READ_FLAG:
 	case LOCKGAP_WRITE_FLAG:
 		lg_touch_node(context, key, event == LOCKGAP_WRITE_FLAG);

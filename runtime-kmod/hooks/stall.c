@@ -76,7 +76,7 @@ int lg_stall_allowance(const struct lg_context *context)
 	int least;
 	u64 now;
 
-	if (!savings || context->level == LOCKGAP_NMI || oops_in_progress)
+	if (!savings || context->level == LOCKGAP_NMI || context->forbids_stalls || oops_in_progress)
 		return -1;
 	now = ktime_get_mono_fast_ns();
 	least = atomic64_read(&long_shots_paid_until) > now ? LG_BUSY_PAIR : LG_LONG_SHOT;

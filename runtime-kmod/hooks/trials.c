@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
+#include <linux/irqflags.h>
 #include <linux/jiffies.h>
 #include <linux/rcupdate.h>
 
@@ -201,9 +202,18 @@ static bool is_on_likely_bytes(struct lg_side *side, const struct lg_arrival *ar
 			   arrival->is_rare));
 }
 
+/*
+ * With interrupts off, a stall lets a timer or a handler pile up behind the locks that are held,
+ * which makes a driver's rare deadlock likely. A pair that is probably ordered is not worth that.
+ */
+static bool is_worth_risk(const struct lg_side *side)
+{
+	return side->kind != LG_ORDERED || !irqs_disabled();
+}
+
 static bool is_due(struct lg_side *side, const struct lg_arrival *arrival)
 {
-	return READ_ONCE(side->stalls) < limits[side->kind].stalls &&
+	return READ_ONCE(side->stalls) < limits[side->kind].stalls && is_worth_risk(side) &&
 	       READ_ONCE(side->chances) < LOCKGAP_CHANCES_TO_REFUTE &&
 	       !lg_trials_is_witnessed(side, arrival) && is_on_likely_bytes(side, arrival) &&
 	       (s32)((u32)jiffies - READ_ONCE(side->not_before)) >= 0;

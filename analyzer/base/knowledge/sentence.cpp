@@ -70,6 +70,7 @@ const std::vector<Wording>& wordingsFor(Subject subject) {
       {"takes back", {acquire}},
       {"hands over", {onReturn}},
       {"follows everything", {event(LOCKGAP_AFTER_ALL)}, "everything", false},
+      {"is never stalled", {event(LOCKGAP_FORBID_STALLS)}, "stalls", false},
       {"runs once for", {event(LOCKGAP_RUN_POSTED)}},
       {"runs in series on", {event(LOCKGAP_RUN_SERIAL)}},
       {"is woken by", {event(LOCKGAP_WOKEN)}}};

@@ -55,8 +55,7 @@ auto preference(const Race& race) {
   return std::tuple(race.hidden, -static_cast<int>(race.evidence),
                     std::ranges::none_of(race.other->locks, isDrivers),
                     race.offender->site->has(Trait::Marked) || race.other->site->has(Trait::Marked),
-                    !race.offender->isWrite(),
-                    !race.other->isWrite(), race.offender->locks.size(),
+                    !race.offender->isWrite(), !race.other->isWrite(), race.offender->locks.size(),
                     race.offender->place().line, race.other->place().line,
                     race.offender->path->depth + race.other->path->depth);
 }

@@ -7,3 +7,4 @@ holds all 'all(.findings[] | select(.variable == "by_chance.incidental") | .acce
 	[.observed_locks[] | .name, .taken_in] == ["callers_mutex", "call_under_mutex"])'
 each_finding starved.racy '.proof == "witnessed"'
 each_finding lockstep.racy '.proof == "too-few-chances"'
+each_finding timer_pair.racy '.proof == "too-few-chances"'

@@ -3,6 +3,7 @@
  * What only stalls, or the sight of the core's locks, can settle. checks.sh has the verdicts.
  * These have a module to themselves, since all races of a run share its time for stalls.
  */
+#include <linux/hrtimer.h>
 #include <linux/workqueue.h>
 
 #include "../harness.h"
@@ -158,11 +159,59 @@ static void second_by_chance(struct by_chance *s)
 	call_under_mutex(count_bare, s);
 }
 
+/* Two busy timers, each on a CPU of its own. A stall of either would be sure to catch the other. */
+struct timer_pair {
+	spinlock_t lock;
+	struct hrtimer locking, bare;
+	int racy;
+};
+
+static enum hrtimer_restart tick_locking(struct hrtimer *timer)
+{
+	struct timer_pair *s = container_of(timer, struct timer_pair, locking);
+
+	locked(s)
+		s->racy++;
+	hrtimer_forward_now(timer, 5 * NSEC_PER_MSEC);
+	return HRTIMER_RESTART;
+}
+
+static enum hrtimer_restart tick_bare(struct hrtimer *timer)
+{
+	container_of(timer, struct timer_pair, bare)->racy++;
+	hrtimer_forward_now(timer, 5 * NSEC_PER_MSEC);
+	return HRTIMER_RESTART;
+}
+
+static long start_here(void *timer)
+{
+	hrtimer_start(timer, 0, HRTIMER_MODE_REL_PINNED);
+	return 0;
+}
+
+static int timer_pair_setup(struct timer_pair *s)
+{
+	hrtimer_init(&s->locking, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED);
+	hrtimer_init(&s->bare, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED);
+	s->locking.function = tick_locking;
+	s->bare.function = tick_bare;
+	work_on_cpu(cpumask_first(cpu_online_mask), start_here, &s->locking);
+	work_on_cpu(cpumask_last(cpu_online_mask), start_here, &s->bare);
+	return 0;
+}
+
+static void timer_pair_teardown(struct timer_pair *s)
+{
+	hrtimer_cancel(&s->locking);
+	hrtimer_cancel(&s->bare);
+}
+
 static const struct twin stalls_twins[] = {
 	TWIN(unknown_lock, NULL, under_both_locks, under_unknown_lock, NULL),
 	TWIN(starved, starved_setup, produce_items, NULL, starved_teardown),
 	TWIN(lockstep, lockstep_setup, produce_in_step, NULL, lockstep_teardown),
 	TWIN(by_chance, NULL, first_by_chance, second_by_chance, NULL),
+	TWIN(timer_pair, timer_pair_setup, NULL, NULL, timer_pair_teardown),
 	{}
 };
 
