@@ -332,6 +332,11 @@ dm() {
 	DM_DISABLE_UDEV=1 dmsetup "$@"
 }
 
+# dmsetup leaves a device that is still open, and calls that success.
+remove_all_mapped() {
+	dm remove_all && ! ls /sys/block/dm-* >/dev/null 2>&1
+}
+
 # dm-0 is the origin, and dm-1 its lasting snapshot.
 drive_dm_snapshot() {
 	require_programs dmsetup
@@ -348,7 +353,7 @@ drive_dm_snapshot() {
 		"dm reload lasting --table '0 16384 snapshot /dev/ram0 /dev/ram1 P 8'; dm resume lasting" \
 		"dm remove brief; dm message origin 0 '@stats_delete 0'"
 	stop_streams
-	wait_for 5 dm remove_all || fail "cannot remove the devices"
+	wait_for 5 remove_all_mapped || fail "cannot remove the devices"
 }
 
 # dm-0 is the pool. dm-1 and dm-2 are thin, and the first has snapshots taken.
@@ -369,7 +374,7 @@ drive_dm_thin_pool() {
 		"dm reload pool --table '$pool'; dm resume pool" \
 		"dm remove brief; dm message pool 0 'delete 3'"
 	stop_streams
-	wait_for 5 dm remove_all || fail "cannot remove the devices"
+	wait_for 5 remove_all_mapped || fail "cannot remove the devices"
 }
 
 # drive_dm_target TABLE SPARE-TABLE WHILE-SUSPENDED [MEANWHILE...]: the first table streams, and the
@@ -387,7 +392,7 @@ drive_dm_target() {
 		"dm reload main --table '$table'; dm resume main" \
 		"dm remove --retry brief"
 	stop_streams
-	wait_for 5 dm remove_all || fail "cannot remove the devices"
+	wait_for 5 remove_all_mapped || fail "cannot remove the devices"
 }
 
 drive_dm_crypt() {
@@ -421,6 +426,15 @@ drive_dm_integrity() {
 drive_dm_writecache() {
 	drive_dm_target "0 16384 writecache s /dev/ram0 /dev/ram1 4096 4 high_watermark 10 low_watermark 5" \
 		"0 16384 writecache s /dev/ram2 /dev/ram3 4096 0" "dm status" "dm message main 0 flush"
+}
+
+drive_dm_era() {
+	drive_dm_target "0 16384 era /dev/ram0 /dev/ram1 64" "0 16384 era /dev/ram2 /dev/ram3 64" \
+		"dm info" "dm message main 0 checkpoint"
+}
+
+drive_dm_delay() {
+	drive_dm_target "0 16384 delay /dev/ram0 0 4" "0 16384 delay /dev/ram1 0 8" "dm status"
 }
 
 # export_ram_disk LUN
@@ -499,6 +513,8 @@ dm_cache_smq) drive_dm_cache ;;
 dm_round_robin) drive_dm_multipath ;;
 dm_integrity) drive_dm_integrity ;;
 dm_writecache) drive_dm_writecache ;;
+dm_era | dm_bufio) drive_dm_era ;;
+dm_delay) drive_dm_delay ;;
 bcache) drive_bcache ;;
 raid1) drive_raid 1 /dev/ram0 /dev/ram1 ;;
 raid10) drive_raid 10 /dev/ram0 /dev/ram1 /dev/ram2 /dev/ram3 ;;

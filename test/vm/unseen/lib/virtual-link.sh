@@ -365,6 +365,18 @@ drive_sit() {
 		"link set local0 type sit mode any local 198.51.100.1 remote 198.51.100.2 ttl 8"
 }
 
+drive_sch_netem() {
+	local_interface=local0
+	peer_interface=peer0
+	batch "link add local0 type veth peer name peer0 netns peer" || fail "cannot create the pair"
+	find_program tc
+	"$program" qdisc add dev local0 root netem delay 1ms || fail "cannot add the queue"
+	start in_turn "$program -s qdisc show" "$program qdisc change dev local0 root netem delay 2ms 1ms loss 0.1%" \
+		"$program qdisc change dev local0 root netem delay 1ms rate 100mbit"
+	drive_upper "type veth" "link set local0 txqueuelen 500"
+	batch "link delete local0"
+}
+
 # usb0 is the gadget's end, and usb1 the host's.
 drive_usb_f_ecm() {
 	local_interface=usb0
@@ -468,6 +480,7 @@ ip6_gre) drive_ip6_gre ;;
 ppp_async) drive_ppp_async ;;
 veth) drive_veth ;;
 sit) drive_sit ;;
+sch_netem) drive_sch_netem ;;
 usb_f_ecm) drive_usb_f_ecm ;;
 l2tp_eth) drive_l2tp_eth ;;
 wireguard) drive_wireguard ;;
