@@ -4,7 +4,7 @@
 #include <linux/mm.h>
 #include <linux/uaccess.h>
 
-#include "../abi.h"
+#include "../tables/base.h"
 
 static noinline unsigned long load_with_care(unsigned long address, unsigned long size)
 {
