@@ -27,7 +27,7 @@ TEST(Diagnosis, OnlyASilentHalfFinishedBootIsWorthAnotherTry) {
   EXPECT_FALSE(frozeWhileBooting(outcome, ""));
 
   GuestOutcome crashed = outcome;
-  crashed.state.console.read("Oops: 0002 [#1] SMP");
+  crashed.state.console.read("[    1.000000] Oops: 0002 [#1] SMP");
   EXPECT_FALSE(frozeWhileBooting(crashed, console));
   outcome.state.stage = GuestStage::Loading;
   EXPECT_FALSE(frozeWhileBooting(outcome, console));
