@@ -496,11 +496,11 @@ vmw_pvscsi | megaraid_sas | virtio_scsi | am53c974 | uas | sym53c8xx | mptsas | 
 	;;
 tcm_loop) drive_tcm_loop ;;
 sg) drive_sg ;;
-usbhid | hid | evdev) drive_usbhid ;;
+usbhid | hid) drive_usbhid ;;
 floppy) drive_disk fd0 /sys/devices/platform/floppy.0/cmos /sys/block/fd0/events ;;
 mtdblock) drive_disk mtdblock0 /proc/mtd /sys/class/mtd/mtd0/* ;;
 ahci) drive_ahci ;;
-ehci_pci | uhci_hcd | ohci_pci | usbcore | usb_storage) drive_usb_host ;;
+ehci_pci | uhci_hcd | ohci_pci | usbcore) drive_usb_host ;;
 sdhci_pci | mmc_block) drive_mmc ;;
 loop) drive_loop ;;
 null_blk) drive_null_blk ;;
