@@ -75,9 +75,11 @@ struct lockgap_site {
 /*
  * Each field that serves as a flag has two bits, for reading and then for writing,
  * chosen by its name. Fields that share them add ordering, and so invent no race.
+ * The top two bits of each word stay clear, so that setting any bits changes the words' sum.
  */
 #define LOCKGAP_FLAG_BITS 256
 #define LOCKGAP_FLAG_WORDS (LOCKGAP_FLAG_BITS / 64)
+#define LOCKGAP_FLAGS_PER_WORD 31
 
 /* The part of a context that instrumented code uses without a call. */
 struct lockgap_context {
@@ -93,9 +95,13 @@ struct lockgap_context {
 #define LOCKGAP_MODEL_ARGUMENTS 4
 #define LOCKGAP_MAX_MODELS 4
 
-/* A callback model: generated code that replays what the core does around one kind of callback. */
-typedef void (*lockgap_model)(unsigned long a0, unsigned long a1, unsigned long a2,
-			      unsigned long a3, struct lockgap_context *context);
+/*
+ * A callback model: generated code that replays what the core does around one kind of callback.
+ * It returns @context, so that the runtime can jump to it.
+ */
+typedef struct lockgap_context *(*lockgap_model)(unsigned long a0, unsigned long a1,
+						 unsigned long a2, unsigned long a3,
+						 struct lockgap_context *context);
 
 /* A function that the core may call. */
 struct lockgap_callback {
@@ -195,6 +201,9 @@ void __lockgap_access(struct lockgap_context *context, struct lockgap_site *site
 		      unsigned long address, unsigned long size);
 void __lockgap_lock(struct lockgap_context *context, struct lockgap_site *site,
 		    unsigned long lock);
+/* The same for a token, or for a lock that is LOCKGAP_KEY_NONE if it was not taken. */
+void __lockgap_try_lock(struct lockgap_context *context, struct lockgap_site *site,
+			unsigned long lock);
 /* For models: the core holds this lock until the callback returns. */
 void __lockgap_hold(struct lockgap_context *context, struct lockgap_site *site, unsigned long lock);
 void __lockgap_unlock(struct lockgap_context *context, unsigned long lock);

@@ -72,6 +72,9 @@ struct Marker {
   [[nodiscard]] bool posts() const {
     return is(knowledge::Verb::Event) && note.effect.event == LOCKGAP_POST;
   }
+  [[nodiscard]] bool fetches() const {
+    return is(knowledge::Verb::Event) && note.effect.event == LOCKGAP_FETCH;
+  }
 };
 
 /// An address as a base and a constant offset, in which form two can be compared.

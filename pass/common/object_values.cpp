@@ -80,7 +80,7 @@ private:
     return builder_.getInt64(object.number);
   }
 
-  Value* call(StringRef name, Type* result, ArrayRef<Value*> arguments) {
+  CallInst* call(StringRef name, Type* result, ArrayRef<Value*> arguments) {
     SmallVector<Type*> parameters;
     for (const Value* argument : arguments)
       parameters.push_back(argument->getType());
@@ -111,16 +111,22 @@ private:
                               : address;
   }
 
+  Value* loadWithoutFault(Value* address, std::uint64_t size) {
+    CallInst* hook = call("__lockgap_load", builder_.getInt64Ty(),
+                          {asWord(address, builder_), builder_.getInt64(size)});
+    hook->setOnlyReadsMemory();
+    hook->setDoesNotThrow();
+    hook->addFnAttr(Attribute::WillReturn);
+    return hook;
+  }
+
   Value* load(Value* address, const Member& member) {
     constexpr std::uint64_t widest = 8;
     if (member.sizeInBytes == 0 || member.sizeInBytes > widest)
       return nullptr;
     Type* type = builder_.getIntNTy(member.sizeInBytes * 8);
     Value* value = call_.areUnchecked
-                       ? builder_.CreateTrunc(call("__lockgap_load", builder_.getInt64Ty(),
-                                                   {asWord(address, builder_),
-                                                    builder_.getInt64(member.sizeInBytes)}),
-                                              type)
+                       ? builder_.CreateTrunc(loadWithoutFault(address, member.sizeInBytes), type)
                        : builder_.CreateLoad(type, address);
     if (!member.bits)
       return value;
@@ -140,8 +146,10 @@ private:
                  : offsetFrom(base, builder_.CreateMul(asWord(index, builder_), stride));
     }
     const Member member = types_.member(step.name).value_or(Member{});
-    Value* address = offsetFrom(base, builder_.getInt64(member.offsetInBytes));
-    return step.kind == Object::Step::Kind::Address ? address : load(address, member);
+    Value* offset = builder_.getInt64(member.offsetInBytes);
+    return step.kind == Object::Step::Kind::Address
+               ? offsetFrom(base, offset)
+               : load(builder_.CreatePtrAdd(base, offset), member);
   }
 
   const CallValues& call_;

@@ -2,8 +2,13 @@
 
 #include "pass/common/object_values.h"
 
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 /// The name of a hook, which the compiler checks against the ABI header.
 #define LOCKGAP_HOOK(hook) (static_cast<void>(decltype(&(hook)){}), #hook)
@@ -45,6 +50,13 @@ const char* hookOfKey(Verb verb, const Value* key) {
   if (known != nullptr && known->equalsInt(LOCKGAP_KEY_REPLY) && !releases)
     return LOCKGAP_HOOK(__lockgap_acquire_reply);
   return nullptr;
+}
+
+const char* hookOfLock(const knowledge::Effect& effect) {
+  const bool isPlain = effect.conditions.empty() && effect.object.steps.empty() &&
+                       effect.object.root == knowledge::Object::Root::Argument &&
+                       (effect.lockFlags & (LOCKGAP_LOCK_TOKEN | LOCKGAP_LOCK_OPTIONAL)) == 0;
+  return isPlain ? LOCKGAP_HOOK(__lockgap_lock) : LOCKGAP_HOOK(__lockgap_try_lock);
 }
 
 } // namespace
@@ -92,6 +104,7 @@ void Hooks::enterModel(Function& model) {
 
 void Hooks::enter(Function& function) {
   isInModel_ = false;
+  signature_ = builder_.CreateAlloca(builder_.getInt64Ty());
   const bool isCallback = coreMayCall(function);
   Constant* site = sites_.addFunction(function);
   if (!isCallback) {
@@ -120,6 +133,24 @@ void Hooks::exit(const Function& function) {
   tell(LOCKGAP_HOOK(__lockgap_left), {});
 }
 
+void Hooks::finish(Function& function) {
+  DominatorTree dominators(function);
+  SmallVector<WeakTrackingVH> loads;
+  // Only a call can change the signature, so from one to the next it stays in a register.
+  for (Instruction& instruction : instructions(function)) {
+    const auto* call = dyn_cast<CallInst>(&instruction);
+    if (call == nullptr || call->isInlineAsm() || call->isMustTailCall() ||
+        isa<IntrinsicInst>(call) || (call != context_ && !dominators.dominates(context_, call)))
+      continue;
+    builder_.SetInsertPoint(instruction.getNextNode());
+    loads.emplace_back(builder_.CreateLoad(builder_.getInt64Ty(),
+                                           field(context_, offsetof(lockgap_context, signature))));
+    builder_.CreateStore(loads.back(), signature_);
+  }
+  PromoteMemToReg({signature_}, dominators);
+  RecursivelyDeleteTriviallyDeadInstructionsPermissive(loads);
+}
+
 void Hooks::noteCall(const Call& call) {
   builder_.CreateStore(sites_.addCall(call), field(context_, offsetof(lockgap_context, call)));
 }
@@ -127,9 +158,7 @@ void Hooks::noteCall(const Call& call) {
 /// Whether the context's signature is in one of a site's masks.
 Value* Hooks::matches(Constant* site, size_t maskOffset) {
   Type* word = builder_.getInt64Ty();
-  // Volatile, or the fast path would keep it in a register for the slow one.
-  Value* signature =
-      builder_.CreateLoad(word, field(context_, offsetof(lockgap_context, signature)), true);
+  Value* signature = builder_.CreateLoad(word, signature_);
   return builder_.CreateIsNotNull(
       builder_.CreateAnd(builder_.CreateLoad(word, field(site, maskOffset)), signature));
 }
@@ -161,15 +190,20 @@ Value* Hooks::reachesWindow(Constant* site, ArrayRef<const Marker*> accesses) {
       nearest, builder_.CreateLoad(hash, field(site, offsetof(lockgap_site, span))));
 }
 
+void Hooks::count(size_t accesses) {
+  if (accesses == 0)
+    return;
+  Value* total = field(context_, offsetof(lockgap_context, accesses));
+  builder_.CreateStore(builder_.CreateAdd(builder_.CreateLoad(builder_.getInt64Ty(), total),
+                                          builder_.getInt64(accesses)),
+                       total);
+}
+
 void Hooks::check(ArrayRef<const Marker*> accesses) {
   SmallVector<Constant*> sites;
   for (const Marker* access : accesses)
     sites.push_back(sites_.addAccess(*access, sites.size()));
 
-  Value* count = field(context_, offsetof(lockgap_context, accesses));
-  builder_.CreateStore(builder_.CreateAdd(builder_.CreateLoad(builder_.getInt64Ty(), count),
-                                          builder_.getInt64(accesses.size())),
-                       count);
   onlyIf(matches(sites.front(), offsetof(lockgap_site, gate)));
   if (Value* isInWindow = reachesWindow(sites.front(), accesses))
     onlyIf(builder_.CreateOr(isInWindow, matches(sites.front(), offsetof(lockgap_site, open))));
@@ -188,12 +222,12 @@ void Hooks::announce(Value* object, Value* size) {
 }
 
 void Hooks::setFlagBit(std::uint64_t nameKey, bool writes) {
-  const unsigned bit = nameKey % (LOCKGAP_FLAG_BITS / 2) * 2 + (writes ? 1 : 0);
+  const unsigned bit = nameKey / LOCKGAP_FLAG_WORDS % LOCKGAP_FLAGS_PER_WORD * 2 + (writes ? 1 : 0);
   // A whole word: reading one back just after a narrower store would stall the processor.
-  Value* word =
-      field(context_, offsetof(lockgap_context, flags) + bit / 64 * sizeof(std::uint64_t));
+  Value* word = field(context_, offsetof(lockgap_context, flags) +
+                                    nameKey % LOCKGAP_FLAG_WORDS * sizeof(std::uint64_t));
   builder_.CreateStore(
-      builder_.CreateOr(builder_.CreateLoad(builder_.getInt64Ty(), word), 1ULL << bit % 64), word);
+      builder_.CreateOr(builder_.CreateLoad(builder_.getInt64Ty(), word), 1ULL << bit), word);
 }
 
 Value* Hooks::keyOf(const knowledge::Effect& effect, Operands operands) {
@@ -253,7 +287,7 @@ void Hooks::apply(const Note& note, Operands operands, const DILocation* positio
   const knowledge::Effect& effect = note.effect;
   switch (effect.verb) {
   case Verb::Lock:
-    tell(isInModel_ ? LOCKGAP_HOOK(__lockgap_hold) : LOCKGAP_HOOK(__lockgap_lock),
+    tell(isInModel_ ? LOCKGAP_HOOK(__lockgap_hold) : hookOfLock(effect),
          {sites_.addLock(note, operands.amount, position), keyOf(effect, operands)});
     break;
   case Verb::Unlock:

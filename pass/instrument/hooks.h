@@ -14,7 +14,10 @@ public:
   /// The same for a callback model, whose locks are the core's.
   void enterModel(llvm::Function& model);
   void exit(const llvm::Function& function);
+  /// After the last hook of a function, once its markers are gone.
+  void finish(llvm::Function& function);
   void noteCall(const Call& call);
+  void count(size_t accesses);
   /// Checks a run of accesses, behind one test of the first one's gate.
   void check(llvm::ArrayRef<const Marker*> accesses);
   void announce(llvm::Value* object, llvm::Value* size);
@@ -40,6 +43,7 @@ private:
   llvm::IRBuilder<>& builder_;
   SiteTable& sites_;
   llvm::Value* context_ = nullptr;
+  llvm::AllocaInst* signature_ = nullptr;
   bool isInModel_ = false;
 };
 

@@ -2,18 +2,14 @@
 
 #include "pass/common/object_values.h"
 #include "pass/instrument/hooks.h"
+#include "pass/instrument/runs.h"
 #include "pass/instrument/selection.h"
-
-#include <llvm/IR/InstIterator.h>
 
 #include <map>
 
 namespace lockgap::pass {
 using namespace llvm;
 namespace {
-
-/// A site's distance from the first of its run has to fit in a byte.
-constexpr size_t maxRunLength = 64;
 
 bool mayBeInstrumented(const Function& function) {
   return !function.isDeclarationForLinker() && !function.hasFnAttribute(Attribute::Naked) &&
@@ -22,22 +18,17 @@ bool mayBeInstrumented(const Function& function) {
          !function.getSection().starts_with(".cpuidle");
 }
 
-using Run = SmallVector<const Marker*>;
-
-/// Accesses with no call between them share their locks and their place in the ordering.
-std::vector<Run> runsOfAccesses(Function& function, const std::vector<Marker>& markers) {
-  const AccessMap map(markers);
-  std::vector<Run> runs(1);
-  for (const Instruction& instruction : instructions(function)) {
-    if (const std::optional<size_t> index = map.accessAt(instruction))
-      runs.back().push_back(&markers[*index]);
-    const bool ends = runs.back().size() == maxRunLength || map.separates(instruction) ||
-                      instruction.isTerminator();
-    if (ends && !runs.back().empty())
-      runs.emplace_back();
+/// A model's effects often follow the same pointers, and no optimiser comes after this pass.
+void shareValues(BasicBlock& block) {
+  for (Instruction& later : make_early_inc_range(block)) {
+    const auto before = make_range(block.begin(), later.getIterator());
+    const auto same =
+        find_if(before, [&](const Instruction& earlier) { return earlier.isIdenticalTo(&later); });
+    if (same == before.end() || later.mayHaveSideEffects() || isa<LoadInst>(later))
+      continue;
+    later.replaceAllUsesWith(&*same);
+    later.eraseFromParent();
   }
-  runs.pop_back();
-  return runs;
 }
 
 class Lowering {
@@ -48,10 +39,13 @@ public:
 
   void lower(Function& function) {
     const Selection selection = selectHooks(function, notebook_);
-    if (mayBeInstrumented(function) && needsFrame(function, selection))
+    const bool getsHooks = mayBeInstrumented(function) && needsFrame(function, selection);
+    if (getsHooks)
       instrument(function, selection);
     for (const Marker& marker : selection.markers)
       marker.call->eraseFromParent();
+    if (getsHooks)
+      hooks_.finish(function);
   }
 
   void finish() {
@@ -87,8 +81,9 @@ private:
                    marker.call->getDebugLoc());
     }
     for (const Run& run : runs) {
-      builder_.SetInsertPoint(run.back()->call);
-      hooks_.check(run);
+      builder_.SetInsertPoint(run.accesses.back()->call);
+      hooks_.count(run.counted);
+      hooks_.check(run.accesses);
     }
     example_ = &function;
   }
@@ -142,7 +137,8 @@ private:
       if (const auto operands = operandsOf(effect, values, notebook_.types, builder_))
         hooks_.apply(Note::of(effect), *operands, nullptr);
     }
-    builder_.CreateRetVoid();
+    builder_.CreateRet(model->getArg(LOCKGAP_MODEL_ARGUMENTS));
+    shareValues(model->getEntryBlock());
     return model;
   }
 
@@ -150,7 +146,7 @@ private:
     SmallVector<Type*> parameters(LOCKGAP_MODEL_ARGUMENTS + 1, builder_.getInt64Ty());
     parameters.back() = builder_.getPtrTy();
     Function* model =
-        Function::createWithDefaultAttr(FunctionType::get(builder_.getVoidTy(), parameters, false),
+        Function::createWithDefaultAttr(FunctionType::get(builder_.getPtrTy(), parameters, false),
                                         Function::InternalLinkage, 0, "__lockgap_model", &module_);
     model->addFnAttr(Attribute::NoUnwind);
     model->addFnAttr(Attribute::NoRedZone);

@@ -3,9 +3,9 @@
 #include "pass/common/caller_names.h"
 #include "pass/common/pointer_origins.h"
 #include "pass/common/private_locals.h"
+#include "pass/instrument/repeats.h"
 #include "pass/instrument/ring_steps.h"
 
-#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -55,53 +55,24 @@ InstructionSet userAccessRegions(Function& function) {
   return open;
 }
 
-const DISubprogram* accessingFunction(const Marker& marker, SourceFiles& files) {
-  const DISubprogram* function = nullptr;
-  anyFrame(*marker.call, [&](const DILocation& frame) {
-    function = frame.getScope()->getSubprogram();
-    return !files.isKernelHeader(function);
+/// Whether only assembly uses it, as readl() does. Then it leads to a device, and to no object.
+bool onlyReachesAssembly(const Value& pointer, const InstructionSet& fetches) {
+  return all_of(pointer.users(), [&](const User* user) {
+    if (const auto* call = dyn_cast<CallBase>(user))
+      return call->isInlineAsm() || fetches.contains(call);
+    return isa<GetElementPtrInst>(user) && onlyReachesAssembly(*user, fetches);
   });
-  return function;
 }
 
-/// Whether checking `later` could find nothing that checking `earlier` does not.
-bool makesRedundant(const Marker& earlier, const Marker& later, SourceFiles& files) {
-  const bool earlierWrites = (earlier.note.flags & LOCKGAP_SITE_WRITE) != 0;
-  return placeOf(earlier) == placeOf(later) && earlier.amount() == later.amount() &&
-         earlier.note.field.name() == later.note.field.name() &&
-         (earlier.note.flags == later.note.flags ||
-          (earlierWrites && earlier.note.flags == (later.note.flags | LOCKGAP_SITE_WRITE))) &&
-         accessingFunction(earlier, files) == accessingFunction(later, files);
-}
-
-/// Finds the accesses that repeat one before them with nothing in between.
-InstructionSet findRepeats(Function& function, std::vector<Marker>& markers, SourceFiles& files) {
-  const AccessMap map(markers);
-  InstructionSet repeats;
-  DenseMap<const BasicBlock*, SmallVector<Marker*>> doneAtEnd;
-  for (const BasicBlock* block : ReversePostOrderTraversal<const Function*>(&function)) {
-    SmallVector<Marker*> done = doneAtEnd.lookup(block->getSinglePredecessor());
-    for (const Instruction& instruction : *block) {
-      if (map.separates(instruction))
-        done.clear();
-      const std::optional<size_t> index = map.accessAt(instruction);
-      if (!index)
-        continue;
-      Marker* access = &markers[*index];
-      const auto* earlier =
-          find_if(done, [&](const Marker* old) { return makesRedundant(*old, *access, files); });
-      if (earlier == done.end()) {
-        done.push_back(access);
-        continue;
-      }
-      Traits& traits = (*earlier)->note.traits;
-      traits.merge(access->note.traits);
-      traits.add(Trait::Repeated);
-      repeats.insert(&instruction);
-    }
-    doneAtEnd[block] = std::move(done);
+void eraseFetchesOfRegisters(std::vector<Marker>& markers) {
+  InstructionSet fetches;
+  for (const Marker& marker : markers) {
+    if (marker.fetches() && isa<Constant>(marker.condition()))
+      fetches.insert(marker.call);
   }
-  return repeats;
+  eraseIf(markers, [&](const Marker& marker) {
+    return fetches.contains(marker.call) && onlyReachesAssembly(*marker.object(), fetches);
+  });
 }
 
 bool cannotRace(const Marker& marker, const Buffers& buffers) {
@@ -126,26 +97,6 @@ bool mayCallBack(const CallBase& call) {
 
 } // namespace
 
-AccessMap::AccessMap(const std::vector<Marker>& markers) {
-  for (const auto& [index, marker] : enumerate(markers)) {
-    if (marker.note.kind == Note::Kind::Access)
-      accesses_[marker.call] = index;
-    // A flag only adds ordering, within a critical section.
-    if (marker.note.kind == Note::Kind::Access || marker.note.effect.touchesFlag())
-      harmless_.insert(marker.call);
-  }
-}
-
-std::optional<size_t> AccessMap::accessAt(const Instruction& instruction) const {
-  const auto found = accesses_.find(&instruction);
-  return found == accesses_.end() ? std::nullopt : std::optional(found->second);
-}
-
-bool AccessMap::separates(const Instruction& instruction) const {
-  return isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction) &&
-         !harmless_.contains(&instruction);
-}
-
 Selection selectHooks(Function& function, Notebook& notebook) {
   Selection selection;
   std::vector<Marker>& markers = selection.markers;
@@ -160,6 +111,8 @@ Selection selectHooks(Function& function, Notebook& notebook) {
   }
 
   selection.sharedLocals = sharedLocals(function, markers);
+  // While the markers of atomic operations still show those to be accesses.
+  eraseFetchesOfRegisters(markers);
   const InstructionSet userAccess = userAccessRegions(function);
   const Buffers buffers(markers);
   eraseIf(markers, [&](const Marker& marker) {
@@ -178,8 +131,7 @@ Selection selectHooks(Function& function, Notebook& notebook) {
       marker.note.traits.add(Trait::PerCpu);
   }
   markRingSteps(function, markers);
-  const InstructionSet repeats = findRepeats(function, markers, notebook.files);
-  eraseIf(markers, [&](const Marker& marker) { return repeats.contains(marker.call); });
+  eraseRepeats(function, markers, notebook.files);
   return selection;
 }
 

@@ -68,8 +68,8 @@ static __always_inline struct lg_frame *push_callback(struct lg_context *context
 	return frame;
 }
 
-static __always_inline struct lockgap_context *enter_own(struct lg_context *context,
-							 const struct lockgap_site *function)
+static noinline struct lockgap_context *enter_own(struct lg_context *context,
+						  const struct lockgap_site *function)
 {
 	return maybe_watch(context, push_callback(context, function, 0)->call);
 }
@@ -146,8 +146,8 @@ static __always_inline bool is_own_call(const struct lg_context *context,
 }
 
 /* The pass generates the models without a CFI type. */
-static noinline __nocfi void run_models(ARGUMENTS, struct lg_context *context,
-					const struct lockgap_callback *callback)
+static noinline __nocfi struct lockgap_context *
+run_models(ARGUMENTS, struct lg_context *context, const struct lockgap_callback *callback)
 {
 	unsigned int i;
 
@@ -162,6 +162,7 @@ static noinline __nocfi void run_models(ARGUMENTS, struct lg_context *context,
 	}
 	context->has_other_model = false;
 	preempt_enable();
+	return &context->hot;
 }
 
 static __always_inline void push_outermost(struct lg_context *context,
@@ -181,10 +182,7 @@ static __always_inline void push_outermost(struct lg_context *context,
 	smp_store_release(&context->hot.depth, 1);
 	/* The last call may have been in a module that has gone since. */
 	context->hot.call = &lg_no_call;
-	context->after_rmb = false;
-	context->serves_device = false;
-	context->forbids_stalls = false;
-	lg_watch_note_entry(function);
+	context->of_this_entry = 0;
 }
 
 static __always_inline void push_nested(struct lg_context *context,
@@ -197,18 +195,40 @@ static __always_inline void push_nested(struct lg_context *context,
 	frame->declared = context->declared;
 }
 
-static __always_inline __nocfi void replay(struct lg_context *context,
-					   const struct lockgap_callback *callback, ARGUMENTS)
+static __always_inline __nocfi struct lockgap_context *
+replay(struct lg_context *context, const struct lockgap_callback *callback, ARGUMENTS)
 {
 	lockgap_model model = READ_ONCE(callback->replay);
 
 	lg_count(LG_CALLBACKS_RUN);
 	if (likely(model))
-		model(a0, a1, a2, a3, &context->hot);
-	else if (READ_ONCE(callback->model_count))
-		run_models(a0, a1, a2, a3, context, callback);
+		return model(a0, a1, a2, a3, &context->hot);
+	if (READ_ONCE(callback->model_count))
+		return run_models(a0, a1, a2, a3, context, callback);
+	return &context->hot;
+}
+
+static noinline __nocfi struct lockgap_context *
+replay_with_care(ARGUMENTS, const struct lockgap_callback *callback, struct lg_context *context)
+{
+	if (context->hot.depth == 1)
+		lg_watch_note_entry(callback->site);
 	if (context->thread == context->own)
 		lg_acquire_known(context, LOCKGAP_KEY_PUBLISHED);
+	maybe_watch(context, callback->site);
+	return replay(context, callback, a0, a1, a2, a3);
+}
+
+/* For a callback that has its frame. Mostly nothing but its model is left to do. */
+static __always_inline __nocfi struct lockgap_context *
+start_callback(struct lg_context *context, const struct lockgap_callback *callback, ARGUMENTS,
+	       bool runs_as_itself)
+{
+	if (unlikely(READ_ONCE(callback->site->open) & context->hot.signature ||
+		     READ_ONCE(lg_watches_in_use) ||
+		     (runs_as_itself && !lg_has_acquired(context->thread, LOCKGAP_KEY_PUBLISHED))))
+		return replay_with_care(a0, a1, a2, a3, callback, context);
+	return replay(context, callback, a0, a1, a2, a3);
 }
 
 static noinline __nocfi struct lockgap_context *
@@ -224,8 +244,8 @@ enter_callback_with_care(ARGUMENTS, struct lockgap_callback *callback, unsigned 
 			push_nested(context, callback->site);
 		else
 			push_outermost(context, callback->site);
-		replay(context, callback, a0, a1, a2, a3);
-		return maybe_watch(context, callback->site);
+		return start_callback(context, callback, a0, a1, a2, a3,
+				      context->thread == context->own);
 	}
 
 	enter_without_frame(context, callback->site);
@@ -245,8 +265,7 @@ __lockgap_enter_callback(ARGUMENTS, struct lockgap_callback *callback, unsigned 
 
 	if (likely(context && !context->hot.depth)) {
 		push_outermost(context, callback->site);
-		replay(context, callback, a0, a1, a2, a3);
-		return maybe_watch(context, callback->site);
+		return start_callback(context, callback, a0, a1, a2, a3, true);
 	}
 	if (context && context->hot.depth < LG_MAX_DEPTH && is_known_caller(callback, caller))
 		return enter_own(context, callback->site);
@@ -285,6 +304,15 @@ static noinline void unwind(struct lg_context *context, const struct lg_frame *f
 	return_to_core(context, depth, frame->thread, frame->declared);
 }
 
+/* The same for an outermost callback that has left only what its model began. */
+static noinline void end_model(struct lg_context *context)
+{
+	lg_locks_forget_all(context);
+	while (context->deferred_count)
+		__lockgap_release(&context->hot, context->deferred[--context->deferred_count]);
+	return_to_core(context, 0, context->own, 0);
+}
+
 static noinline void exit_without_frame(struct lg_context *context)
 {
 	context->hot.call = &lg_no_call;
@@ -300,9 +328,15 @@ void __lockgap_exit(struct lockgap_context *hot)
 	u32 depth = context->hot.depth - 1;
 	const struct lg_frame *frame;
 
-	if (likely(!depth && !hot->budget && !context->loose_ends)) {
-		return_to_core(context, 0, context->own, 0);
-		return;
+	if (likely(!depth && !hot->budget)) {
+		if (likely(!context->loose_ends)) {
+			return_to_core(context, 0, context->own, 0);
+			return;
+		}
+		if (likely(!context->owes && lg_locks_are_all_the_cores(context))) {
+			end_model(context);
+			return;
+		}
 	}
 	if (unlikely(depth >= LG_MAX_DEPTH)) {
 		exit_without_frame(context);

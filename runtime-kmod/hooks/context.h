@@ -75,6 +75,7 @@ struct lg_context {
 	u64 epoch;		/* 0 after a release, until the next checked access */
 	unsigned long next_queue;
 	u64 has_nodes;		/* in any section; a word, to be tested with the flags */
+	u64 caught_up;		/* lg_flags_mark() when its flags were last acquired, or 0 */
 	u32 changes;		/* lets other CPUs read the frames: see overlap.c */
 	union {
 		struct {
@@ -88,11 +89,16 @@ struct lg_context {
 	u8 level;
 	u8 quick_locks;		/* from so many held on, taking one needs care */
 	u8 declared;
-	u8 after_rmb;
-	u8 serves_device;	/* it entered the driver as an interrupt handler or a poll */
-	u8 forbids_stalls;
-	u8 has_other_model;
 	u8 next_recent;
+	union {
+		struct {
+			u8 after_rmb;
+			u8 serves_device;	/* it entered as an interrupt handler or a poll */
+			u8 forbids_stalls;
+			u8 has_other_model;
+		};
+		u32 of_this_entry;	/* what starts as 0 when it enters the driver */
+	};
 	u8 verdict;		/* on the run of accesses that it is in: an enum lg_verdict */
 	u16 next_cpu, next_task;	/* where its search for overlaps goes on */
 	/* What it holds, in the forms that a check needs; stale unless lockset_known. */

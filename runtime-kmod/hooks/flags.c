@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
-#include "flag_keys.h"
 #include "flags.h"
 
 bool lg_overflowed_locks[LG_OVERFLOW_PLACES] __read_mostly;
@@ -7,28 +6,6 @@ bool lg_overflowed_locks[LG_OVERFLOW_PLACES] __read_mostly;
 struct flags {
 	u64 words[LOCKGAP_FLAG_WORDS];
 };
-
-/* Folds the whole product, so that the high bits of a word count as much as the low ones. */
-static __always_inline u64 mix(u64 a, u64 b)
-{
-	unsigned __int128 product = (unsigned __int128)a * b;
-
-	return product >> 64 ^ product;
-}
-
-static __always_inline u64 digest_of(unsigned long lock, const u64 *flags)
-{
-	u64 salt = lock * LG_HASH_FACTOR;
-
-	BUILD_BUG_ON(LOCKGAP_FLAG_WORDS != 4);
-	return mix(flags[0] ^ salt, flags[1] ^ LG_HASH_FACTOR) +
-	       mix(flags[2] ^ ~salt, flags[3] ^ -LG_HASH_FACTOR * 3);
-}
-
-static __always_inline u32 *version_of(unsigned long lock)
-{
-	return lg_key_version(&lg_objects, any_flag(lock));
-}
 
 /* All that were touched since @section began. */
 static struct flags flags_of(const struct lg_context *context, const struct lg_section *section)
@@ -66,10 +43,9 @@ static noinline void release_each(struct lg_context *context, const struct lg_se
 }
 
 static __always_inline void acquire_flags(struct lg_context *context,
-					  const struct lg_section *section, u64 digest)
+					  const struct lg_section *section, const u64 *flags)
 {
-	struct lg_note note = lg_note_of_acquire(context->memo, context->thread, digest,
-						 version_of(section->lock));
+	struct lg_note note = note_of_flags(context, section->lock, flags);
 
 	if (!lg_note_is_kept(note))
 		acquire_each(context, section, note);
@@ -93,7 +69,7 @@ static noinline void acquire_nested(struct lg_context *context)
 	lg_add_flags(flags.words, context->hot.flags);
 	for_each_section(section, context) {
 		if (lg_any_flag(flags.words))
-			acquire_flags(context, section, digest_of(section->lock, flags.words));
+			acquire_flags(context, section, flags.words);
 		lg_add_flags(flags.words, section->outer_flags);
 	}
 }
@@ -101,13 +77,15 @@ static noinline void acquire_nested(struct lg_context *context)
 void lg_flags_acquire(struct lg_context *context)
 {
 	/* Nobody knows what its tasks have acquired, so they release all that has happened. */
-	if (unlikely(context == &lg_nowhere))
+	if (unlikely(context == &lg_nowhere)) {
 		lg_clock_after_all(&lg_timeline, context->thread);
-	else if (context->hot.own_locks > 1)
+		return;
+	}
+	context->caught_up = lg_flags_mark(context);
+	if (context->hot.own_locks > 1)
 		acquire_nested(context);
 	else if (lg_any_flag(context->hot.flags))
-		acquire_flags(context, context->sections,
-			      digest_of(context->sections->lock, context->hot.flags));
+		acquire_flags(context, context->sections, context->hot.flags);
 }
 
 static __always_inline void release_nodes(struct lg_context *context, struct lg_section *section)
@@ -122,7 +100,7 @@ static noinline void exchange(struct lg_context *context, struct lg_section *sec
 {
 	struct flags flags = flags_of(context, section);
 
-	lg_flags_acquire(context);
+	lg_flags_catch_up(context);
 	if (lg_any_flag(flags.words))
 		release_flags(context, section, digest_of(section->lock, flags.words));
 	release_nodes(context, section);
@@ -132,6 +110,15 @@ static noinline void exchange_and_pop(struct lg_context *context)
 {
 	exchange(context, &context->sections[context->hot.own_locks - 1]);
 	lg_flags_pop(context);
+}
+
+/* The nodes may all be an outer section's. */
+static noinline void close_nested(struct lg_context *context)
+{
+	if (lg_any_flag(context->hot.flags) || context->sections[context->hot.own_locks - 1].node_count)
+		exchange_and_pop(context);
+	else
+		lg_flags_pop(context);
 }
 
 static noinline void exchange_and_note(struct lg_context *context, struct lg_note note)
@@ -153,7 +140,7 @@ void lg_flags_exchange_and_close(struct lg_context *context)
 	struct lg_note note;
 
 	if (context->hot.own_locks != 1) {
-		exchange_and_pop(context);
+		close_nested(context);
 		return;
 	}
 	note = lg_note_of_exchange(context->memo, context->thread,

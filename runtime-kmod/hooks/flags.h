@@ -10,7 +10,7 @@
 #ifndef LOCKGAP_FLAGS_H
 #define LOCKGAP_FLAGS_H
 
-#include "exchange.h"
+#include "flag_keys.h"
 
 void lg_flags_acquire(struct lg_context *context);
 /* Ends the innermost section, after its exchange of clocks. */
@@ -20,16 +20,6 @@ void lg_flags_close_with_care(struct lg_context *context, unsigned long lock);
 /* For a lock whose flags are not followed: its section is ordered with all others. */
 void lg_flags_open_blindly(struct lg_context *context);
 void lg_flags_close_blindly(struct lg_context *context, unsigned long lock);
-
-/*
- * A flag's clock changes only when its lock is let go. So its holder can put off
- * acquiring it until the result matters: before an access is checked, or a release.
- */
-static __always_inline void lg_flags_catch_up(struct lg_context *context)
-{
-	if (context->hot.own_locks)
-		lg_flags_acquire(context);
-}
 
 static __always_inline u64 lg_any_flag(const u64 *flags)
 {
@@ -49,11 +39,41 @@ static __always_inline void lg_add_flags(u64 *flags, const u64 *more)
 		flags[word] |= more[word];
 }
 
+/* Within one section, it changes when a flag is added or another thread takes over. */
+static __always_inline u64 lg_flags_mark(const struct lg_context *context)
+{
+	u64 sum = (unsigned long)context->thread;
+	unsigned int word;
+
+	for (word = 0; word < LOCKGAP_FLAG_WORDS; word++)
+		sum += context->hot.flags[word];
+	return sum;
+}
+
 /* True if catching up would do nothing. It may say false all the same. */
 static __always_inline bool lg_flags_are_current(const struct lg_context *context)
 {
-	return !context->hot.own_locks ||
-	       (context->hot.own_locks == 1 && !lg_any_flag(context->hot.flags));
+	return likely(!context->hot.own_locks) || lg_flags_mark(context) == context->caught_up;
+}
+
+/*
+ * A flag's clock changes only when its lock is let go. So its holder can put off
+ * acquiring it until the result matters: before an access is checked, or a release.
+ */
+static __always_inline void lg_flags_catch_up(struct lg_context *context)
+{
+	if (!lg_flags_are_current(context))
+		lg_flags_acquire(context);
+}
+
+/* The same, if that needs no more than a look at the memo. Else false. */
+static __always_inline bool lg_flags_catch_up_quickly(struct lg_context *context)
+{
+	if (context->hot.own_locks != 1 ||
+	    !lg_note_is_kept(note_of_flags(context, context->sections->lock, context->hot.flags)))
+		return false;
+	context->caught_up = lg_flags_mark(context);
+	return true;
 }
 
 /* For a lock that has just been taken. There must be a free section. */
@@ -62,11 +82,17 @@ static __always_inline void lg_flags_open(struct lg_context *context, unsigned l
 	unsigned int index = context->hot.own_locks, word;
 	struct lg_section *section = &context->sections[index];
 
-	section->lock = lock;
-	context->hot.own_locks++;
 	/* Flags that were touched with no lock held order nothing. */
-	for (word = 0; index && word < LOCKGAP_FLAG_WORDS; word++)
-		section->outer_flags[word] = context->hot.flags[word];
+	if (likely(!index)) {
+		context->sections->lock = lock;
+		context->hot.own_locks = 1;
+		context->caught_up = (unsigned long)context->thread;
+	} else {
+		context->caught_up = 0;
+		memcpy(section->outer_flags, context->hot.flags, sizeof(section->outer_flags));
+		section->lock = lock;
+		context->hot.own_locks++;
+	}
 	for (word = 0; word < LOCKGAP_FLAG_WORDS; word++)
 		context->hot.flags[word] = 0;
 }
@@ -74,8 +100,10 @@ static __always_inline void lg_flags_open(struct lg_context *context, unsigned l
 /* Ends the innermost section, which has had its exchange or needs none. */
 static __always_inline void lg_flags_pop(struct lg_context *context)
 {
-	if (--context->hot.own_locks)
-		lg_add_flags(context->hot.flags, context->sections[context->hot.own_locks].outer_flags);
+	if (!--context->hot.own_locks)
+		return;
+	lg_add_flags(context->hot.flags, context->sections[context->hot.own_locks].outer_flags);
+	context->caught_up = 0;
 }
 
 static __always_inline void lg_flags_close(struct lg_context *context)

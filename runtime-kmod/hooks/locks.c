@@ -399,7 +399,7 @@ void __lockgap_lock(struct lockgap_context *hot, struct lockgap_site *site, unsi
 {
 	struct lg_context *context = lg_context_of(hot);
 
-	if (needs_care(context, site, lock)) {
+	if (unlikely(context->held_count >= context->quick_locks)) {
 		lock_with_care(context, site, lock);
 		return;
 	}
@@ -407,6 +407,15 @@ void __lockgap_lock(struct lockgap_context *hot, struct lockgap_site *site, unsi
 	lg_flags_open(context, lock);
 }
 EXPORT_SYMBOL(__lockgap_lock);
+
+void __lockgap_try_lock(struct lockgap_context *hot, struct lockgap_site *site, unsigned long lock)
+{
+	if (needs_care(lg_context_of(hot), site, lock))
+		lock_with_care(lg_context_of(hot), site, lock);
+	else
+		__lockgap_lock(hot, site, lock);
+}
+EXPORT_SYMBOL(__lockgap_try_lock);
 
 static noinline void hold_with_care(struct lg_context *context, struct lockgap_site *site,
 				    unsigned long lock)

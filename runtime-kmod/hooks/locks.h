@@ -17,4 +17,20 @@ void lg_unlock_token(struct lg_context *context, unsigned long token);
 void lg_lock_downgrade(struct lg_context *context, unsigned long lock);
 void lg_lock_init(const struct lg_context *context, unsigned long lock);
 
+/* In an outermost callback, whose model has taken the core's locks one after the other. */
+static __always_inline bool lg_locks_are_all_the_cores(const struct lg_context *context)
+{
+	return !context->locks_lost &&
+	       (!context->held_count ||
+		(context->held[0].core_depth && context->held[context->held_count - 1].core_depth));
+}
+
+/* Only if they are all the core's, and there is no budget. */
+static __always_inline void lg_locks_forget_all(struct lg_context *context)
+{
+	context->hot.signature = LOCKGAP_NO_LOCKS;
+	context->lockset_known = false;
+	context->held_count = 0;
+}
+
 #endif

@@ -23,24 +23,24 @@ static __always_inline struct lg_clock *object_of(struct lg_context *context, un
 
 static noinline void release_with_care(struct lg_context *context, unsigned long key)
 {
-	if (!key)
-		return;
-	if (key == LOCKGAP_KEY_FENCE)
-		context->after_rmb = false;
-	lg_flags_catch_up(context);
-	key = resolve(key);
-	if (key < LOCKGAP_KEY_COUNT)
-		lg_release_known(context, key);
-	else
+	lg_flags_acquire(context);
+	lg_release_key(context, key);
+}
+
+static noinline void release_after_catching_up(struct lg_context *context, unsigned long key)
+{
+	if (lg_flags_catch_up_quickly(context))
 		lg_release_key(context, key);
+	else
+		release_with_care(context, key);
 }
 
 void __lockgap_release(struct lockgap_context *hot, unsigned long key)
 {
-	if (unlikely(key < LOCKGAP_KEY_COUNT || hot->own_locks))
-		release_with_care(lg_context_of(hot), key);
-	else
+	if (lg_flags_are_current(lg_context_of(hot)))
 		lg_release_key(lg_context_of(hot), key);
+	else
+		release_after_catching_up(lg_context_of(hot), key);
 }
 EXPORT_SYMBOL(__lockgap_release);
 
@@ -52,7 +52,7 @@ static noinline void release_under_lock(struct lg_context *context, enum lockgap
 
 static __always_inline void release_known(struct lg_context *context, enum lockgap_key key)
 {
-	if (lg_flags_are_current(context))
+	if (lg_flags_are_current(context) || lg_flags_catch_up_quickly(context))
 		lg_release_known(context, key);
 	else
 		release_under_lock(context, key);
@@ -73,45 +73,25 @@ EXPORT_SYMBOL(__lockgap_release_device);
 
 void __lockgap_acquire_fence(struct lockgap_context *hot)
 {
-	lg_context_of(hot)->after_rmb = true;
-	lg_acquire_known(lg_context_of(hot), LOCKGAP_KEY_FENCE);
+	lg_acquire_special(lg_context_of(hot), LOCKGAP_KEY_FENCE);
 }
 EXPORT_SYMBOL(__lockgap_acquire_fence);
 
 void __lockgap_acquire_device(struct lockgap_context *hot)
 {
-	lg_context_of(hot)->serves_device = true;
-	lg_acquire_known(lg_context_of(hot), LOCKGAP_KEY_DEVICE);
+	lg_acquire_special(lg_context_of(hot), LOCKGAP_KEY_DEVICE);
 }
 EXPORT_SYMBOL(__lockgap_acquire_device);
 
 void __lockgap_acquire_reply(struct lockgap_context *hot)
 {
-	if (lg_context_of(hot)->serves_device)
-		lg_acquire_known(lg_context_of(hot), LOCKGAP_KEY_DEVICE);
+	lg_acquire_special(lg_context_of(hot), LOCKGAP_KEY_REPLY);
 }
 EXPORT_SYMBOL(__lockgap_acquire_reply);
 
-static noinline void acquire_special(struct lg_context *context, enum lockgap_key key)
-{
-	if (key == LOCKGAP_KEY_FENCE)
-		__lockgap_acquire_fence(&context->hot);
-	else if (key == LOCKGAP_KEY_DEVICE)
-		__lockgap_acquire_device(&context->hot);
-	else if (key == LOCKGAP_KEY_REPLY)
-		__lockgap_acquire_reply(&context->hot);
-	else if (key == LOCKGAP_KEY_THIS_TASK)
-		lg_acquire_key(context, resolve(key));
-	else
-		lg_acquire_well_known(context->thread, key);
-}
-
 void __lockgap_acquire(struct lockgap_context *hot, unsigned long key)
 {
-	if (likely(key >= LOCKGAP_KEY_COUNT))
-		lg_acquire_key(lg_context_of(hot), key);
-	else if (key)
-		acquire_special(lg_context_of(hot), key);
+	lg_acquire_key(lg_context_of(hot), key);
 }
 EXPORT_SYMBOL(__lockgap_acquire);
 
@@ -212,22 +192,25 @@ void __lockgap_run_serial(struct lockgap_context *hot, unsigned long key)
 }
 EXPORT_SYMBOL(__lockgap_run_serial);
 
-static __always_inline void return_to_caller(struct lg_context *context, struct lg_clock *caller)
+/* For a context that runs as @key. */
+static __always_inline void return_to_caller(struct lg_context *context, struct lg_clock *caller,
+					     unsigned long key)
 {
-	struct lg_clock *object = context->thread;
+	const struct lg_clock *object = context->thread;
 
 	lg_leave_thread(context, caller);
-	lg_clock_acquire(caller, object);
+	if (!lg_clock_has_acquired(caller, object))
+		lg_acquire_key(context, key);
 }
 
-static noinline void end_nested_run(struct lg_context *context)
+static noinline void end_nested_run(struct lg_context *context, unsigned long key)
 {
 	struct lg_clock *caller = current_callback(context)->thread;
 
 	if (context->thread == caller)
 		return;
 	lg_flags_catch_up(context);
-	return_to_caller(context, caller);
+	return_to_caller(context, caller, key);
 }
 
 /* What is left of the callback knows its run so far, but the next run does not wait for it. */
@@ -237,10 +220,10 @@ void __lockgap_end_run(struct lockgap_context *hot, unsigned long key)
 
 	if (!key || READ_ONCE(context->thread->key) != key)
 		return;
-	if (likely(context->hot.depth == 1 && !hot->own_locks))
-		return_to_caller(context, context->own);
+	if (likely(context->hot.depth == 1 && lg_flags_are_current(context)))
+		return_to_caller(context, context->own, key);
 	else
-		end_nested_run(context);
+		end_nested_run(context, key);
 }
 EXPORT_SYMBOL(__lockgap_end_run);
 
@@ -258,21 +241,37 @@ static noinline void post(struct lg_context *context, unsigned long key)
 	context->next_queue = 0;
 }
 
-void __lockgap_post(struct lockgap_context *hot, unsigned long key)
+/* For a context whose flags are current. */
+static __always_inline void post_again(struct lg_context *context, unsigned long key)
 {
-	struct lg_context *context = lg_context_of(hot);
-	struct lg_clock *object;
+	struct lg_clock *object = lg_objects_recall(&lg_objects, key);
 
-	if (unlikely(!key))
-		return;
-	object = lg_objects_recall(&lg_objects, key);
-	if (unlikely(!object || hot->own_locks || context->next_queue ||
-		     !READ_ONCE(object->posted))) {
+	if (unlikely(!object || context->next_queue || !READ_ONCE(object->posted))) {
 		post(context, key);
 		return;
 	}
-	context->epoch = 0;
-	lg_clock_release(context->thread, object);
+	if (lg_clock_has_released(context->thread, object))
+		context->epoch = 0;
+	else
+		lg_release_key(context, key);
+}
+
+static noinline void post_after_catching_up(struct lg_context *context, unsigned long key)
+{
+	if (lg_flags_catch_up_quickly(context))
+		post_again(context, key);
+	else
+		post(context, key);
+}
+
+void __lockgap_post(struct lockgap_context *hot, unsigned long key)
+{
+	if (unlikely(!key))
+		return;
+	if (lg_flags_are_current(lg_context_of(hot)))
+		post_again(lg_context_of(hot), key);
+	else
+		post_after_catching_up(lg_context_of(hot), key);
 }
 EXPORT_SYMBOL(__lockgap_post);
 

@@ -93,18 +93,31 @@ u64 lg_clock_epoch(struct lg_timeline *timeline, struct lg_clock *thread, u64 ep
 /* Orders everything so far before @thread, or before every thread if that is NULL. */
 void lg_clock_after_all(struct lg_timeline *timeline, struct lg_clock *thread);
 
+/* These two may say false all the same, as when two threads have one peer_index. */
+static __always_inline bool lg_clock_has_acquired(const struct lg_clock *thread,
+						  const struct lg_clock *object)
+{
+	return likely(READ_ONCE(object->given[thread->peer_index]) ==
+		      (READ_ONCE(object->version) ^ thread->identity));
+}
+
+static __always_inline bool lg_clock_has_released(const struct lg_clock *thread,
+						  const struct lg_clock *object)
+{
+	return likely(READ_ONCE(object->holds[thread->peer_index]) == READ_ONCE(thread->version));
+}
+
 /* Acquire: @thread learns what @object knows. */
 static __always_inline void lg_clock_acquire(struct lg_clock *thread, struct lg_clock *object)
 {
-	if (unlikely(READ_ONCE(object->given[thread->peer_index]) !=
-		     (READ_ONCE(object->version) ^ thread->identity)))
+	if (!lg_clock_has_acquired(thread, object))
 		lg_clock_acquire_slow(thread, object);
 }
 
 /* Release: @object learns what @thread knows. */
 static __always_inline void lg_clock_release(const struct lg_clock *thread, struct lg_clock *object)
 {
-	if (unlikely(READ_ONCE(object->holds[thread->peer_index]) != READ_ONCE(thread->version)))
+	if (!lg_clock_has_released(thread, object))
 		lg_clock_release_slow(thread, object);
 }
 

@@ -3,7 +3,8 @@
  * Clocks change only after a checked access, so nearly every release and acquire repeats one
  * that has been done. A memo recognises those without looking for the key's clock.
  *
- * Each note is one word that says all that it means. So any contexts may share a memo.
+ * Each note is one word that says all that it means. So any contexts may share a memo. It is kept
+ * in two places, or two busy exchanges that hash alike would evict each other for good.
  */
 #ifndef LOCKGAP_MEMO_H
 #define LOCKGAP_MEMO_H
@@ -11,9 +12,10 @@
 #include "objects.h"
 
 #define LG_MEMO_BITS 13
+#define LG_SPARE_BITS 8
 
 struct lg_memo {
-	u64 notes[1 << LG_MEMO_BITS];
+	u64 notes[(1 << LG_MEMO_BITS) + (1 << LG_SPARE_BITS)];
 };
 
 struct lg_note {
@@ -54,14 +56,22 @@ static __always_inline struct lg_note lg_note_of_exchange(struct lg_memo *memo,
 	return lg_note_of(memo, thread, hash * 3, smp_load_acquire(version) + READ_ONCE(thread->version));
 }
 
+static __always_inline u64 *lg_spare_place_of(struct lg_note note)
+{
+	return note.place + 1 + note.word % (1 << LG_SPARE_BITS);
+}
+
 static __always_inline bool lg_note_is_kept(struct lg_note note)
 {
-	return likely(READ_ONCE(*note.place) == note.word);
+	if (likely(READ_ONCE(*note.place) == note.word))
+		return true;
+	return READ_ONCE(*lg_spare_place_of(note)) == note.word;
 }
 
 static __always_inline void lg_note_keep(struct lg_note note)
 {
 	WRITE_ONCE(*note.place, note.word);
+	WRITE_ONCE(*lg_spare_place_of(note), note.word);
 }
 
 #endif

@@ -65,6 +65,9 @@ static __always_inline struct lg_clock *lg_objects_recall(const struct lg_object
 {
 	struct lg_clock *clock = READ_ONCE(objects->last_found[lg_hash(key, LG_KEY_VERSION_BITS)]);
 
+	/* Spares the callers a test. */
+	if (!clock)
+		__builtin_unreachable();
 	/* Pairs with the release in lg_objects_add(). */
 	return likely(smp_load_acquire(&clock->key) == key) ? clock : NULL;
 }

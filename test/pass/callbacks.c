@@ -43,6 +43,6 @@ int probe(struct work_struct *item)
 // IR: @lockgap.bindings =
 // IR-SAME: ptr @change_mtu, ptr @[[MODEL:__lockgap_model[.0-9]*]] }
 // IR-SAME: ptr @notify, ptr null }
-// IR: define internal void @[[MODEL]]({{.*}}, ptr [[CONTEXT:%[0-9]+]])
+// IR: define internal ptr @[[MODEL]]({{.*}}, ptr [[CONTEXT:%[0-9]+]])
 // IR-NEXT: call void @__lockgap_hold(ptr [[CONTEXT]], {{.*}}, i64 [[RTNL:[0-9]+]])
 // IR-NEXT: call void @__lockgap_acquire(ptr [[CONTEXT]], i64 [[RTNL]])

@@ -129,6 +129,18 @@ TEST_F(Objects, AReleaseThatFindsItsSetBusyOrdersOnlyItsOwnPast) {
   EXPECT_TRUE(acquiringOrders(firstKey, epoch));
 }
 
+TEST_F(Objects, TwoNotesThatHashAlikeAreBothKept) {
+  const lg_clock* thread = timeline.newClock(false);
+  const lg_note first = lg_note_of(memo.get(), thread, 1, 0);
+  const lg_note second = lg_note_of(memo.get(), thread, 2, 0);
+  ASSERT_EQ(first.place, second.place);
+  lg_note_keep(first);
+  EXPECT_FALSE(lg_note_is_kept(second));
+  lg_note_keep(second);
+  EXPECT_TRUE(lg_note_is_kept(first));
+  EXPECT_TRUE(lg_note_is_kept(second));
+}
+
 TEST_F(Objects, MemosAndEvictionsLoseNoOrder) {
   std::mt19937 random(5);
   std::vector<lg_clock*> threads(6);

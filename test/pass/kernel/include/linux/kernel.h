@@ -50,3 +50,10 @@ static __always_inline void atomic_inc(atomic_t *atomic)
 {
 	asm volatile("lock; incl %0" : "+m"(atomic->counter) :: "memory");
 }
+
+struct request;
+
+static inline void *blk_mq_rq_to_pdu(struct request *request)
+{
+	return (char *)request + 256;
+}
