@@ -1,21 +1,25 @@
 #!/bin/sh
 # shellcheck source-path=SCRIPTDIR
 # Runs in the guest, and repeats one unit of work: a 128-byte TCP segment, a direct read of 4 KB, or
-# a second of playback. It marks four points for scripts/benchmarks/count_instructions.cpp.
+# a second of playback. It marks four points for scripts/benchmarks/lib/count_instructions.cpp.
 
 # shellcheck source=../guest/lib/common.sh
 . /lockgap/lib/common.sh
+
+# A hot site is checked in bursts, which in the end come every 2.56 s. So the long stretch has to
+# last that long. A single CPU is counted on a clock of 1 GHz, and several on a far slower one.
+few=2000 many=22000
+[ "$(nproc)" != 1 ] || many=132000
 
 if [ -d /proc/asound ]; then
 	# shellcheck source=../guest/lib/sound.sh
 	. /lockgap/lib/sound.sh
 	substream=$(list_substreams p | head -n 1)
-	few=1 many=5
+	few=1 many=11
 	work() { play "$substream" "$(($1 * 1000))"; }
 	count_packets() { packets=0; }
 elif [ -d /sys/class/nvme ]; then
 	wait_for "$patience" test -b /dev/nvme0n1 || fail "found no disk"
-	few=2000 many=22000
 	work() { dd if=/dev/nvme0n1 of=/dev/null bs=4k "count=$1" iflag=direct status=none; }
 	count_packets() { packets=0; }
 else
@@ -28,7 +32,6 @@ else
 		ethtool -K "$local_interface" $offload off
 		in_peer ethtool -K "$peer_interface" $offload off
 	done >/dev/null 2>&1
-	few=2000 many=22000
 	work() { exercise-stream "$peer_namespace" "$peer_address" "$1"; }
 	count_packets() {
 		packets=$(awk '/^Tcp: [0-9]/ { print $11 + $12 }' /proc/net/snmp)
@@ -54,7 +57,7 @@ measure() {
 }
 
 # The first run warms up. The second has the same start-up costs as the third, so they cancel.
-work $many >/dev/null
+work $((many / 2)) >/dev/null
 measure $few
 few_took=$took few_moved=$moved few_accessed=$accessed
 measure $many

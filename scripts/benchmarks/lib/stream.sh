@@ -8,7 +8,7 @@ stream() {
 	[ ! -e "$root/workloads/bench/$target.toml" ] || target=$root/workloads/bench/$target.toml
 	rm -rf "$folder/run"
 	mkdir -p "$folder"
-	"$LOCKGAP" run "$target" "$@" --workload "$root/workloads/bench/stream.sh" \
+	${launcher:-} "$LOCKGAP" run "$target" "$@" --workload "$root/workloads/bench/stream.sh" \
 		-o "$folder/run" >"$folder/output" 2>&1 || true
 	sed -n 's/^measured: //p' "$folder/run/console.txt" | grep . || {
 		cat "$folder/output" >&2
@@ -30,6 +30,16 @@ attribute_counts() {
 		END { for (place in sum) printf "%.0f %s\n", sum[place], place }' | sort -rn
 }
 
+# keep_to_one_core RUN-ARGUMENT...: QEMU's threads for devices then run only once the guest idles, so
+# that the host does not decide how often it does. A plain run takes another core than its partner.
+keep_to_one_core() {
+	cores=$(sed -n 's/^Cpus_allowed_list:\s*//p' /proc/self/status)
+	case " $* " in
+	*' --plain '*) launcher="chrt --batch 0 taskset -c ${cores%%[-,]*}" ;;
+	*) launcher="chrt --batch 0 taskset -c ${cores##*[-,]}" ;;
+	esac
+}
+
 # count FOLDER CPUS DRIVER RUN-ARGUMENT...: writes the guest's figures to FOLDER/figures, with the
 # instructions of the whole guest, the driver and the runtime. FOLDER/functions has them in detail.
 count() {
@@ -38,9 +48,12 @@ count() {
 	mkdir -p "$folder"
 	[ -e "$folder/plugin.so" ] || g++ -std=c++20 -O2 -shared -fPIC -I"$root" \
 		-o "$folder/plugin.so" "$benchmarks/lib/count_instructions.cpp"
-	# Then an instruction takes a nanosecond, and the clock leaps ahead while the CPU is idle.
-	# QEMU 7.2 does not boot several CPUs that way.
-	[ "$on_cpus" != 1 ] || set -- "$@" --qemu-arg=-icount --qemu-arg=shift=0,sleep=off
+	launcher=''
+	if [ "$on_cpus" = 1 ]; then
+		# Then an instruction takes a nanosecond. QEMU 7.2 does not boot several CPUs that way.
+		set -- "$@" --qemu-arg=-icount --qemu-arg=shift=0
+		keep_to_one_core "$@"
+	fi
 	stream "$folder" "$@" --cpus "$on_cpus" --duration 20000 --qemu-arg=-plugin \
 		--qemu-arg="$folder/plugin.so,output=$folder/counts" >"$folder/guest"
 	attribute_counts "$folder" >"$folder/functions"
