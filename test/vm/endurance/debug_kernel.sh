@@ -20,6 +20,6 @@ guest_said "lockdep is still on"
 found_e100_race
 
 # The twins reach the hooks that e100 does not.
-for twins in locks ordering ownership; do
+for twins in locks ordering ownership proof; do
 	sh "$tests/../twins/check.sh" "$lockgap" $twins "$kernel" || fail "the $twins twins"
 done

@@ -3,6 +3,7 @@
 # Runs one module of twins and compares the report with the names in its source (see harness.h),
 # then with the module's checks.sh. FOLDER keeps the run; if it already holds one, that is analysed.
 # A devices.toml in the module's folder lends it devices, and $TWINS_KNOWLEDGE other rules.
+# With $TWINS_ON_DEFAULTS the runtime has its own default parameters, and only misses count.
 set -eu
 export LC_ALL=C
 
@@ -85,6 +86,7 @@ else
 	[ ! -e "$module/workload.sh" ] || set -- "$@" --workload "$module/workload.sh"
 	[ ! -e "$module/devices.toml" ] || set -- "$@" --profile "$module/devices.toml"
 	[ -z "${TWINS_KNOWLEDGE:-}" ] || set -- "$@" --knowledge "$TWINS_KNOWLEDGE"
+	[ -z "${TWINS_ON_DEFAULTS:-}" ] || set -- "$@" --runtime-defaults
 	report default "$@"
 fi
 report all analyze --all "$run/lockgap.log"
@@ -97,6 +99,11 @@ for view in default all; do
 done
 [ -s "$scratch/safe.names" ] || complain "found no safe member in the source"
 
+if [ -n "${TWINS_ON_DEFAULTS:-}" ]; then
+	# By default locks are not observed, and nothing else shows an unlock in the core.
+	none "missed" "$(comm -23 "$scratch/racy.names" "$scratch/default.names" | grep -v ^released_elsewhere)"
+	exit $((failures > 0))
+fi
 none "missed" "$(comm -23 "$scratch/racy.names" "$scratch/default.names")"
 none "falsely reported" "$(comm -13 "$scratch/racy.names" "$scratch/default.names")"
 none "missed with --all" "$(comm -23 "$scratch/hidden.names" "$scratch/all.names")"
