@@ -40,6 +40,15 @@ keep_to_one_core() {
 	esac
 }
 
+# sleep_of DRIVER: "off" lets the clock leap to the next timer while the CPU is idle, whatever the
+# host is doing. If the device answers on the host's time, that puts a tick into every wait for it.
+sleep_of() {
+	case $1 in
+	nvme | virtio_net) echo on ;;
+	*) echo off ;;
+	esac
+}
+
 # count FOLDER CPUS DRIVER RUN-ARGUMENT...: writes the guest's figures to FOLDER/figures, with the
 # instructions of the whole guest, the driver and the runtime. FOLDER/functions has them in detail.
 count() {
@@ -51,7 +60,7 @@ count() {
 	launcher=''
 	if [ "$on_cpus" = 1 ]; then
 		# Then an instruction takes a nanosecond. QEMU 7.2 does not boot several CPUs that way.
-		set -- "$@" --qemu-arg=-icount --qemu-arg=shift=0
+		set -- "$@" --qemu-arg=-icount --qemu-arg="shift=0,sleep=$(sleep_of "$1")"
 		keep_to_one_core "$@"
 	fi
 	stream "$folder" "$@" --cpus "$on_cpus" --duration 20000 --qemu-arg=-plugin \
