@@ -399,7 +399,9 @@ void __lockgap_lock(struct lockgap_context *hot, struct lockgap_site *site, unsi
 {
 	struct lg_context *context = lg_context_of(hot);
 
-	if (unlikely(context->held_count >= context->quick_locks)) {
+	/* While locks are observed, it is the sleeping ones that need care. */
+	if (unlikely(context->held_count >= context->quick_locks) &&
+	    (context->held_count >= LG_MAX_SECTIONS || preemptible())) {
 		lock_with_care(context, site, lock);
 		return;
 	}

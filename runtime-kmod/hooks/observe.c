@@ -127,6 +127,8 @@ static const struct lock_function functions[] = {
 static struct place {
 	unsigned long ip;
 	const struct lock_function *function;
+	/* Copies, for on_lock_function(). */
+	bool takes_spinlock, drops_spinlock;
 } lookup[1 << LOOKUP_BITS] __read_mostly;
 
 static __always_inline struct place *place_of(unsigned long ip)
@@ -147,16 +149,14 @@ static __always_inline unsigned long first_argument(struct ftrace_regs *register
 #endif
 }
 
-static void on_lock_function(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
-			     struct ftrace_regs *registers)
+static noinline void note_call(unsigned long ip, unsigned long caller, unsigned long address)
 {
 	const struct lock_function *function = place_of(ip)->function;
 	struct lg_observed_lock lock;
 
 	if (unlikely(!function))
 		return;
-	lock = (struct lg_observed_lock){ first_argument(registers), caller, function->type,
-					  function->is_shared };
+	lock = (struct lg_observed_lock){ address, caller, function->type, function->is_shared };
 	preempt_disable_notrace();
 	if (function->action == DROPS)
 		lg_observed_drop(lock);
@@ -165,6 +165,27 @@ static void on_lock_function(unsigned long ip, unsigned long caller, struct ftra
 	else
 		lg_observed_take(lock, function->action == TRIES);
 	preempt_enable_notrace();
+}
+
+static void on_lock_function(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
+			     struct ftrace_regs *registers)
+{
+	const struct place *place = place_of(ip);
+	unsigned long lock = first_argument(registers);
+
+	/* The holder of a spinlock cannot be preempted. */
+	if (place->drops_spinlock && lg_observed_drop_spinlock(lock))
+		return;
+	if (place->takes_spinlock) {
+		bool is_noted;
+
+		preempt_disable_notrace();
+		is_noted = lg_observed_take_spinlock(lock, caller);
+		preempt_enable_notrace();
+		if (is_noted)
+			return;
+	}
+	note_call(ip, caller, lock);
 }
 
 static void on_switch(void *data, bool is_preempted, struct task_struct *previous,
@@ -176,6 +197,14 @@ static void on_switch(void *data, bool is_preempted, struct task_struct *previou
 static struct ftrace_ops operations = { .func = on_lock_function };
 static struct lg_probe switches = { "sched_switch", on_switch };
 
+static void add_place(unsigned long ip, const struct lock_function *function)
+{
+	bool spins = function->type == LG_SPINLOCK;
+
+	*place_of(ip) = (struct place){ ip, function, spins && function->action == TAKES,
+					spins && function->action == DROPS };
+}
+
 static int attach(void)
 {
 	const struct lock_function *function;
@@ -184,10 +213,9 @@ static int attach(void)
 	for (function = functions; !error && function < functions + ARRAY_SIZE(functions);
 	     function++) {
 		unsigned long address = (unsigned long)function->address;
-		unsigned long past_pad = address + LANDING_PAD_BYTES;
 
-		*place_of(address) = (struct place){ address, function };
-		*place_of(past_pad) = (struct place){ past_pad, function };
+		add_place(address, function);
+		add_place(address + LANDING_PAD_BYTES, function);
 		error = ftrace_set_filter_ip(&operations, address, 0, 0);
 	}
 	return error ?: register_ftrace_function(&operations);

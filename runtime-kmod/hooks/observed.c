@@ -13,15 +13,10 @@
 #define RWSEM_WRITER 1UL
 #define RWSEM_FLAGS 0xffUL
 
-struct cpu_lists {
-	struct lg_observed *of_task;	/* the last that was used here */
-	struct lg_observed *of_levels;	/* softirq, hardirq and NMI */
-};
-
 enum lockgap_observing lg_observing __read_mostly;
 bool lg_observed_has_gaps __read_mostly;
 
-static DEFINE_PER_CPU(struct cpu_lists, cpu_lists);
+DEFINE_PER_CPU(struct lg_cpu_lists, lg_cpu_lists);
 /* Only tasks that are running, or that sleep with a lock held, have one. */
 static struct lg_observed *task_lists __read_mostly;
 static unsigned int task_list_bits __read_mostly;
@@ -40,7 +35,7 @@ int lg_observed_init(void)
 	for (i = 0; i < 1U << task_list_bits; i++)
 		task_lists[i].version = lg_hash(i + 1, 32);
 	for_each_possible_cpu(cpu)
-		per_cpu(cpu_lists, cpu) = (struct cpu_lists){
+		per_cpu(lg_cpu_lists, cpu) = (struct lg_cpu_lists){
 			task_lists, &levels[cpu * (LOCKGAP_LEVELS - 1)]
 		};
 	return 0;
@@ -76,24 +71,11 @@ static noinline struct lg_observed *find_task_list(bool claims)
 			list = task_list_at(probe);
 	}
 	if (list)
-		raw_cpu_write(cpu_lists.of_task, list);
+		raw_cpu_write(lg_cpu_lists.of_task, list);
 	else if (claims)
 		note_gap();
 	raw_local_irq_restore(flags);
 	return list;
-}
-
-static __always_inline struct lg_observed *current_list(bool claims)
-{
-	unsigned int count = preempt_count();
-	struct lg_observed *list;
-
-	if (unlikely(count & (NMI_MASK | HARDIRQ_MASK)))
-		return raw_cpu_read(cpu_lists.of_levels) + (count & NMI_MASK ? 2 : 1);
-	if (count & SOFTIRQ_OFFSET)
-		return raw_cpu_read(cpu_lists.of_levels);
-	list = raw_cpu_read(cpu_lists.of_task);
-	return likely(READ_ONCE(list->task) == current) ? list : find_task_list(claims);
 }
 
 /* The lock of an attempt that failed may have been freed since. */
@@ -163,25 +145,28 @@ static __always_inline void remove_lock(struct lg_observed *list, struct lg_obse
 }
 
 /* A spinlock that was taken keeps preemption off, which tells whose it is. */
-static noinline void settle_doubt(struct lg_observed *list, struct lg_observed_lock *held)
+static noinline void settle_doubt(struct lg_observed *list)
 {
-	held->is_doubtful = false;
+	struct lg_observed_lock *held = &list->locks[list->count - 1];
+
 	if (!seems_held(held) || (IS_ENABLED(CONFIG_PREEMPT_COUNT) && held->type <= LG_RWLOCK &&
-				  (preempt_count() & PREEMPT_MASK) <= held->preempt_depth))
+				  (preempt_count() & PREEMPT_MASK) <= list->preempt_depth))
 		remove_lock(list, held);
+	list->is_doubtful = false;
+	list->preempt_depth = 0;
 }
 
 /* The way out of an interrupt may cut into a change. What it takes, it also lets go. */
 static __always_inline struct lg_observed *begin_change(bool claims)
 {
-	struct lg_observed *list = current_list(claims);
+	struct lg_observed *list = lg_last_list() ?: find_task_list(claims);
 
 	if (unlikely(!list || list->is_changing))
 		return NULL;
 	WRITE_ONCE(list->is_changing, true);
 	barrier();
-	if (unlikely(list->count && list->locks[list->count - 1].is_doubtful))
-		settle_doubt(list, &list->locks[list->count - 1]);
+	if (unlikely(list->is_doubtful))
+		settle_doubt(list);
 	return list;
 }
 
@@ -223,16 +208,16 @@ void lg_observed_take(struct lg_observed_lock lock, bool is_try)
 		return;
 	if (unlikely(list->count == LG_MAX_HELD))
 		remove_stale(list);
-	if (unlikely(is_try)) {
-		lock.is_doubtful = is_busy(&lock);
-		lock.preempt_depth = preempt_count() & PREEMPT_MASK;
-	}
 	if (unlikely(list->count == LG_MAX_HELD)) {
 		note_gap();
 	} else if (lock.is_shared || !find_lock(list, lock)) {
 		/* One lock function may call another, or be tried on a lock that is held. */
 		list->locks[list->count++] = lock;
 		list->version++;
+		if (unlikely(is_try) && is_busy(&lock)) {
+			list->is_doubtful = true;
+			list->preempt_depth = preempt_count() & PREEMPT_MASK;
+		}
 	}
 	end_change(list);
 }
