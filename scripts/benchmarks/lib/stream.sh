@@ -73,9 +73,9 @@ count() {
 
 # same_packets FILE: a ratio means nothing unless its runs did the same work.
 same_packets() {
-	jq -se 'map(.packets) | max - min <= .[0] * 0.02' "$1" >/dev/null
+	jq -se 'map(.packets / .units) | max - min <= .[0] * 0.02' "$1" >/dev/null
 }
 
 packets_differ() {
-	echo "the runs moved different numbers of packets: $(jq -sc 'map(.packets)' "$1")"
+	echo "the runs moved different numbers of packets for each unit: $(jq -sc 'map(.packets / .units)' "$1")"
 }
