@@ -20,6 +20,11 @@ guest_said "lockdep is still on"
 found_e100_race
 
 # The twins reach the hooks that e100 does not.
-for twins in locks ordering ownership proof; do
+for twins in locks ordering ownership; do
 	sh "$tests/../twins/check.sh" "$lockgap" $twins "$kernel" || fail "the $twins twins"
 done
+
+# These stall the most. What the stalls settle depends on a speed that this kernel lacks.
+proof=$tests/../twins/proof
+endures 1 "$proof" --kernel "$kernel" --workload "$proof/workload.sh" --duration 10
+report_has '.stats.stalls > 0 and any(.findings[]; .proof == "witnessed")'
