@@ -52,10 +52,12 @@ count_both() {
 for profile; do
 	for cpus in $cpu_counts; do
 		echo "bench: $profile on $cpus CPUs" >&2
+		# On the real clock, chance decides how many segments one acknowledgement covers.
+		percent=$((cpus == 1 ? 2 : 8))
 		# If a busy host holds a packet up, TCP sends it again, and the pair did not do the same work.
 		for tries_left in 3 2 1 0; do
 			count_both "$cpus" "$profile"
-			! same_packets "$scratch/figures" || break
+			! same_packets "$scratch/figures" $percent || break
 			[ $tries_left -gt 0 ] || fail "$(packets_differ "$scratch/figures")"
 			echo "bench: $(packets_differ "$scratch/figures"); measuring both again" >&2
 		done

@@ -71,9 +71,9 @@ count() {
 		"$folder/functions" | jq -sc add "$folder/guest" - >"$folder/figures"
 }
 
-# same_packets FILE: a ratio means nothing unless its runs did the same work.
+# same_packets FILE [PERCENT]: a ratio means nothing unless its runs did the same work.
 same_packets() {
-	jq -se 'map(.packets / .units) | max - min <= .[0] * 0.02' "$1" >/dev/null
+	jq -se "map(.packets / .units) | max - min <= .[0] * ${2:-2} / 100" "$1" >/dev/null
 }
 
 packets_differ() {
