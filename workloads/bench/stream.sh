@@ -6,11 +6,11 @@
 # shellcheck source=../guest/lib/common.sh
 . /lockgap/lib/common.sh
 
-# A hot site is checked in bursts, which in the end come every 2.56 s. So the long stretch has to
-# last that long. A single CPU is counted on a clock of 1 GHz, and several on a far slower one.
-# KCSAN has no such period, and makes the work many times as long.
-few=2000 many=22000
-[ "$(nproc)" != 1 ] || [ -e /sys/kernel/debug/kcsan ] || many=132000
+# A hot site is checked in bursts, which in the end come every 2.56 s. On a single CPU's clock of
+# 1 GHz the long stretch lasts one such period. On the real clock it lasts several, so that one
+# burst more or less hardly counts. KCSAN has no period, and makes the work many times as long.
+few=2000 many=132000
+[ ! -e /sys/kernel/debug/kcsan ] || many=22000
 
 if [ -d /proc/asound ]; then
 	# shellcheck source=../guest/lib/sound.sh
