@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
 /* Loading and unloading. Instrumented drivers use its symbols, so it outlives them all. */
 #include <linux/module.h>
-#include <linux/version.h>
 
 #include "common/arena.h"
 #include "common/records.h"
@@ -20,15 +19,6 @@
 #include "hooks/watch.h"
 #include "log/writer.h"
 #include "modules.h"
-
-/* For builds that lockgap does not start, such as those of DKMS. */
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
-#error "lockgap needs Linux 6.1 or later"
-#elif defined(CONFIG_PREEMPT_RT)
-#error "lockgap does not see the sleeping spinlocks of CONFIG_PREEMPT_RT"
-#elif !defined(CONFIG_SMP)
-#error "lockgap sees no spinlocks without CONFIG_SMP"
-#endif
 
 static int __init reserve_memory(void)
 {

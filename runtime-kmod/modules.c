@@ -4,9 +4,9 @@
 #include <linux/module.h>
 #include <linux/rcupdate.h>
 #include <linux/slab.h>
-#include <linux/version.h>
 
 #include "common/records.h"
+#include "compat.h"
 #include "hooks/context.h"
 #include "hooks/memory.h"
 #include "hooks/sites.h"
@@ -179,29 +179,17 @@ static void unbind(struct lockgap_callback *callback, const struct module *going
 
 static struct lg_range text_of(const struct module *module, enum lg_text_kind kind)
 {
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 4, 0)
-	const struct module_memory *text = &module->mem[kind == LG_TEXT ? MOD_TEXT : MOD_INIT_TEXT];
-
-	return (struct lg_range){ (unsigned long)text->base, text->size };
-#else
-	const struct module_layout *text = kind == LG_TEXT ? &module->core_layout :
-							     &module->init_layout;
-
-	return (struct lg_range){ (unsigned long)text->base, text->text_size };
-#endif
+	return lg_module_text(module, kind == LG_INIT_TEXT);
 }
 
 /* Its globals may lie where those of an earlier module did. */
 static void renew_globals(const struct module *module)
 {
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 4, 0)
-	for_each_mod_mem_type(type)
-		lg_lifetime_end(&lg_lifetimes, (unsigned long)module->mem[type].base,
-				module->mem[type].size);
-#else
-	lg_lifetime_end(&lg_lifetimes, (unsigned long)module->core_layout.base,
-			module->core_layout.size);
-#endif
+	unsigned int part;
+
+	for (part = 0; part < LG_MODULE_PARTS; part++)
+		lg_lifetime_end(&lg_lifetimes, lg_module_part(module, part).start,
+				lg_module_part(module, part).size);
 }
 
 static int add_module(struct module *module)

@@ -4,7 +4,6 @@
 #include "analyzer/base/support/files.h"
 #include "analyzer/base/support/text.h"
 #include "analyzer/cli/options.h"
-#include "analyzer/kernel/stock_kernel.h"
 #include "analyzer/project/settings.h"
 
 namespace lockgap {
@@ -25,6 +24,7 @@ Exit status: 0 clean, 1 findings, 2 error, 3 no findings but incomplete.)";
 
 const std::map<std::string, std::string> examples = {{"run", R"(
   lockgap run e1000e --kernel 6.12 --confirm
+  lockgap run e100 --source ~/linux
   lockgap run ./mydriver --workload exercise.sh)"},
                                                      {"check", R"(
   lockgap check ./mydriver --write-baseline known.toml
@@ -39,7 +39,8 @@ const std::map<std::string, std::string> examples = {{"run", R"(
   lockgap explore --model pso --keep-going -- ./queue 2 producers
   lockgap explore --replay failure.schedule -- ./queue 2 producers)"},
                                                      {"build", R"(
-  lockgap build ./mydriver -o built)"},
+  lockgap build ./mydriver -o built
+  lockgap build ./mydriver --kernel ~/board/linux -o built)"},
                                                      {"knowledge", R"(
   lockgap knowledge --kernel 6.12 --knowledge ./rules)"},
                                                      {"analyze", R"(
@@ -53,9 +54,8 @@ const std::vector<std::string> formatNames{"text", "json", "sarif", "html", "mai
 /// Checks a value from lockgap.toml now, while the error can still name its line.
 std::string problemWith(const std::string& option, const std::string& value) {
   std::error_code absent;
-  if (option == "--kernel" && value != "host" && !isStockSeries(value) &&
-      !fs::is_directory(value, absent))
-    return "'" + value + "' is not 6.1, 6.12, host or a folder";
+  if (option == "--kernel" && !isKernelName(value))
+    return "'" + value + "' is not a series such as 6.12, latest, host or a folder";
   if (option == "--profile" && !findProfile(value))
     return "there is no profile named '" + value + "'";
   if ((option == "--workload" || option == "--baseline") && !fs::is_regular_file(value, absent))
@@ -205,7 +205,7 @@ private:
   /// Empty unless the command is about one folder.
   [[nodiscard]] fs::path driverFolder() const {
     if (scan_.paths.size() == 1)
-      return scan_.tree / scan_.paths.front();
+      return scan_.kernel.source / scan_.paths.front();
     return run_.run.target.empty() || findProfile(run_.run.target) ? "" : run_.run.target;
   }
 
@@ -275,7 +275,7 @@ private:
   ByHandOptions build_;
   AnalyzeOptions analyze_;
   KnowledgeRequest knowledge_;
-  std::string fetchedKernel_ = defaultKernel;
+  KernelChoice fetchedKernel_;
 };
 
 } // namespace

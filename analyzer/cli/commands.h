@@ -34,7 +34,7 @@ struct ScanRequest : scan::Request {
 };
 
 struct KnowledgeRequest {
-  std::string kernel = defaultKernel;
+  KernelChoice kernel;
   /// The user's rules, if any.
   std::filesystem::path folder;
 };
@@ -47,7 +47,7 @@ int analyzeCommand(const AnalyzeOptions& options, const Output& output);
 int scanCommand(const ScanRequest& request, const Output& output);
 int rulesCommand(const ScanRequest& request, Format format);
 int buildCommand(const ByHandOptions& options, Format format);
-int fetchCommand(const std::string& kernelName, Format format);
+int fetchCommand(const KernelChoice& choice, Format format);
 int knowledgeCommand(const KnowledgeRequest& request, Format format);
 int profilesCommand(Format format);
 int doctorCommand(Format format);

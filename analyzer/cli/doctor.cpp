@@ -5,8 +5,8 @@
 #include "analyzer/base/support/process.h"
 #include "analyzer/base/support/resources.h"
 #include "analyzer/base/support/text.h"
-#include "analyzer/kernel/kbuild/kbuild.h"
-#include "analyzer/kernel/kernel.h"
+#include "analyzer/kernel/kbuild/toolchain.h"
+#include "analyzer/kernel/choice.h"
 #include "analyzer/vm/qemu.h"
 
 #include <array>
@@ -31,18 +31,8 @@ constexpr std::array tools = {
     Tool{"flex", "flex", "configures a tree for scan --source", false},
     Tool{"bison", "bison", "configures a tree for scan --source", false},
     Tool{"bc", "bc", "configures a tree for scan --source", false},
-    Tool{"qemu-system-x86_64", "qemu-system-x86", "runs the guest", true},
-    Tool{"busybox", "busybox-static", "is the guest's shell", true},
     Tool{"xz", "xz-utils", "unpacks kernels", true},
     Tool{"zstd", "zstd", "lets Linux 6.12 boot faster", false},
-    Tool{"ip", "iproute2", "drives network devices", true},
-    Tool{"ethtool", "ethtool", "drives network devices", true},
-    Tool{"iperf3", "iperf3", "makes network traffic", true},
-    Tool{"aplay", "alsa-utils", "drives sound devices", true},
-    Tool{"iw", "iw", "drives Wi-Fi devices", false},
-    Tool{"hostapd", "hostapd", "makes a Wi-Fi access point", false},
-    Tool{"ibv_rc_pingpong", "ibverbs-utils ibverbs-providers", "drives RDMA devices", false},
-    Tool{"rping", "rdmacm-utils", "drives RDMA devices", false},
 };
 
 Check checkTool(const Tool& tool) {
@@ -80,7 +70,7 @@ Check checkCache() {
 
 Check checkHostKernel() {
   try {
-    return {"host headers", true, false, findKernel("host").buildTree, ""};
+    return {"host headers", true, false, findKernel({"host"}).buildTree, ""};
   } catch (const Error& error) {
     return {"host headers", false, false, "only --kernel host needs them", error.nextStep()};
   }
@@ -93,11 +83,18 @@ std::vector<Check> examineMachine() {
   if (checks.front().passed) {
     const std::string clang = "clang-" + llvmVersion();
     checks.push_back(checkTool({clang.c_str(), clang.c_str(), "compiles drivers", true}));
+    const std::string lld = "lld-" + llvmVersion();
+    checks.push_back(checkTool({("ld." + lld).c_str(), lld.c_str(), "links for another architecture", false}));
+  }
+  for (const Architecture& each : architectures()) {
+    const std::string purpose = "runs guests for " + each.name;
+    checks.push_back(
+        checkTool({each.qemu.c_str(), each.qemuPackage.c_str(), purpose.c_str(), each.isHosts()}));
   }
   for (const Tool& tool : tools) {
     checks.push_back(checkTool(tool));
   }
-  checks.push_back({"apt", findProgram("apt-get").has_value(), false, "fetches the stock kernels",
+  checks.push_back({"apt", findProgram("apt-get").has_value(), false, "fetches the stock kernels and the guest's programs",
                     "use --kernel host or --kernel DIR"});
   const bool kvm = kvmLooksUsable();
   checks.push_back({"KVM", kvm, false, kvm ? "/dev/kvm" : "guests are emulated, which is slower",

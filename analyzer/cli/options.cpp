@@ -1,5 +1,6 @@
 #include "analyzer/cli/options.h"
 
+#include "analyzer/base/support/text.h"
 #include "analyzer/engines/explore/schedule.h"
 
 #include <charconv>
@@ -58,11 +59,39 @@ CLI::Option* addRepeatable(CLI::App& command, const char* name, std::vector<Valu
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
 
-CLI::Option* addKernelOption(CLI::App& command, std::string& kernel) {
-  return command
-      .add_option("--kernel", kernel,
-                  "6.1, 6.12, host or a built kernel tree (default " + kernel + ")")
-      ->type_name("KERNEL");
+/// Adds --kernel, which it returns, and --arch.
+CLI::Option* addKernelOptions(CLI::App& command, KernelChoice& kernel,
+                              const std::string& byDefault = defaultKernel) {
+  CLI::Option* name =
+      command
+          .add_option("--kernel", kernel.name,
+                      "A series of Debian's such as 6.12 or 6.12-rt, latest, host or a built "
+                      "kernel tree (default " + byDefault + ")")
+          ->type_name("KERNEL");
+  std::vector<std::string> names;
+  for (const Architecture& architecture : architectures())
+    names.push_back(architecture.name);
+  command
+      .add_option_function<std::string>(
+          "--arch",
+          [&](const std::string& text) {
+            kernel.architecture = &*std::ranges::find(architectures(), text, &Architecture::name);
+          },
+          "By default the kernel's or the tree's own, or else this machine's")
+      ->type_name(join(names, "|"))
+      ->check(CLI::IsMember(names).description(""));
+  return name;
+}
+
+void addOwnTreeOptions(CLI::App& command, KernelChoice& kernel) {
+  command
+      .add_option("--source", kernel.source,
+                  "Take in-tree drivers from this tree. The default kernel is then Debian's nearest")
+      ->type_name("TREE");
+  CLI::Option* small = command.add_flag(
+      "--small-kernel", kernel.isSmall, "Build a small kernel from that tree, or from KERNEL's source");
+  addRepeatable(command, "--kconfig", kernel.fragments, "FILE", "More options for the small kernel")
+      ->needs(small);
 }
 
 void addKnowledgeOption(CLI::App& command, std::filesystem::path& folder) {
@@ -99,7 +128,8 @@ void addRunOptions(CLI::App& command, RunRequest& request) {
       ->type_name("")
       ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
       ->required();
-  addKernelOption(command, run.kernel);
+  addKernelOptions(command, run.kernel);
+  addOwnTreeOptions(command, run.kernel);
   command.add_option("--duration", run.duration, "How long the workload runs")
       ->type_name("SECONDS")
       ->transform(wholeNumber(longestDuration));
@@ -129,13 +159,14 @@ void declareSources(CLI::App& command, ScanRequest& scan) {
   command.add_option("PATH", scan.paths, "Folders or files of the tree, or a module's folder")
       ->type_name("")
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  CLI::Option* tree = command.add_option("--source", scan.tree, "A kernel tree, configured or not")
+  CLI::Option* tree = command.add_option("--source", scan.kernel.source, "A kernel tree, configured or not")
                           ->type_name("TREE");
   CLI::Option* database =
       command.add_option("-p", scan.database, "A compile_commands.json, or its folder")
           ->type_name("FILE")
           ->excludes(tree);
-  addKernelOption(command, scan.kernel)->excludes(tree, database);
+  addKernelOptions(command, scan.kernel)->excludes(tree, database);
+  database->excludes("--arch");
   command.add_flag("--merge", scan.merges, "The paths are what --shard wrote")->excludes(database);
   addThreshold(command, scan.options.threshold);
   addKnowledgeOption(command, scan.knowledge);
@@ -218,7 +249,8 @@ void declareBuild(CLI::App& command, ByHandOptions& options) {
       ->type_name("")
       ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
       ->required();
-  addKernelOption(command, options.kernel);
+  addKernelOptions(command, options.kernel, "host");
+  addOwnTreeOptions(command, options.kernel);
   addBuildOptions(command, options.build);
   addKnowledgeOption(command, options.build.knowledge);
   command.add_option("-o,--output", options.output, "Put the modules here")->type_name("DIR");
@@ -242,12 +274,13 @@ void declareReport(CLI::App& command, std::vector<std::filesystem::path>& files)
 }
 
 void declareKnowledge(CLI::App& command, KnowledgeRequest& request) {
-  addKernelOption(command, request.kernel);
+  addKernelOptions(command, request.kernel);
   addKnowledgeOption(command, request.folder);
 }
 
-void declareFetch(CLI::App& command, std::string& kernel) {
-  addKernelOption(command, kernel);
+void declareFetch(CLI::App& command, KernelChoice& kernel) {
+  addKernelOptions(command, kernel);
+  addOwnTreeOptions(command, kernel);
 }
 
 } // namespace lockgap

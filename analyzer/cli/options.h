@@ -16,6 +16,6 @@ void declareBuild(CLI::App& command, ByHandOptions& options);
 void declareAnalyze(CLI::App& command, AnalyzeOptions& options);
 void declareReport(CLI::App& command, std::vector<std::filesystem::path>& files);
 void declareKnowledge(CLI::App& command, KnowledgeRequest& request);
-void declareFetch(CLI::App& command, std::string& kernel);
+void declareFetch(CLI::App& command, KernelChoice& kernel);
 
 } // namespace lockgap

@@ -39,7 +39,7 @@ int runCommand(const RunRequest& request, const Output& output) {
 int checkCommand(const RunRequest& request, double threshold, const Output& output) {
   Runner runner = prepare(request.run);
   const auto scanSource = [&](const scan::Seeds& seeds) {
-    scan::Request sources = scan::requestFor(runner.target(), request.run.kernel);
+    scan::Request sources = scan::requestFor(runner.target(), runner.kernel());
     sources.knowledge = request.run.build.knowledge;
     sources.options = {.threshold = threshold, .all = request.all, .seeds = seeds};
     return scan::reportViolations(sources);

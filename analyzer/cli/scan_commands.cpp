@@ -11,6 +11,10 @@
 namespace lockgap {
 
 int scanCommand(const ScanRequest& request, const Output& output) {
+  // Newer kernels first try their checker on a file that is not named like C.
+  if (!request.checkerArguments.empty() && !request.checkerArguments.back().ends_with(".c") &&
+      std::filesystem::is_regular_file(request.checkerArguments.back()))
+    return exitClean;
   if (request.shard) {
     std::filesystem::path file = request.output;
     if (file.empty())

@@ -52,9 +52,10 @@ int buildCommand(const ByHandOptions& options, Format format) {
   return exitClean;
 }
 
-int fetchCommand(const std::string& kernelName, Format format) {
+int fetchCommand(const KernelChoice& choice, Format format) {
   const InterruptScope scope;
-  const Kernel kernel = findKernel(kernelName);
+  updateIfLatest(choice);
+  const Kernel kernel = findKernel(choice);
   const Json paths = {{"release", kernel.release},
                       {"image", kernel.image},
                       {"headers", kernel.buildTree},

@@ -1,13 +1,13 @@
 #pragma once
 
+#include "analyzer/base/support/architecture.h"
+
 #include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
 
 namespace lockgap {
-
-inline constexpr const char* defaultKernel = "6.1";
 
 /// A kernel that modules can be built for, and that the VM can boot.
 struct Kernel {
@@ -20,16 +20,26 @@ struct Kernel {
   std::filesystem::path sourceTree;
   /// The folder with modules.order.
   std::filesystem::path moduleTree;
+  /// The user's tree that in-tree drivers are taken from, if they named one.
+  std::filesystem::path driverTree;
   /// The version of the Debian package, if it came from one.
   std::string packageVersion;
   /// The options that are set, such as CONFIG_E100 -> m.
   std::map<std::string, std::string> config;
 
   [[nodiscard]] bool has(const std::string& option) const { return config.contains(option); }
+  /// Fails if it is none that lockgap knows.
+  [[nodiscard]] const Architecture& architecture() const;
 };
 
-/// `name` is 6.1, 6.12, host, or a built kernel tree. Stock kernels are fetched on first use.
-Kernel findKernel(const std::string& name);
+/// The options that a .config sets.
+std::map<std::string, std::string> readConfig(const std::filesystem::path& file);
+
+/// Only the two trees and the options.
+Kernel kernelBuiltIn(const std::filesystem::path& buildTree);
+
+/// A tree in which a kernel and its modules were built.
+Kernel builtKernel(const std::filesystem::path& tree);
 
 /// Only the release and the options, from a folder include/generated.
 Kernel kernelDescribedIn(const std::filesystem::path& generated);
@@ -44,7 +54,7 @@ void requireModelledRelease(const std::string& release);
 void requireOptions(const Kernel& kernel, const std::string& user,
                     const std::vector<std::string>& options);
 
-/// The kernel's full source, fetched on first use unless the kernel is the user's own tree.
+/// The full source that its drivers are built from, fetched on first use if that is Debian's.
 std::filesystem::path kernelSource(const Kernel& kernel);
 
 } // namespace lockgap

@@ -6,7 +6,6 @@
 #include "analyzer/base/support/process.h"
 #include "analyzer/base/support/resources.h"
 #include "analyzer/base/support/text.h"
-#include "analyzer/kernel/kernel.h"
 #include "analyzer/kernel/sources/inputs.h"
 
 #include <fmt/core.h>
@@ -42,7 +41,7 @@ std::string listDeclarations(const sources::CompileJob& job) {
                        "In `headers`, list before each header those that it needs.");
 }
 
-knowledge::Declarations declarationsOf(const std::string& kernelName,
+knowledge::Declarations declarationsOf(const KernelChoice& choice,
                                        const std::vector<Mention>& mentions) {
   std::vector<std::string> headers;
   for (const Mention& mention : mentions) {
@@ -54,7 +53,7 @@ knowledge::Declarations declarationsOf(const std::string& kernelName,
   writeFile(probe.path() / "probe.c", probeFor(headers));
 
   knowledge::Declarations declarations;
-  sources::withModuleDirectory(kernelName, probe.path(), [&](const sources::Sources& found) {
+  sources::withModuleDirectory(choice, probe.path(), [&](const sources::Sources& found) {
     knowledge::addListedDeclarations(listDeclarations(found.jobs.front()), declarations);
   });
   for (size_t index = 0; index < headers.size(); ++index) {
@@ -79,17 +78,17 @@ bool isInSource(const fs::path& source, const std::string& reason) {
 
 } // namespace
 
-KnowledgeFit fitKnowledge(const std::string& kernelName, const fs::path& users) {
-  const Kernel kernel = findKernel(kernelName);
+KnowledgeFit fitKnowledge(const KernelChoice& choice, const fs::path& users) {
+  const Kernel kernel = findKernel(choice);
   const knowledge::Knowledge known =
       knowledge::readKnowledge(resource("knowledge"), users, seriesOf(kernel.release));
-  const knowledge::Declarations declarations = declarationsOf(kernelName, known.mentions);
+  const knowledge::Declarations declarations = declarationsOf(choice, known.mentions);
   const fs::path source = kernelSource(kernel);
 
   KnowledgeFit fit{kernel.release, known.table.calls.size() + known.table.callbacks.size()};
   std::set<std::pair<std::string, std::string>> seen;
   for (const Mention& mention : known.mentions) {
-    if (!seen.emplace(mention.origin, mention.name).second)
+    if (!mention.isExpectedWith(kernel.config) || !seen.emplace(mention.origin, mention.name).second)
       continue;
     ++fit.names;
     if (mention.kind == Mention::Kind::Reason ? !isInSource(source, mention.name)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyzer/base/knowledge/mention.h"
+#include "analyzer/kernel/choice.h"
 
 #include <filesystem>
 
@@ -17,6 +18,6 @@ struct KnowledgeFit {
 
 /// Looks for each name in the kernel's headers, and for each justification in its source. `users`
 /// is the user's folder of rules, if any.
-KnowledgeFit fitKnowledge(const std::string& kernelName, const std::filesystem::path& users);
+KnowledgeFit fitKnowledge(const KernelChoice& choice, const std::filesystem::path& users);
 
 } // namespace lockgap

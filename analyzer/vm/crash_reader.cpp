@@ -22,6 +22,8 @@ constexpr std::array signs = {
     Sign{"Kernel panic", Kind::Oops},
     Sign{"BUG: kernel NULL pointer", Kind::Oops},
     Sign{"BUG: unable to handle", Kind::Oops},
+    Sign{"Unable to handle kernel", Kind::Oops},
+    Sign{"Internal error:", Kind::Oops},
     Sign{"kernel BUG at", Kind::Oops},
     Sign{"general protection fault", Kind::Oops},
     Sign{"divide error:", Kind::Oops},
@@ -62,9 +64,18 @@ std::string_view kernelMessage(std::string_view line) {
   return "";
 }
 
+/// From 6.19 on, a warning begins with its place and ends with its CPU and task.
+size_t cpuOfWarning(std::string_view message) {
+  return message.starts_with("WARNING: ") ? message.rfind(", CPU#") : std::string_view::npos;
+}
+
+bool beginsStack(std::string_view message) {
+  return message.starts_with("Call Trace:") || message.starts_with("Call trace:");
+}
+
 /// Whatever made the kernel print a stack, these lines come first.
 bool beginsStackDump(std::string_view message) {
-  return message.starts_with("Call Trace:") ||
+  return beginsStack(message) ||
          (message.starts_with("CPU: ") && message.find(" Comm: ") != std::string_view::npos);
 }
 
@@ -92,7 +103,7 @@ std::string titleOf(std::string_view message) {
   const size_t place = message.find(" at ");
   return message.starts_with("WARNING: CPU:") && place != std::string_view::npos
              ? "WARNING" + std::string(message.substr(place))
-             : std::string(message);
+             : std::string(message.substr(0, cpuOfWarning(message)));
 }
 
 void addTo(std::vector<Crash>& crashes, Crash crash) {
@@ -117,6 +128,8 @@ void CrashReader::read(std::string_view consoleLine) {
         current_ && current_->kind == Kind::Oops && sign->kind == Kind::Oops && !inStack_;
     if (!continuesOops)
       begin(sign->kind, message);
+  } else if (cpuOfWarning(message) != std::string_view::npos) {
+    begin(Kind::Warning, message);
   } else if (!current_ && beginsStackDump(message)) {
     begin(Kind::StackDump, message);
     // The message before a bare stack dump often says why it was printed.
@@ -128,7 +141,7 @@ void CrashReader::read(std::string_view consoleLine) {
   if (!current_)
     return;
   append(message);
-  inStack_ = inStack_ || message.starts_with("Call Trace:");
+  inStack_ = inStack_ || beginsStack(message);
   if (current_->title == untitledDump && !culpritIn(message).empty())
     current_->title += " in " + std::string(culpritIn(message));
   if (isLastLine(current_->kind, message))

@@ -83,7 +83,7 @@ void checkStarted(const GuestOutcome& outcome, const Machine& machine, const std
   const std::string seeConsole = " The whole console is in " + machine.console.string() + ".";
   if (state.stage == GuestStage::Booting) {
     throw Error("the guest failed to boot. Its console ends",
-                "Check the QEMU arguments, and that the kernel has an 8250 serial console, "
+                "Check the QEMU arguments, and that the kernel has a serial console, "
                 "initramfs and devtmpfs." +
                     seeConsole,
                 console + qemuSaid(outcome.qemu));

@@ -5,7 +5,9 @@
 #include "analyzer/base/support/process.h"
 #include "analyzer/base/support/resources.h"
 #include "analyzer/base/support/text.h"
+#include "analyzer/kernel/debian/elf_needs.h"
 
+#include <algorithm>
 #include <elf.h>
 
 namespace lockgap {
@@ -28,12 +30,31 @@ std::string merged(const fs::path& path) {
   return name;
 }
 
+/// Where busybox's table of names begins. They are sorted, and each ends with a zero byte.
+size_t appletTableOf(const std::string& busybox) {
+  using namespace std::string_literals;
+  const size_t table = busybox.find("[\0[[\0"s);
+  if (table == std::string::npos) {
+    throw Error("this busybox lacks the commands that the guest needs",
+                "Install the package busybox-static.");
+  }
+  return table;
+}
+
+/// Read from the file, since one for another architecture cannot be asked.
+std::vector<std::string> appletsOf(const std::string& busybox) {
+  std::vector<std::string> applets;
+  for (size_t at = appletTableOf(busybox); at < busybox.size() && busybox[at] != '\0';
+       at += applets.back().size() + 1) {
+    applets.emplace_back(&busybox[at]);
+  }
+  return applets;
+}
+
 /// Debian's static busybox runs its own applet, whatever PATH says, from its shell and from
 /// `timeout`, `nsenter` and the like, and has no switch for that. So our copy forgets the name.
 void forgetApplet(std::string& busybox, const std::string& applet) {
-  using namespace std::string_literals;
-  const size_t names = busybox.find("[\0[[\0"s);
-  const size_t at = busybox.find('\0' + applet + '\0', names);
+  const size_t at = busybox.find('\0' + applet + '\0', appletTableOf(busybox));
   if (at != std::string::npos) {
     // The smallest possible change, because lookups rely on the table's order.
     ++busybox[at + applet.size()];
@@ -42,7 +63,7 @@ void forgetApplet(std::string& busybox, const std::string& applet) {
 
 } // namespace
 
-GuestImage::GuestImage() {
+GuestImage::GuestImage(const UserSpace& userSpace) : userSpace_(userSpace) {
   for (const auto& [link, folder] : mergedFolders) {
     archive_.addDirectory(folder);
     archive_.addLink(link, folder);
@@ -58,7 +79,13 @@ GuestImage::GuestImage() {
   const fs::path guest = resourceDirectory() / "guest";
   addFile("/init", readFile(resource("guest/init")), true);
   for (const fs::path& file : filesUnder(guest)) {
-    copy(file, "/lockgap" / file.lexically_relative(guest));
+    if (!file.filename().native().starts_with("exercise-")) {
+      copy({file, Origin::Host}, "/lockgap" / file.lexically_relative(guest));
+    }
+  }
+  for (const fs::path& file : matchingPaths(userSpace.exercisers(), "exercise-*")) {
+    copy({file, userSpace.roots().empty() ? Origin::Host : Origin::Packages},
+         "/lockgap" / file.filename());
   }
 }
 
@@ -66,16 +93,49 @@ void GuestImage::addFile(const fs::path& path, std::string contents, bool execut
   archive_.addFile(merged(path), std::move(contents), executable);
 }
 
-void GuestImage::copy(const fs::path& hostFile, const fs::path& guestPath) {
-  copiedBytes_ += fs::file_size(hostFile);
-  checkSize("with " + hostFile.string() + ", the guest", copiedBytes_, limits::guestFiles);
-  std::string contents = readFile(hostFile);
+void GuestImage::copy(const Source& source, const fs::path& guestPath) {
+  copiedBytes_ += fs::file_size(source.file);
+  checkSize("with " + source.file.string() + ", the guest", copiedBytes_, limits::guestFiles);
+  std::string contents = readFile(source.file);
   const bool elf = contents.starts_with(ELFMAG);
-  if (elf) {
-    elfFiles_.insert(hostFile);
+  if (elf && source.origin == Origin::Packages) {
+    addPackagedLibraries(contents, guestPath);
+  } else if (elf && userSpace_.architecture().isHosts()) {
+    hostElfFiles_.insert(source.file);
   }
   const bool executable = elf || contents.starts_with("#!");
   addFile(guestPath, std::move(contents), executable);
+}
+
+void GuestImage::addPackagedLibraries(const std::string& contents, const fs::path& user) {
+  ElfNeeds needs = elfNeeds(contents);
+  needs.folders.insert(needs.folders.end(), {"/usr/lib/" + userSpace_.architecture().triplet, "/usr/lib"});
+  if (!needs.loader.empty()) {
+    needs.libraries.push_back(needs.loader);
+  }
+  for (const std::string& library : needs.libraries) {
+    const auto folder = std::ranges::find_if(needs.folders, [&](const fs::path& each) {
+      return userSpace_.find({each / library}).has_value();
+    });
+    if (folder == needs.folders.end()) {
+      throw Error("the guest's " + user.string() + " needs " + library + ", which its packages lack",
+                  "Add the package of that library to the profile's `packages`.");
+    }
+    if (const fs::path path = fs::path(*folder) / library; libraries_.insert(path).second) {
+      copy({userSpace_.find({path}).value_or(path), Origin::Packages}, path);
+    }
+  }
+}
+
+std::optional<GuestImage::Source> GuestImage::findProgramForGuest(const std::string& name) const {
+  // What the user has put on the PATH is theirs. Debian's own programs come from the packages.
+  const auto installed = userSpace_.architecture().isHosts() ? findProgram(name) : std::nullopt;
+  if (!installed || fs::path(merged(*installed)).parent_path() == "/usr/bin") {
+    if (auto packaged = userSpace_.find({fs::path("/usr/bin") / name, fs::path("/usr/sbin") / name})) {
+      return Source{*packaged, Origin::Packages};
+    }
+  }
+  return installed ? std::optional(Source{*installed, Origin::Host}) : std::nullopt;
 }
 
 void GuestImage::addProgram(std::string name) {
@@ -83,42 +143,60 @@ void GuestImage::addProgram(std::string name) {
   if (optional) {
     name.pop_back();
   }
-  const auto program = findProgram(name);
+  const std::optional<Source> program = findProgramForGuest(name);
   if (!program && !optional) {
-    throw Error("the workload needs the program " + name + ", which is not installed",
-                "Install it. `lockgap doctor` names the packages for lockgap's own profiles.");
+    throw Error("the workload needs the program " + name + ", which is " +
+                    (userSpace_.architecture().isHosts() ? "not installed" : "in none of the guest's packages"),
+                userSpace_.architecture().isHosts()
+                    ? "Install it, or name its Debian package in the profile's `packages`."
+                    : "Name its Debian package in the profile's `packages`.");
   }
-  if (program && programs_.insert(program->filename()).second) {
-    copy(*program, "/usr/bin" / program->filename());
+  if (program && programs_.insert(program->file.filename()).second) {
+    copy(*program, "/usr/bin" / program->file.filename());
   }
 }
 
-void GuestImage::addHostFiles(const std::string& pattern) {
-  for (const fs::path& match : matchingPaths("/", pattern)) {
-    for (const fs::path& file : filesUnder(match)) {
-      copy(file, file);
+void GuestImage::addFiles(const std::string& pattern) {
+  std::vector<fs::path> roots = userSpace_.roots();
+  roots.emplace_back("/");
+  for (const fs::path& root : roots) {
+    const std::vector<fs::path> matches = matchingPaths(root, fs::path(pattern).relative_path());
+    for (const fs::path& match : matches) {
+      for (const fs::path& file : filesUnder(match)) {
+        copy({file, root == "/" ? Origin::Host : Origin::Packages},
+             "/" / file.lexically_relative(root));
+      }
+    }
+    if (!matches.empty()) {
+      return;
     }
   }
 }
 
 void GuestImage::addBusybox() {
-  const fs::path program = requireProgram("busybox");
+  const std::optional<fs::path> packaged = userSpace_.find({"/usr/bin/busybox"});
+  const fs::path program = packaged ? *packaged : requireProgram("busybox");
   std::string busybox = readFile(program);
-  for (const std::string& applet : splitLines(executeOrFail(
-           {{program, "--list"}}, "busybox does not run", "Install the package busybox-static."))) {
+  for (const std::string& applet : appletsOf(busybox)) {
     if (programs_.contains(applet)) {
       forgetApplet(busybox, applet);
-    } else {
+    } else if (applet != "busybox") {
       archive_.addLink("/usr/bin/" + applet, "busybox");
     }
   }
-  elfFiles_.insert(program);
+  if (!packaged) {
+    hostElfFiles_.insert(program);
+  }
   addFile("/usr/bin/busybox", std::move(busybox), true);
 }
 
-void GuestImage::addLibraries() {
+/// Only this machine's loader knows where its programs find their libraries.
+void GuestImage::addHostLibraries() {
+  if (hostElfFiles_.empty()) {
+    return;
+  }
   Command ldd{{"ldd"}};
-  ldd.arguments.insert(ldd.arguments.end(), elfFiles_.begin(), elfFiles_.end());
+  ldd.arguments.insert(ldd.arguments.end(), hostElfFiles_.begin(), hostElfFiles_.end());
   ldd.environment = {{"LD_PRELOAD", std::nullopt}, {"LD_LIBRARY_PATH", std::nullopt}};
   // ldd fails on a static program, and still lists the libraries of the others.
   std::set<std::string> libraries;
@@ -132,14 +210,15 @@ void GuestImage::addLibraries() {
   for (const std::string& library : libraries) {
     addFile(library, readFile(library), true);
   }
-  // The loader's index of unusual folders, and what glibc opens by name to cancel a thread.
-  addHostFiles("/etc/ld.so.cache");
-  addHostFiles("/lib/x86_64-linux-gnu/libgcc_s.so.1");
+  // The loader's index of unusual folders.
+  addFiles("/etc/ld.so.cache");
 }
 
 void GuestImage::write(const fs::path& file) {
   addBusybox();
-  addLibraries();
+  // glibc opens it by name to cancel a thread.
+  addFiles("/lib/" + userSpace_.architecture().triplet + "/libgcc_s.so.1");
+  addHostLibraries();
   writeFile(file, archive_.bytes());
 }
 

@@ -1,36 +1,46 @@
 #pragma once
 
 #include "analyzer/vm/cpio.h"
+#include "analyzer/vm/user_space.h"
 
 #include <set>
-#include <vector>
 
 namespace lockgap {
 
-/// The guest's root file system: busybox, lockgap's guest files, and what is borrowed from the
-/// host.
+/// The guest's root file system: busybox, lockgap's guest files, and what the workload needs. That
+/// comes from Debian's packages, or else from this machine if the guest has its architecture.
 class GuestImage {
 public:
-  GuestImage();
+  explicit GuestImage(const UserSpace& userSpace);
 
-  /// A host program by name or path. It is skipped if the name ends in "?" and it is not installed.
+  /// By name or path. It is skipped if the name ends in "?" and it is not to be had.
   void addProgram(std::string name);
-  /// Host files, folders or patterns, at the same paths in the guest.
-  void addHostFiles(const std::string& pattern);
+  /// Files, folders or patterns, at the same paths in the guest.
+  void addFiles(const std::string& pattern);
   void addFile(const std::filesystem::path& path, std::string contents, bool executable = false);
 
   /// Adds busybox and the shared libraries of all programs, and writes the initramfs.
   void write(const std::filesystem::path& file);
 
 private:
-  void copy(const std::filesystem::path& hostFile, const std::filesystem::path& guestPath);
-  void addBusybox();
-  void addLibraries();
+  enum class Origin : std::uint8_t { Packages, Host };
+  struct Source {
+    std::filesystem::path file;
+    Origin origin;
+  };
 
+  [[nodiscard]] std::optional<Source> findProgramForGuest(const std::string& name) const;
+  void copy(const Source& source, const std::filesystem::path& guestPath);
+  void addPackagedLibraries(const std::string& contents, const std::filesystem::path& user);
+  void addBusybox();
+  void addHostLibraries();
+
+  const UserSpace& userSpace_;
   CpioArchive archive_;
   std::uintmax_t copiedBytes_ = 0;
   std::set<std::string> programs_;
-  std::set<std::string> elfFiles_;
+  std::set<std::filesystem::path> libraries_;
+  std::set<std::string> hostElfFiles_;
 };
 
 } // namespace lockgap

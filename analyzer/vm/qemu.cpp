@@ -1,5 +1,6 @@
 #include "analyzer/vm/qemu.h"
 
+#include "analyzer/base/support/error.h"
 #include "analyzer/base/support/files.h"
 #include "analyzer/base/support/text.h"
 
@@ -10,9 +11,7 @@ namespace lockgap {
 namespace {
 
 constexpr const char* kernelArguments =
-    "console=ttyS0 loglevel=5 printk.time=1 panic=-1 nokaslr mitigations=off "
-    // Emulated clocks jitter, and the kernel would fall back to a slow one or refuse to boot.
-    "tsc=reliable no_timer_check "
+    " loglevel=5 printk.time=1 panic=-1 nokaslr mitigations=off "
     // Boot-time work that says nothing about a driver.
     "cryptomgr.notests rcupdate.rcu_cpu_stall_timeout=30 audit=0";
 
@@ -35,25 +34,29 @@ bool kvmLooksUsable() {
 }
 
 Command qemuCommand(const Machine& machine) {
-  Command qemu{{"qemu-system-x86_64", "-nodefaults", "-no-user-config", "-no-reboot"}};
+  const Architecture& architecture = *machine.architecture;
+  if (!findProgram(architecture.qemu)) {
+    throw Error("a guest for " + architecture.name + " needs " + architecture.qemu + ", which is not installed",
+                "Install the package " + architecture.qemuPackage + ".");
+  }
+  Command qemu{{architecture.qemu, "-nodefaults", "-no-user-config", "-no-reboot"}};
   qemu.mergeErrors = true;
   const auto option = [&](const char* name, const std::string& value) {
     qemu.arguments.insert(qemu.arguments.end(), {name, value});
   };
   const char* emulation = machine.countsInstructions() ? "tcg,thread=single" : "tcg,thread=multi";
   option("-accel", machine.kvm ? "kvm" : emulation);
-  option("-cpu", machine.kvm ? "host" : "qemu64,+rdrand");
+  option("-cpu", machine.kvm ? "host" : architecture.emulatedCpu);
   option("-smp", std::to_string(machine.cpus));
   option("-m", std::to_string(896 + (64 * machine.cpus)));
   option("-display", "none");
   option("-kernel", machine.kernelImage);
   option("-initrd", machine.initramfs);
   // A debugging kernel interprets the ACPI interrupt routing table so slowly that it gives up.
-  option("-append", std::string(kernelArguments) + (machine.slowKernel ? " pci=noacpi" : ""));
+  option("-append", architecture.kernelArguments + kernelArguments + (machine.slowKernel ? " pci=noacpi" : ""));
   option("-chardev", "file,id=console,path=" + optionValue(machine.console));
-  option("-serial", "chardev:console");
   option("-chardev", "file,id=status,path=" + optionValue(machine.status));
-  option("-serial", "chardev:status");
+  std::ranges::copy(architecture.qemuArguments, std::back_inserter(qemu.arguments));
   std::ranges::copy(machine.extraArguments, std::back_inserter(qemu.arguments));
   if (!machine.logDisk.empty()) {
     // The host's page cache outlives both the guest and QEMU, so flushing buys nothing.

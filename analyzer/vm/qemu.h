@@ -1,10 +1,12 @@
 #pragma once
 
+#include "analyzer/base/support/architecture.h"
 #include "analyzer/base/support/process.h"
 
 namespace lockgap {
 
 struct Machine {
+  const Architecture* architecture = &hostArchitecture();
   std::filesystem::path kernelImage;
   std::filesystem::path initramfs;
   /// Receives the kernel's messages and the workload's output.

@@ -25,7 +25,7 @@ constexpr int emulatorRetries = 2;
 constexpr size_t runsKept = 50;
 constexpr uintmax_t logDiskSize = uintmax_t{256} << 20U; // The most that analyze takes.
 
-/// What a user's own workload can count on, where the host has it.
+/// What a user's own workload can count on, where it is to be had.
 constexpr std::array usualPrograms = {"ip?",        "tc?",    "ethtool?", "iperf3?", "netperf?",
                                       "netserver?", "aplay?", "arecord?", "amixer?", "iw?"};
 
@@ -43,15 +43,12 @@ std::string readWorkload(const RunOptions& options, const Target& target) {
 }
 
 /// A kernel that lacks one of these would only stay silent until the supervisor gives up.
-Kernel findGuestKernel(const RunOptions& options) {
-  Kernel kernel = findKernel(options.kernel);
-  if (!options.build.plain) {
-    requireModelled(kernel);
-  }
-  requireOptions(kernel, "the guest",
-                 {"CONFIG_MODULE_UNLOAD", "CONFIG_BLK_DEV_INITRD", "CONFIG_BINFMT_ELF",
-                  "CONFIG_BINFMT_SCRIPT", "CONFIG_DEVTMPFS", "CONFIG_PROC_FS", "CONFIG_SYSFS",
-                  "CONFIG_SERIAL_8250_CONSOLE"});
+Kernel findGuestKernel(const RunOptions& options, const Target& target) {
+  Kernel kernel = findKernelFor(options.kernel, target, options.build);
+  std::vector<std::string> needed = {"CONFIG_MODULE_UNLOAD", "CONFIG_BLK_DEV_INITRD", "CONFIG_BINFMT_ELF",
+                  "CONFIG_BINFMT_SCRIPT", "CONFIG_DEVTMPFS", "CONFIG_PROC_FS", "CONFIG_SYSFS"};
+  std::ranges::copy(kernel.architecture().guestOptions, std::back_inserter(needed));
+  requireOptions(kernel, "the guest", needed);
   if (!options.build.plain) {
     requireOptions(kernel, "a run without --plain",
                    {"CONFIG_DEBUG_FS", "CONFIG_VIRTIO_PCI", "CONFIG_VIRTIO_BLK"});
@@ -88,8 +85,8 @@ void checkParameters(const ModuleFile& module, const std::vector<std::string>& s
 // In this order, so that a mistake in the options is found before anything is fetched or built.
 Runner::Runner(RunOptions options)
     : options_(std::move(options)), target_(findTarget(options_.target, options_.profile)),
-      workload_(readWorkload(options_, target_)), kernel_(findGuestKernel(options_)),
-      bootImage_(bootImage(kernel_)), build_(buildDriver(kernel_, target_, options_.build)),
+      workload_(readWorkload(options_, target_)), kernel_(findGuestKernel(options_, target_)),
+      bootImage_(bootImage(kernel_)), userSpace_(kernel_.architecture(), target_.profile.packages), build_(buildDriver(kernel_, target_, options_.build)),
       directory_(makeRunDirectory(options_, target_)), hold_(holdDirectory(directory_)) {
   build_.copyTo(directory_);
 }
@@ -127,14 +124,14 @@ void Runner::addWorkload(GuestImage& image) const {
     image.addProgram(options_.workload.empty() || program.ends_with('?') ? program : program + "?");
   }
   for (const std::string& pattern : target_.profile.files) {
-    image.addHostFiles(pattern);
+    image.addFiles(pattern);
   }
   if (!options_.workload.empty()) {
     for (const char* program : usualPrograms) {
       image.addProgram(program);
     }
-    image.addHostFiles("/usr/share/alsa/alsa.conf");
-    image.addHostFiles("/usr/share/alsa/[cp]*");
+    image.addFiles("/usr/share/alsa/alsa.conf");
+    image.addFiles("/usr/share/alsa/[cp]*");
   }
   for (const char* shell : {"bash", "dash"}) {
     if (workload_.starts_with("#!") && workload_.find(shell) < workload_.find('\n')) {
@@ -203,16 +200,16 @@ std::string Runner::addModules(GuestImage& image) const {
 }
 
 GuestOutcome Runner::supervise(const Machine& machine, const std::string& plan) const {
-  GuestImage image;
+  GuestImage image(userSpace_);
   addWorkload(image);
   const std::string mainModule = addModules(image);
   // The author of a driver wants to see what it prints. Stock drivers only slow the run with that.
   const int consoleLevel = target_.profile.name.empty() ? 7 : 5;
   image.addFile("/etc/lockgap/settings",
                 fmt::format("export LOCKGAP_DURATION={} LOCKGAP_MODULE={} LOCKGAP_CPUS={}\n"
-                            "workload_limit={}\nconsole_level={}\n",
+                            "workload_limit={}\nconsole_level={}\nstatus_port={}\n",
                             duration(), shellQuote(mainModule), machine.cpus, workloadLimit(),
-                            consoleLevel));
+                            consoleLevel, machine.architecture->statusPort));
   if (!plan.empty()) {
     image.addFile("/etc/lockgap/confirm", plan);
   }
@@ -240,6 +237,7 @@ Boot Runner::boot(const std::string& confirmationPlan) {
   const TemporaryDirectory scratch;
   const std::string prefix = confirmationPlan.empty() ? "" : "confirm-";
   Machine machine;
+  machine.architecture = &kernel_.architecture();
   machine.kernelImage = bootImage_;
   machine.initramfs = scratch.path() / "initramfs";
   machine.status = scratch.path() / "status";
@@ -249,7 +247,7 @@ Boot Runner::boot(const std::string& confirmationPlan) {
   machine.slowKernel = kernel_.has("CONFIG_KASAN") || kernel_.has("CONFIG_PROVE_LOCKING");
   machine.extraArguments = target_.profile.qemu;
   std::ranges::copy(options_.qemuArguments, std::back_inserter(machine.extraArguments));
-  machine.kvm = !machine.countsInstructions() && kvmLooksUsable();
+  machine.kvm = machine.architecture->isHosts() && !machine.countsInstructions() && kvmLooksUsable();
 
   GuestOutcome outcome = supervise(machine, confirmationPlan);
   if (machine.kvm && outcome.state.stage == GuestStage::Booting) {
@@ -280,6 +278,9 @@ Boot Runner::boot(const std::string& confirmationPlan) {
     (usesShippedWorkload() ? result.problems : result.notes)
         .push_back(fmt::format("the workload was still running after {} s, and was stopped",
                                workloadLimit()));
+  }
+  if (!build_.ignoredEdits.empty() && confirmationPlan.empty()) {
+    result.notes.push_back(build_.describeIgnoredEdits());
   }
   if (!result.problems.empty()) {
     progress(join(result.problems, "; ") + ". From " + machine.console.string(),

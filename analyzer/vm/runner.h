@@ -13,7 +13,7 @@ struct RunOptions {
   std::string target;
   /// Lends its devices and workload to a directory.
   std::string profile;
-  std::string kernel = defaultKernel;
+  KernelChoice kernel;
   std::optional<int> duration;
   std::filesystem::path workload;
   int cpus = 2;
@@ -34,6 +34,7 @@ public:
   explicit Runner(RunOptions options);
 
   [[nodiscard]] const Target& target() const { return target_; }
+  [[nodiscard]] const Kernel& kernel() const { return kernel_; }
 
   /// Boots, loads, runs the workload and unloads. A confirmation plan is handed to the runtime
   /// before the driver loads. A guest that does not get as far as the driver is an Error.
@@ -54,6 +55,7 @@ private:
   std::string workload_;
   Kernel kernel_;
   std::filesystem::path bootImage_;
+  UserSpace userSpace_;
   DriverBuild build_;
   std::filesystem::path directory_;
   Descriptor hold_;

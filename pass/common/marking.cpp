@@ -1,5 +1,6 @@
 #include "pass/common/marking.h"
 
+#include "pass/common/assembly.h"
 #include "pass/common/cursors.h"
 #include "pass/common/field_names.h"
 #include "pass/common/object_values.h"
@@ -7,7 +8,6 @@
 #include "pass/common/wait_loops.h"
 
 #include <llvm/IR/Dominators.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
@@ -238,45 +238,23 @@ private:
                  noteForRange(transfer->getRawSource(), copy.getLength(), false));
   }
 
-  /// Atomics and bit operations.
   void markAssembly(CallInst& call) {
-    const auto* assembly = cast<InlineAsm>(call.getCalledOperand());
-    const StringRef text = assembly->getAsmString();
-    const bool isAtomic = text.contains("lock;") || text.contains("lock ") || text.contains("xchg");
-    const bool changesBit = text.contains("bts") || text.contains("btr") || text.contains("btc");
-    const bool isBitOperation =
-        changesBit || text.trim().starts_with("bt") || text.trim().starts_with("testb");
-    if (text.contains("%gs") || (!isAtomic && !isBitOperation))
+    const std::optional<AssemblyAccess> access = accessOfAssembly(call);
+    if (!access)
       return;
-
-    unsigned position = 0;
-    for (const InlineAsm::ConstraintInfo& constraint : assembly->ParseConstraints()) {
-      if (!constraint.hasArg())
-        continue;
-      Type* type = call.getParamElementType(position);
-      Value* pointer = call.getArgOperand(position++);
-      if (!constraint.isIndirect || type == nullptr || !type->isIntOrPtrTy())
-        continue;
-      // An atomic operation that returns a value is fully ordered. Bit operations have rules.
-      const bool orders = isAtomic && !isBitOperation && !call.getType()->isVoidTy();
-      markAtomic(pointer, type, isAtomic || changesBit, isAtomic);
-      if (orders) {
-        markOrdering(Verb::Release, pointer);
-        moveAfter(call);
-        markOrdering(Verb::Acquire, pointer);
-      }
-      return;
-    }
-  }
-
-  void markAtomic(Value* pointer, Type* type, bool writes, bool isAtomic) {
     Note note;
-    note.field = fieldOf(pointer, {0, layout_.getTypeStoreSizeInBits(type)});
+    note.field = fieldOf(access->pointer, {0, layout_.getTypeStoreSizeInBits(access->type)});
     // __set_bit() and its kind promise nothing.
-    note.flags =
-        (writes ? LOCKGAP_SITE_WRITE : 0) | (isAtomic || !writes ? LOCKGAP_SITE_MARKED : 0);
-    note.traits = {writes ? Trait::Updates : Trait::Used};
-    markAccess(pointer, sizeOf(type), std::move(note));
+    note.flags = (access->writes ? LOCKGAP_SITE_WRITE : 0) |
+                 (access->isAtomic || !access->writes ? LOCKGAP_SITE_MARKED : 0);
+    if (access->updates || !access->writes)
+      note.traits = {access->updates ? Trait::Updates : Trait::Used};
+    markAccess(access->pointer, sizeOf(access->type), std::move(note));
+    if (access->orders) {
+      markOrdering(Verb::Release, access->pointer);
+      moveAfter(call);
+      markOrdering(Verb::Acquire, access->pointer);
+    }
   }
 
   void markCall(CallInst& call) {

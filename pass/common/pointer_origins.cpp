@@ -1,5 +1,7 @@
 #include "pass/common/pointer_origins.h"
 
+#include "pass/common/assembly.h"
+
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -73,6 +75,8 @@ bool isPerCpu(const Value* pointer) {
         knowledge::matchesAny(knowledge::table().perCpuAnchors, value->getName()))
       return true;
     const auto* call = dyn_cast<CallBase>(value);
+    if (call != nullptr && readsCpuOffset(*call))
+      return true;
     if (const auto* user = dyn_cast<User>(value);
         user != nullptr && !isa<GlobalValue>(user) && (call == nullptr || call->isInlineAsm()))
       sources.insert(user->value_op_begin(), user->value_op_end());

@@ -1,5 +1,7 @@
 #include "pass/common/source_files.h"
 
+#include "analyzer/base/support/architecture.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CRC.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -24,14 +26,22 @@ std::optional<std::string> below(const fs::path& root, const fs::path& path) {
   return relative;
 }
 
-/// Resolves each folder on its own, since any of them may be a link.
-std::optional<std::string> headerName(const fs::path& root, const fs::path& path) {
-  for (const char* folder : {"include", "arch/x86/include"}) {
-    std::error_code ignored;
-    if (const auto name = below(fs::weakly_canonical(root / folder, ignored), path))
-      return std::string(folder) + "/" + *name;
+/// The real folders of the kernel's headers, each with its name in a tree. Any of them may be a
+/// link. Ubuntu links what is inside them instead, to a tree that all flavours share.
+std::map<fs::path, std::string> headerFolders(std::vector<fs::path> roots) {
+  std::error_code ignored;
+  std::erase(roots, fs::path());
+  if (!roots.empty())
+    roots.push_back(fs::weakly_canonical(roots[0] / "include/linux", ignored).parent_path().parent_path());
+  std::map<fs::path, std::string> folders;
+  for (const fs::path& root : roots) {
+    folders.emplace(fs::weakly_canonical(root / "include", ignored), "include");
+    for (const Architecture& architecture : architectures()) {
+      const std::string name = architecture.folder + "/include";
+      folders.emplace(fs::weakly_canonical(root / name, ignored), name);
+    }
   }
-  return std::nullopt;
+  return folders;
 }
 
 } // namespace
@@ -39,18 +49,17 @@ std::optional<std::string> headerName(const fs::path& root, const fs::path& path
 SourceFiles::SourceFiles()
     : workingDirectory_(fs::current_path()),
       buildRoot_(fromEnvironment("LOCKGAP_BUILD_ROOT", workingDirectory_)),
-      kernelRoot_(fromEnvironment("LOCKGAP_KERNEL_ROOT", {})),
+      headerFolders_(headerFolders({fromEnvironment("LOCKGAP_KERNEL_ROOT", {}), fromEnvironment("LOCKGAP_KERNEL_BUILD", {})})),
       sourceRoot_(fromEnvironment("LOCKGAP_SOURCE_ROOT", buildRoot_)),
       moduleDirectory_(fromEnvironment("LOCKGAP_MODULE_DIR", buildRoot_)) {}
 
 SourceFile SourceFiles::classify(const fs::path& path) const {
-  if (const auto name = headerName(kernelRoot_, path); name && !kernelRoot_.empty())
-    return {*name, true};
+  for (const auto& [folder, folderName] : headerFolders_) {
+    if (const auto name = below(folder, path))
+      return {folderName + "/" + *name, true};
+  }
   if (const auto name = below(buildRoot_, path))
     return {*name, false};
-  // Kbuild runs in the folder that has the generated headers.
-  if (const auto name = headerName(workingDirectory_, path))
-    return {*name, true};
   if (path.string().ends_with("/include/asm/barrier.h"))
     return {"asm/barrier.h", true};
   return {path.string(), false};

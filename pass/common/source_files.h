@@ -5,6 +5,7 @@
 #include <llvm/IR/Function.h>
 
 #include <filesystem>
+#include <map>
 #include <string>
 
 namespace lockgap::pass {
@@ -35,7 +36,7 @@ private:
 
   std::filesystem::path workingDirectory_;
   std::filesystem::path buildRoot_;
-  std::filesystem::path kernelRoot_;
+  std::map<std::filesystem::path, std::string> headerFolders_;
   std::string sourceRoot_;
   std::string moduleDirectory_;
   llvm::DenseMap<const llvm::DIFile*, SourceFile> known_;

@@ -34,6 +34,14 @@ bool isInsideKnownFunction(const Instruction& instruction, SourceFiles& files) {
   });
 }
 
+/// Where bit operations are made of atomic ones, those would order a whole word. The rules order a bit.
+bool ordersInBitOperation(const Marker& marker) {
+  return (marker.is(Verb::Release) || marker.is(Verb::Acquire)) &&
+         anyFrame(*marker.call, [](const DILocation& frame) {
+           return frame.getScope()->getSubprogram()->getName().starts_with("arch_test_and_");
+         });
+}
+
 /// objtool allows no calls between user_access_begin() and user_access_end().
 InstructionSet userAccessRegions(Function& function) {
   InstructionSet open;
@@ -118,7 +126,7 @@ Selection selectHooks(Function& function, Notebook& notebook) {
   eraseIf(markers, [&](const Marker& marker) {
     return marker.note.kind == Note::Kind::Name || marker.note.kind == Note::Kind::Buffer ||
            cannotRace(marker, buffers) || isPrivateLocal(marker, selection.sharedLocals) ||
-           userAccess.contains(marker.call) || isInsideKnownFunction(*marker.call, notebook.files);
+           userAccess.contains(marker.call) || ordersInBitOperation(marker) || isInsideKnownFunction(*marker.call, notebook.files);
   });
 
   const Publications publications(function, markers);

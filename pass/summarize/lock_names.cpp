@@ -93,8 +93,10 @@ std::multimap<const Function*, std::string> locksThatMustBeHeld(const Module& mo
     const auto* function = dyn_cast<Function>(cast<User>(entry)->getOperand(0));
     StringRef text;
     if (function != nullptr && getConstantStringInfo(cast<User>(entry)->getOperand(1), text) &&
-        text.consume_front(annotation))
-      locks.emplace(function, resolve(*function, text, types));
+        text.consume_front(annotation)) {
+      for (const StringRef lock : llvm::split(text, ','))
+        locks.emplace(function, resolve(*function, lock, types));
+    }
   }
   return locks;
 }

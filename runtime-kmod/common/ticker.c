@@ -1,13 +1,9 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
 #include <linux/irq_work.h>
 #include <linux/timer.h>
-#include <linux/version.h>
 
+#include "../compat.h"
 #include "ticker.h"
-
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
-#define timer_delete_sync del_timer_sync
-#endif
 
 enum { TICKING, WANTED, DOZING };
 

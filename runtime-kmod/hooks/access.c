@@ -55,7 +55,7 @@ static unsigned int excluded_levels(const struct lg_context *context)
 		return LOCKGAP_NMI + 1;
 	if (irqs_disabled())
 		return LOCKGAP_HARDIRQ + 1;
-	if (softirq_count())
+	if (lg_excludes_softirqs())
 		return LOCKGAP_SOFTIRQ + 1;
 	return preemptible() ? 0 : LOCKGAP_TASK + 1;
 }
@@ -115,13 +115,11 @@ static void check_pair(struct check *check, const struct lg_shadow_entry *earlie
  * Handing over a lock orders nothing, except an object's first publication. So
  * what its maker does to an object before anybody else has touched it is set-up.
  */
-static bool is_setup(const struct check *check, const struct lg_history *history,
-		     unsigned long granule, enum lg_age age)
+static bool is_setup(const struct check *check, const struct lg_history *history, enum lg_age age)
 {
 	unsigned int i;
 
-	if (check->site->flags & (LOCKGAP_SITE_PUBLISHED | LOCKGAP_SITE_LOCAL) ||
-	    granule >= __START_KERNEL_map)
+	if (check->site->flags & (LOCKGAP_SITE_PUBLISHED | LOCKGAP_SITE_LOCAL))
 		return false;
 	if (age != LG_TOUCHED)
 		return check->is_own_new_object ||
@@ -155,7 +153,7 @@ static void check_granule(struct check *check, unsigned long granule)
 			check_pair(check, earlier);
 	}
 
-	if (is_setup(check, &history, granule, age))
+	if (is_setup(check, &history, age) && !lg_is_global(granule))
 		check->entry.flags |= LG_ENTRY_SETUP;
 	if (!lg_shadow_remember(&history, &check->entry))
 		lg_meet_limit(LG_EVICTED_ACCESSES, function_id);

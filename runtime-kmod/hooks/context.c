@@ -13,7 +13,7 @@ DEFINE_PER_CPU(struct lg_cpu, lg_cpu);
 struct lockgap_site lg_no_call;
 struct lg_context lg_nowhere;
 
-static struct task_struct **tasks __read_mostly;
+static const void **owners __read_mostly;
 static struct lg_context *task_contexts __read_mostly;
 static struct lg_context *interrupt_contexts __read_mostly;
 static unsigned long *contexts_in_use __read_mostly;
@@ -66,10 +66,10 @@ int lg_contexts_init(void)
 				  sizeof(struct lg_context) + lg_clock_size(&lg_timeline), 15);
 	count = 1U << task_bits;
 	task_contexts = lg_arena_alloc(count * sizeof(*task_contexts));
-	tasks = lg_arena_alloc(count * sizeof(*tasks));
+	owners = lg_arena_alloc(count * sizeof(*owners));
 	contexts_in_use = lg_arena_alloc(BITS_TO_LONGS(count) * sizeof(long));
 	clocks = lg_new_clocks(count + 1, false);
-	if (!task_contexts || !tasks || !contexts_in_use || !clocks)
+	if (!task_contexts || !owners || !contexts_in_use || !clocks)
 		return -ENOMEM;
 
 	for (i = 0; i < count; i++)
@@ -85,23 +85,24 @@ int lg_contexts_init(void)
 	return init_interrupt_contexts();
 }
 
-/* The first place in tasks, of those that @task may have, that holds @occupant, or -1. */
-static int find_index(const struct task_struct *task, const struct task_struct *occupant)
+/* The first place in owners, of those that @owner may have, that holds @occupant, or -1. */
+static int find_index(const void *owner, const void *occupant)
 {
-	unsigned int home = lg_hash((unsigned long)task, task_bits);
+	unsigned int home = lg_hash((unsigned long)owner, task_bits);
 	unsigned int probe;
 
 	for (probe = 0; probe < MAX_PROBES; probe++) {
 		unsigned int index = (home + probe) & ((1U << task_bits) - 1);
 
-		if (READ_ONCE(tasks[index]) == occupant)
+		if (READ_ONCE(owners[index]) == occupant)
 			return index;
 	}
 	return -1;
 }
 
-static void start_afresh(struct lg_context *context)
+static void start_afresh(struct lg_context *context, const void *owner)
 {
+	context->level = lg_in_threaded_softirq() ? LOCKGAP_SOFTIRQ : LOCKGAP_TASK;
 	WRITE_ONCE(context->hot.depth, 0);
 	context->hot.call = &lg_no_call;
 	context->hot.signature = LOCKGAP_NO_LOCKS;
@@ -120,17 +121,17 @@ static void start_afresh(struct lg_context *context)
 	context->thread = context->own;
 	memset(context->recent, 0, sizeof(context->recent));
 	lg_clock_reset(&lg_timeline, context->own);
-	WRITE_ONCE(context->task, current);
+	WRITE_ONCE(context->owner, owner);
 }
 
-static int claim_context(void)
+static int claim_context(const void *owner)
 {
-	int index = find_index(current, NULL);
+	int index = find_index(owner, NULL);
 
-	while (index >= 0 && cmpxchg(&tasks[index], NULL, current))
-		index = find_index(current, NULL);
+	while (index >= 0 && cmpxchg(&owners[index], NULL, owner))
+		index = find_index(owner, NULL);
 	if (index >= 0) {
-		start_afresh(&task_contexts[index]);
+		start_afresh(&task_contexts[index], owner);
 		set_bit(index, contexts_in_use);
 	}
 	return index;
@@ -138,12 +139,13 @@ static int claim_context(void)
 
 static struct lg_context *find_task_context(void)
 {
-	int index = find_index(current, current);
+	const void *owner = lg_current_owner();
+	int index = find_index(owner, owner);
 	unsigned int mark = lg_hash(current->pid, TURNED_AWAY_BITS);
 
 	/* A task that was turned away once may hold locks that we never saw it take. */
 	if (index < 0 && !test_bit(mark, turned_away))
-		index = claim_context();
+		index = claim_context(owner);
 	if (index < 0) {
 		set_bit(mark, turned_away);
 		return &lg_nowhere;
@@ -158,18 +160,25 @@ struct lg_context *lg_current_context(void)
 	return lg_last_context() ?: find_task_context();
 }
 
-void lg_forget_task(struct task_struct *task)
+static void forget_owner(const void *owner)
 {
-	int index = find_index(task, task);
+	int index = find_index(owner, owner);
 
 	if (index < 0)
 		return;
 	/* A kthread may end without returning from its function. */
 	WRITE_ONCE(task_contexts[index].hot.depth, 0);
-	WRITE_ONCE(task_contexts[index].task, NULL);
+	WRITE_ONCE(task_contexts[index].owner, NULL);
 	clear_bit(index, contexts_in_use);
 	/* The next owner must not see the writes above after its own. */
-	smp_store_release(&tasks[index], NULL);
+	smp_store_release(&owners[index], NULL);
+}
+
+void lg_forget_task(struct task_struct *task)
+{
+	forget_owner(lg_owner(task, false));
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		forget_owner(lg_owner(task, true));
 }
 
 struct lg_context *lg_next_task_context(unsigned int *cursor)

@@ -2,6 +2,7 @@
 /*
  * Each task, and each CPU's softirq, hardirq and NMI level, has a context of its
  * own: a handler inherits neither the call path nor the locks of what it cut into.
+ * Where softirqs are threaded, each task has a second one for those that it serves.
  * Only its owner writes a context.
  */
 #ifndef LOCKGAP_CONTEXT_H
@@ -11,6 +12,7 @@
 #include <linux/preempt.h>
 #include <linux/sched.h>
 
+#include "../compat.h"
 #include "../tables/shadow.h"
 #include "sync.h"
 
@@ -62,13 +64,9 @@ struct lg_section {
 	unsigned long nodes[LG_NODES_PER_LOCK];	/* keys */
 };
 
-struct lg_range {
-	unsigned long start, size;
-};
-
 struct lg_context {
 	struct lockgap_context hot;
-	struct task_struct *task;
+	const void *owner;	/* see lg_current_owner() */
 	struct lg_clock *thread;
 	struct lg_clock *own;
 	struct lg_memo *memo;
@@ -144,6 +142,17 @@ static __always_inline struct lg_context *lg_context_of(struct lockgap_context *
 	return container_of(hot, struct lg_context, hot);
 }
 
+/* Stands for a task, or for the softirqs that it serves. */
+static __always_inline const void *lg_owner(const struct task_struct *task, bool of_softirqs)
+{
+	return (const void *)task + of_softirqs;
+}
+
+static __always_inline const void *lg_current_owner(void)
+{
+	return lg_owner(current, lg_in_threaded_softirq());
+}
+
 /* The quick part of lg_current_context(). NULL if the CPU has changed tasks. */
 static __always_inline struct lg_context *lg_last_context(void)
 {
@@ -160,7 +169,7 @@ static __always_inline struct lg_context *lg_last_context(void)
 			context = raw_cpu_read(lg_cpu.levels[LOCKGAP_NMI]);
 	} else {
 		context = this_cpu_read(lg_cpu.levels[LOCKGAP_TASK]);
-		if (unlikely(READ_ONCE(context->task) != current))
+		if (unlikely(READ_ONCE(context->owner) != lg_current_owner()))
 			return NULL;
 	}
 	/* Spares the callers a test. */

@@ -4,6 +4,7 @@
 #include <linux/mm.h>
 #include <linux/uaccess.h>
 
+#include "../compat.h"
 #include "../tables/base.h"
 
 static noinline unsigned long load_with_care(unsigned long address, unsigned long size)
@@ -15,12 +16,11 @@ static noinline unsigned long load_with_care(unsigned long address, unsigned lon
 	return copy_from_kernel_nofault(&value, (void *)address, size) ? 0 : value;
 }
 
-/* In the kernel's half of the address space, a fault only takes the way to its label. */
 unsigned long __lockgap_load(unsigned long address, unsigned long size)
 {
 	unsigned long word;
 
-	if (likely(address >= PAGE_OFFSET && address < __START_KERNEL_map)) {
+	if (likely(lg_faults_safely(address))) {
 		__get_kernel_nofault(&word, (void *)address, unsigned long, fault);
 		return word;
 	}

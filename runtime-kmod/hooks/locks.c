@@ -67,7 +67,7 @@ static u16 instance_of(unsigned long lock, unsigned int flags)
 /* The id of its symbol, if it is a global of the kernel or of a module. */
 static u32 symbol_of(unsigned long lock)
 {
-	return IS_ENABLED(CONFIG_KALLSYMS_ALL) && lock >= __START_KERNEL_map ?
+	return IS_ENABLED(CONFIG_KALLSYMS_ALL) && lg_is_global(lock) ?
 	       lg_record(LOCKGAP_RECORD_SYMBOL, lock) : 0;
 }
 
@@ -197,7 +197,8 @@ static noinline void forget_released(struct lg_context *context,
 	struct lg_held *held = &context->held[context->held_count];
 
 	while (held-- != context->held) {
-		if (held->state & LG_HELD_OBSERVED && can_check(0) && index_in(observed, held->lock, 0) < 0)
+		if (held->state & LG_HELD_OBSERVED && !READ_ONCE(lg_observed_has_gaps) &&
+		    index_in(observed, held->lock, 0) < 0)
 			unlock(context, held);
 	}
 }
@@ -377,7 +378,7 @@ static noinline void lock_with_care(struct lg_context *context, struct lockgap_s
 	if (!prepare_to_take(context, site, lock) || !has_room_for(context, site))
 		return;
 	held = remember(context, site, lock);
-	if (lg_observing && preemptible() && is_observed(lock))
+	if (lg_observing && lg_took_sleeping_lock() && is_observed(lock))
 		held->state = LG_HELD_OBSERVED;
 	if (likely(context->hot.own_locks < LG_MAX_SECTIONS)) {
 		lg_flags_open(context, lock);
@@ -401,7 +402,7 @@ void __lockgap_lock(struct lockgap_context *hot, struct lockgap_site *site, unsi
 
 	/* While locks are observed, it is the sleeping ones that need care. */
 	if (unlikely(context->held_count >= context->quick_locks) &&
-	    (context->held_count >= LG_MAX_SECTIONS || preemptible())) {
+	    (context->held_count >= LG_MAX_SECTIONS || lg_took_sleeping_lock())) {
 		lock_with_care(context, site, lock);
 		return;
 	}

@@ -5,9 +5,9 @@
 #include <linux/module.h>
 #include <linux/rtmutex.h>
 #include <linux/tracepoint.h>
-#include <linux/version.h>
 #include <linux/ww_mutex.h>
 
+#include "../compat.h"
 #include "observe.h"
 #include "observed.h"
 #include "probes.h"
@@ -24,8 +24,7 @@ bool lg_wants_to_observe(void)
 #if defined(CONFIG_DYNAMIC_FTRACE_WITH_ARGS) && defined(CONFIG_QUEUED_SPINLOCKS)
 
 #define LOOKUP_BITS 9
-/* A function may begin with one instruction before its call to ftrace. */
-#define LANDING_PAD_BYTES 4
+#define INSTRUCTION_BYTES 4
 
 enum action { TAKES, TRIES, DROPS, DOWNGRADES };
 
@@ -52,6 +51,34 @@ static const struct lock_function functions[] = {
 	{ _raw_spin_unlock_bh, DROPS, LG_SPINLOCK },
 	{ _raw_spin_unlock_irq, DROPS, LG_SPINLOCK },
 	{ _raw_spin_unlock_irqrestore, DROPS, LG_SPINLOCK },
+	{ _raw_spin_trylock_bh, TRIES, LG_SPINLOCK },
+#ifdef LG_COUNTS_DISABLED_INTERRUPTS
+	{ _raw_spin_lock_irq_disable, TAKES, LG_SPINLOCK },
+	{ _raw_spin_unlock_irq_enable, DROPS, LG_SPINLOCK },
+#endif
+#ifdef CONFIG_DEBUG_LOCK_ALLOC
+	{ _raw_spin_lock_nested, TAKES, LG_SPINLOCK },
+	{ _raw_spin_lock_nest_lock, TAKES, LG_SPINLOCK },
+	{ _raw_spin_lock_irqsave_nested, TAKES, LG_SPINLOCK },
+#endif
+#endif
+#ifdef CONFIG_PREEMPT_RT
+	{ rt_spin_lock, TAKES, LG_RT_MUTEX },
+	{ rt_spin_trylock, TRIES, LG_RT_MUTEX },
+	{ rt_spin_trylock_bh, TRIES, LG_RT_MUTEX },
+	{ rt_spin_unlock, DROPS, LG_RT_MUTEX },
+	{ rt_read_lock, TAKES, LG_RT_RWLOCK, true },
+	{ rt_read_trylock, TRIES, LG_RT_RWLOCK, true },
+	{ rt_read_unlock, DROPS, LG_RT_RWLOCK },
+	{ rt_write_lock, TAKES, LG_RT_RWLOCK },
+	{ rt_write_trylock, TRIES, LG_RT_RWLOCK },
+	{ rt_write_unlock, DROPS, LG_RT_RWLOCK },
+#ifdef CONFIG_DEBUG_LOCK_ALLOC
+	{ rt_spin_lock_nested, TAKES, LG_RT_MUTEX },
+	{ rt_spin_lock_nest_lock, TAKES, LG_RT_MUTEX },
+	{ rt_write_lock_nested, TAKES, LG_RT_RWLOCK },
+#endif
+#elif defined(SEES_SPINLOCKS)
 	{ _raw_read_lock, TAKES, LG_RWLOCK, true },
 	{ _raw_read_lock_bh, TAKES, LG_RWLOCK, true },
 	{ _raw_read_lock_irq, TAKES, LG_RWLOCK, true },
@@ -70,11 +97,7 @@ static const struct lock_function functions[] = {
 	{ _raw_write_unlock_bh, DROPS, LG_RWLOCK },
 	{ _raw_write_unlock_irq, DROPS, LG_RWLOCK },
 	{ _raw_write_unlock_irqrestore, DROPS, LG_RWLOCK },
-	{ _raw_spin_trylock_bh, TRIES, LG_SPINLOCK },
 #ifdef CONFIG_DEBUG_LOCK_ALLOC
-	{ _raw_spin_lock_nested, TAKES, LG_SPINLOCK },
-	{ _raw_spin_lock_nest_lock, TAKES, LG_SPINLOCK },
-	{ _raw_spin_lock_irqsave_nested, TAKES, LG_SPINLOCK },
 	{ _raw_write_lock_nested, TAKES, LG_RWLOCK },
 #endif
 #endif
@@ -82,7 +105,7 @@ static const struct lock_function functions[] = {
 	{ mutex_lock_nested, TAKES, LG_MUTEX },
 	{ _mutex_lock_nest_lock, TAKES, LG_MUTEX },
 	{ mutex_lock_interruptible_nested, TAKES, LG_MUTEX },
-	{ mutex_lock_killable_nested, TAKES, LG_MUTEX },
+	{ lg_mutex_lock_killable_nested, TAKES, LG_MUTEX },
 	{ mutex_lock_io_nested, TAKES, LG_MUTEX },
 	{ down_read_nested, TAKES, LG_RWSEM, true },
 	{ down_read_killable_nested, TAKES, LG_RWSEM, true },
@@ -95,7 +118,7 @@ static const struct lock_function functions[] = {
 	{ mutex_lock_killable, TAKES, LG_MUTEX },
 	{ mutex_lock_io, TAKES, LG_MUTEX },
 #endif
-	{ mutex_trylock, TRIES, LG_MUTEX },
+	{ lg_mutex_trylock, TRIES, LG_MUTEX },
 	{ mutex_unlock, DROPS, LG_MUTEX },
 	{ ww_mutex_lock, TAKES, LG_MUTEX },
 	{ ww_mutex_lock_interruptible, TAKES, LG_MUTEX },
@@ -140,15 +163,6 @@ static __always_inline struct place *place_of(unsigned long ip)
 	return &lookup[index];
 }
 
-static __always_inline unsigned long first_argument(struct ftrace_regs *registers)
-{
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 2, 0)
-	return ftrace_regs_get_argument(registers, 0);
-#else
-	return registers->regs.di;
-#endif
-}
-
 static noinline void note_call(unsigned long ip, unsigned long caller, unsigned long address)
 {
 	const struct lock_function *function = place_of(ip)->function;
@@ -171,7 +185,7 @@ static void on_lock_function(unsigned long ip, unsigned long caller, struct ftra
 			     struct ftrace_regs *registers)
 {
 	const struct place *place = place_of(ip);
-	unsigned long lock = first_argument(registers);
+	unsigned long lock = lg_first_argument(registers);
 
 	/* The holder of a spinlock cannot be preempted. */
 	if (place->drops_spinlock && lg_observed_drop_spinlock(lock))
@@ -213,9 +227,10 @@ static int attach(void)
 	for (function = functions; !error && function < functions + ARRAY_SIZE(functions);
 	     function++) {
 		unsigned long address = (unsigned long)function->address;
+		unsigned int offset;
 
-		add_place(address, function);
-		add_place(address + LANDING_PAD_BYTES, function);
+		for (offset = 0; offset <= LG_FTRACE_OFFSET; offset += INSTRUCTION_BYTES)
+			add_place(address + offset, function);
 		error = ftrace_set_filter_ip(&operations, address, 0, 0);
 	}
 	return error ?: register_ftrace_function(&operations);

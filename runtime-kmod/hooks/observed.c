@@ -1,17 +1,10 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
-#include <linux/rtmutex.h>
-#include <linux/rwsem.h>
-#include <linux/uaccess.h>
-
 #include "../common/arena.h"
 #include "../common/counters.h"
+#include "lock_words.h"
 #include "observed.h"
 
 #define MAX_PROBES 16
-/* The low bits of a mutex's or an rwsem's owner are flags, and so are those of an rwsem's count. */
-#define OWNER_FLAGS 7UL
-#define RWSEM_WRITER 1UL
-#define RWSEM_FLAGS 0xffUL
 
 enum lockgap_observing lg_observing __read_mostly;
 bool lg_observed_has_gaps __read_mostly;
@@ -78,65 +71,6 @@ static noinline struct lg_observed *find_task_list(bool claims)
 	return list;
 }
 
-/* The lock of an attempt that failed may have been freed since. */
-#define peek(type, member, lock) ({						\
-	typeof(((type *)0)->member) word;					\
-										\
-	if (copy_from_kernel_nofault(&word, &((type *)(lock))->member, sizeof(word)))	\
-		memset(&word, 0, sizeof(word));					\
-	word;									\
-})
-
-static bool is_mine(unsigned long owner)
-{
-	return (owner & ~OWNER_FLAGS) == (unsigned long)current;
-}
-
-/* Exact for a lock that records its owner. Any other may be held by somebody else. */
-static bool seems_held(const struct lg_observed_lock *held)
-{
-	unsigned long word;
-
-	switch (held->type) {
-	case LG_SPINLOCK:
-		return peek(arch_spinlock_t, locked, held->lock);
-	case LG_RWLOCK:
-		word = peek(arch_rwlock_t, cnts, held->lock).counter;
-		return held->is_shared ? word >> _QR_SHIFT : word & _QW_LOCKED;
-	case LG_MUTEX:
-		return is_mine(peek(struct mutex, owner, held->lock).counter);
-	case LG_RT_MUTEX:
-		return is_mine((unsigned long)peek(struct rt_mutex_base, owner, held->lock));
-	default:
-		word = peek(struct rw_semaphore, count, held->lock).counter;
-		if (held->is_shared)
-			return word & ~RWSEM_FLAGS && !(word & RWSEM_WRITER);
-		return word & RWSEM_WRITER &&
-		       is_mine(peek(struct rw_semaphore, owner, held->lock).counter);
-	}
-}
-
-/* Whether an attempt to take it now would fail. The caller is about to touch it anyway. */
-static bool is_busy(const struct lg_observed_lock *wanted)
-{
-	unsigned long word;
-
-	switch (wanted->type) {
-	case LG_SPINLOCK:
-		return arch_spin_is_locked((arch_spinlock_t *)wanted->lock);
-	case LG_RWLOCK:
-		word = atomic_read(&((arch_rwlock_t *)wanted->lock)->cnts);
-		return wanted->is_shared ? word & _QW_WMASK : word;
-	case LG_MUTEX:
-		return atomic_long_read(&((struct mutex *)wanted->lock)->owner);
-	case LG_RT_MUTEX:
-		return READ_ONCE(((struct rt_mutex_base *)wanted->lock)->owner);
-	default:
-		word = atomic_long_read(&((struct rw_semaphore *)wanted->lock)->count);
-		return wanted->is_shared ? word & RWSEM_FLAGS : word;
-	}
-}
-
 static __always_inline void remove_lock(struct lg_observed *list, struct lg_observed_lock *held)
 {
 	for (list->count--; unlikely(held < &list->locks[list->count]); held++)
@@ -149,8 +83,9 @@ static noinline void settle_doubt(struct lg_observed *list)
 {
 	struct lg_observed_lock *held = &list->locks[list->count - 1];
 
-	if (!seems_held(held) || (IS_ENABLED(CONFIG_PREEMPT_COUNT) && held->type <= LG_RWLOCK &&
-				  (preempt_count() & PREEMPT_MASK) <= list->preempt_depth))
+	if (!lg_lock_seems_held(held) ||
+	    (IS_ENABLED(CONFIG_PREEMPT_COUNT) && held->type <= LG_RWLOCK &&
+	     (preempt_count() & PREEMPT_MASK) <= list->preempt_depth))
 		remove_lock(list, held);
 	list->is_doubtful = false;
 	list->preempt_depth = 0;
@@ -195,7 +130,7 @@ static noinline void remove_stale(struct lg_observed *list)
 	struct lg_observed_lock *held = &list->locks[list->count];
 
 	while (held-- != list->locks) {
-		if (!seems_held(held))
+		if (!lg_lock_seems_held(held))
 			remove_lock(list, held);
 	}
 }
@@ -214,7 +149,7 @@ void lg_observed_take(struct lg_observed_lock lock, bool is_try)
 		/* One lock function may call another, or be tried on a lock that is held. */
 		list->locks[list->count++] = lock;
 		list->version++;
-		if (unlikely(is_try) && is_busy(&lock)) {
+		if (unlikely(is_try) && lg_lock_is_busy(&lock)) {
 			list->is_doubtful = true;
 			list->preempt_depth = preempt_count() & PREEMPT_MASK;
 		}

@@ -13,7 +13,7 @@
 #include "../tables/lockset.h"
 
 /* The spinning ones come first. */
-enum lg_lock_type { LG_SPINLOCK, LG_RWLOCK, LG_MUTEX, LG_RT_MUTEX, LG_RWSEM };
+enum lg_lock_type { LG_SPINLOCK, LG_RWLOCK, LG_MUTEX, LG_RT_MUTEX, LG_RT_RWLOCK, LG_RWSEM };
 
 struct lg_observed_lock {
 	unsigned long lock;

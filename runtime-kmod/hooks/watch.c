@@ -128,8 +128,12 @@ static void note_witness(const struct watch *seen, const struct lg_shadow_entry 
 /* On the CPU that the stall spun on, only what could cut into it was free to come. */
 static bool had_its_cpu(const struct watch *seen, const struct lg_shadow_entry *entry)
 {
-	return seen->slept || seen->entry.cpu != entry->cpu ||
-	       (entry->level > seen->entry.level && entry->level >= seen->entry.excludes);
+	if (seen->slept || seen->entry.cpu != entry->cpu)
+		return true;
+	/* A threaded softirq cuts in only if its task has the higher priority. */
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) && entry->level == LOCKGAP_SOFTIRQ)
+		return false;
+	return entry->level > seen->entry.level && entry->level >= seen->entry.excludes;
 }
 
 /* One that comes seldom may be kept away by no more than the clock. */

@@ -1,7 +1,8 @@
 // Profiles, kernels and sources: everything that decides what gets built.
 
 #include "analyzer/base/support/files.h"
-#include "analyzer/kernel/apt.h"
+#include "analyzer/kernel/choice.h"
+#include "analyzer/kernel/debian/archive.h"
 #include "analyzer/kernel/kbuild/source_set.h"
 #include "analyzer/kernel/modules/stock_modules.h"
 #include "analyzer/kernel/targets/profile.h"
@@ -92,7 +93,7 @@ TEST_F(Tree, ABuiltKernelNamesItsReleaseSourceAndModules) {
   put("modules.order", "sound/core/snd-pcm.o\n");
   put("modules.builtin", "kernel/drivers/block/virtio_blk.ko\n");
   put("sound/core/snd-pcm.ko");
-  const Kernel kernel = findKernel(root());
+  const Kernel kernel = findKernel({root()});
   EXPECT_EQ(kernel.release, "6.9.0-mine");
   EXPECT_EQ(kernel.sourceTree, root() / "source");
   EXPECT_FALSE(kernel.has("CONFIG_OFF"));
@@ -107,14 +108,14 @@ TEST_F(Tree, ABuiltKernelNamesItsReleaseSourceAndModules) {
 }
 
 TEST_F(Tree, RefusesUnbuiltAndRandstructKernels) {
-  EXPECT_THAT(failureOf([&] { findKernel(root()); }), HasSubstr("is not a built kernel tree"));
+  EXPECT_THAT(failureOf([&] { findKernel({root()}); }), HasSubstr("is not a built kernel tree"));
   putBuiltKernel("CONFIG_RANDSTRUCT=y\n");
-  EXPECT_THAT(failureOf([&] { findKernel(root()); }), HasSubstr("CONFIG_RANDSTRUCT_NONE"));
+  EXPECT_THAT(failureOf([&] { findKernel({root()}); }), HasSubstr("CONFIG_RANDSTRUCT_NONE"));
 }
 
 TEST_F(Tree, NamesEveryOptionThatAKernelLacks) {
   putBuiltKernel("CONFIG_LOADABLE=m\n");
-  const Kernel kernel = findKernel(root());
+  const Kernel kernel = findKernel({root()});
   EXPECT_THAT(failureOf([&] {
                 requireOptions(kernel, "it", {"CONFIG_OFF", "CONFIG_LOADABLE", "CONFIG_X"});
               }),

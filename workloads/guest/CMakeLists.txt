@@ -4,6 +4,14 @@ file(GLOB script_library CONFIGURE_DEPENDS lib/*.sh)
 lockgap_resources(profiles ${profiles})
 lockgap_resources(guest ${scripts})
 lockgap_resources(guest/lib ${script_library})
+lockgap_resources(. guest-packages.txt)
+
+# For another architecture, lockgap compiles the exercisers when it first needs them.
+file(GLOB exerciser_folders RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS exercisers/*)
+foreach(folder IN LISTS exerciser_folders)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*)
+  lockgap_resources(${folder} ${sources})
+endforeach()
 
 add_library(exerciser_support STATIC
   exercisers/common/attribute_files.cpp

@@ -8,6 +8,11 @@
 
 namespace lockgap::knowledge {
 
+bool Mention::isExpectedWith(const std::map<std::string, std::string>& config) const {
+  return std::ranges::all_of(
+      options, [&](const auto& option) { return config.contains(option.first) == option.second; });
+}
+
 bool Declarations::has(const Mention& mention) const {
   const std::set<std::string>* pool = &names;
   if (mention.kind == Mention::Kind::Member)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -24,6 +25,10 @@ struct Mention {
   std::string name;
   /// The file and the line.
   std::string origin;
+  /// Options of the kernel, and whether it has the name only with each or only without.
+  std::map<std::string, bool> options = {};
+
+  [[nodiscard]] bool isExpectedWith(const std::map<std::string, std::string>& config) const;
 };
 
 /// What a kernel's headers declare.

@@ -53,6 +53,29 @@ bool isInRange(const std::vector<std::string>& words, KernelSeries series) {
   return *first <= series && series <= *last;
 }
 
+/// Takes a range of kernels off the end of a sentence. True if there is none, or the series is in it.
+bool takeRange(std::string& sentence, KernelSeries series) {
+  std::vector<std::string> words = split(sentence, " ");
+  if (words.size() < 3 || !parseSeries(words.back()))
+    return true;
+  const auto range = words.end() - (words[words.size() - 2] == "to" ? 3 : 2);
+  sentence = join({words.begin(), range}, " ");
+  return isInRange({range, words.end()}, series);
+}
+
+/// Takes each `with CONFIG_X` and `without CONFIG_X` off the end of `words`.
+std::map<std::string, bool> takeOptions(std::vector<std::string>& words) {
+  std::map<std::string, bool> options;
+  while (words.size() >= 2 && words.back().starts_with("CONFIG_")) {
+    const std::string& preposition = words[words.size() - 2];
+    if (preposition != "with" && preposition != "without")
+      throw Mistake("an option follows 'with' or 'without'");
+    options[words.back()] = preposition == "with";
+    words.resize(words.size() - 2);
+  }
+  return options;
+}
+
 bool isNamePattern(std::string_view name) {
   return !name.empty() && std::ranges::all_of(name, [](char character) {
     return std::isalnum(static_cast<unsigned char>(character)) != 0 ||
@@ -125,9 +148,10 @@ private:
     }
   }
 
-  void mention(Kind kind, const std::string& name, const toml::node& node) {
+  void mention(Kind kind, const std::string& name, const toml::node& node,
+               std::map<std::string, bool> options = {}) {
     if (applies_)
-      knowledge_.mentions.push_back({kind, name, toml_.placeOf(node.source())});
+      knowledge_.mentions.push_back({kind, name, toml_.placeOf(node.source()), std::move(options)});
   }
 
   /// A name may be followed by the kernels that must have it, or by `optional`.
@@ -139,11 +163,12 @@ private:
       if (words.empty() || !isNamePattern(prefix + words[0]))
         throw Mistake("a name has letters, digits and _, and * for any text");
       names.push_back(prefix + words[0]);
-      const std::vector<std::string> range(words.begin() + 1, words.end());
+      std::vector<std::string> range(words.begin() + 1, words.end());
+      std::map<std::string, bool> options = takeOptions(range);
       const bool isRequired =
           range.empty() || (range != Names{"optional"} && isInRange(range, series_));
       if (const auto subject = classify(names.back()); subject && isRequired)
-        mention(subject->first, subject->second, node);
+        mention(subject->first, subject->second, node, std::move(options));
     });
     return names;
   }
@@ -200,8 +225,11 @@ private:
     forEachText(rule, "does", [&](const std::string& text, const toml::node& node) {
       const size_t first = meaning.effects.size();
       const auto group = groups_.find(text);
-      for (const std::string& sentence : group == groups_.end() ? Names{text} : group->second)
-        addSentence(sentence, subject, objects_, meaning);
+      for (std::string sentence : group == groups_.end() ? Names{text} : group->second) {
+        Meaning elsewhere;
+        const bool holdsHere = takeRange(sentence, series_);
+        addSentence(sentence, subject, objects_, holdsHere ? meaning : elsewhere);
+      }
       if (meaning.effects.size() > mostEffects)
         throw Mistake("the limit for a rule is " + std::to_string(mostEffects) + " effects");
       for (size_t index = first; index < meaning.effects.size(); ++index)

@@ -6,6 +6,10 @@
 
 namespace lockgap {
 
+std::string KernelSeries::text() const {
+  return std::to_string(version) + "." + std::to_string(patchLevel);
+}
+
 std::optional<KernelSeries> parseSeries(std::string_view text) {
   KernelSeries series;
   const auto [dot, first] = std::from_chars(text.begin(), text.end(), series.version);

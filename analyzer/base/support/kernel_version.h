@@ -13,6 +13,7 @@ struct KernelSeries {
   unsigned version = 6;
   unsigned patchLevel = 1;
 
+  [[nodiscard]] std::string text() const;
   auto operator<=>(const KernelSeries&) const = default;
 };
 

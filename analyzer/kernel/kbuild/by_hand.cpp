@@ -1,6 +1,7 @@
 #include "analyzer/kernel/kbuild/by_hand.h"
 
 #include "analyzer/base/support/cache.h"
+#include "analyzer/base/support/progress.h"
 #include "analyzer/base/support/text.h"
 #include "analyzer/kernel/modules/load_order.h"
 
@@ -12,10 +13,12 @@ namespace fs = std::filesystem;
 
 ByHandBuild buildForLoadingByHand(const ByHandOptions& options) {
   const Target target = findTarget(options.target);
-  const Kernel kernel = findKernel(options.kernel);
-  if (!options.build.plain) {
-    requireModelled(kernel);
+  KernelChoice choice = options.kernel;
+  if (choice.name.empty() && choice.source.empty() &&
+      (choice.architecture == nullptr || choice.architecture->isHosts())) {
+    choice.name = "host";
   }
+  const Kernel kernel = findKernelFor(choice, target, options.build);
   ByHandBuild result;
   result.release = kernel.release;
   result.directory = options.output.empty()
@@ -28,6 +31,10 @@ ByHandBuild buildForLoadingByHand(const ByHandOptions& options) {
   {
     const Descriptor lock = lockFile(cacheDirectory() / "modules.lock");
     build.copyTo(result.directory);
+  }
+
+  if (!build.ignoredEdits.empty()) {
+    progress(build.describeIgnoredEdits());
   }
 
   std::vector<fs::path> files = build.modules;

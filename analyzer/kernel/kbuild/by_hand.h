@@ -6,7 +6,8 @@ namespace lockgap {
 
 struct ByHandOptions {
   std::string target;
-  std::string kernel = "host";
+  /// With nothing chosen, the running kernel.
+  KernelChoice kernel;
   BuildOptions build;
   /// By default a folder in the cache, named after the target and the kernel.
   std::filesystem::path output;

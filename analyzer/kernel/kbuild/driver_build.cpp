@@ -6,6 +6,7 @@
 #include "analyzer/base/support/text.h"
 #include "analyzer/kernel/kbuild/kbuild.h"
 #include "analyzer/kernel/modules/stock_modules.h"
+#include "analyzer/kernel/source_tree.h"
 
 #include <algorithm>
 
@@ -72,6 +73,19 @@ std::vector<std::string> modulesToLoad(const std::vector<fs::path>& built, const
   return names;
 }
 
+std::vector<std::string> ignoredEdits(const Kernel& kernel, const SourceSet& sources) {
+  std::vector<std::string> names;
+  if (kernel.driverTree.empty() || fs::exists(kernel.sourceTree / "kernel/fork.c")) {
+    return names;
+  }
+  for (const fs::path& name : editedSources(kernel.driverTree)) {
+    if (!sources.files.contains(name)) {
+      names.push_back(name);
+    }
+  }
+  return names;
+}
+
 void moveToEnd(std::vector<fs::path>& modules, const std::string& name) {
   std::ranges::stable_partition(modules, [&](const fs::path& module) {
     return canonicalModuleName(module.stem()) != canonicalModuleName(name);
@@ -79,6 +93,17 @@ void moveToEnd(std::vector<fs::path>& modules, const std::string& name) {
 }
 
 } // namespace
+
+std::string DriverBuild::describeIgnoredEdits() const {
+  constexpr size_t shown = 3;
+  std::vector<std::string> names = ignoredEdits;
+  if (names.size() > shown) {
+    names.resize(shown);
+    names.push_back(std::to_string(ignoredEdits.size() - shown) + " more");
+  }
+  return "only the driver was taken from the tree, so the edits to " + join(names, ", ") +
+         " had no effect; --small-kernel builds all of it";
+}
 
 void DriverBuild::copyTo(const fs::path& directory) const {
   for (const fs::path& module : modules) {
@@ -88,6 +113,19 @@ void DriverBuild::copyTo(const fs::path& directory) const {
     copyFile(runtime, directory / runtime.filename());
   }
   writeFile(directory / "build.log", warnings);
+}
+
+Kernel findKernelFor(const KernelChoice& choice, const Target& target, const BuildOptions& options) {
+  const Profile& profile = target.profile;
+  DriverNeeds needs{options.alsoInstrument, profile.stockModules, profile.kconfig};
+  // A copy of a driver needs what the driver of its profile selects.
+  std::ranges::copy(profile.modules,
+                    std::back_inserter(target.directory.empty() ? needs.modules : needs.stockModules));
+  Kernel kernel = findKernel(choice, needs);
+  if (!options.plain) {
+    requireModelled(kernel);
+  }
+  return kernel;
 }
 
 DriverBuild buildDriver(const Kernel& kernel, const Target& target, const BuildOptions& options) {
@@ -115,7 +153,9 @@ DriverBuild buildDriver(const Kernel& kernel, const Target& target, const BuildO
     build.runtime = results.back() / "lockgap.ko";
   }
   if (!inTree.modules.empty()) {
-    add(join(inTree.modules, ", "), inTreeSources(kernelSource(kernel), inTree));
+    SourceSet sources = inTreeSources(kernelSource(kernel), inTree);
+    build.ignoredEdits = ignoredEdits(kernel, sources);
+    add(join(inTree.modules, ", "), std::move(sources));
   }
   if (!target.directory.empty()) {
     add(target.name, directorySources(target.directory, kernel, target.hasOwnBuild));

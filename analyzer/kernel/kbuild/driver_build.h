@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/kernel/kernel.h"
+#include "analyzer/kernel/choice.h"
 #include "analyzer/kernel/modules/module_file.h"
 #include "analyzer/kernel/targets/target.h"
 
@@ -27,10 +27,16 @@ struct DriverBuild {
   SymbolVersions exports;
   /// What the compiler, objtool and modpost printed.
   std::string warnings;
+  /// Edited files of the user's tree that neither these modules nor the kernel were built from.
+  std::vector<std::string> ignoredEdits;
 
+  [[nodiscard]] std::string describeIgnoredEdits() const;
   /// Copies the .ko files and build.log there.
   void copyTo(const std::filesystem::path& directory) const;
 };
+
+/// The kernel for that target. Fails if lockgap would not see its locks.
+Kernel findKernelFor(const KernelChoice& choice, const Target& target, const BuildOptions& options);
 
 DriverBuild buildDriver(const Kernel& kernel, const Target& target, const BuildOptions& options);
 

@@ -11,7 +11,6 @@
 
 #include <algorithm>
 #include <array>
-#include <thread>
 
 namespace lockgap {
 namespace {
@@ -26,7 +25,7 @@ constexpr std::array passParts = {"lockgap-pass.so", "knowledge"};
 std::string fingerprint(const Kernel& kernel, const KbuildJob& job) {
   Fingerprint print;
   print.add(kernel.release).add(kernel.buildTree.native());
-  print.addContents(kernel.buildTree / ".config").addIdentity(kernel.buildTree / "Module.symvers");
+  print.addContents(kernel.buildTree / ".config").addContents(kernel.buildTree / "Module.symvers");
   print.addIdentity(clangProgram());
   print.addIdentity(kernel.image);
   for (const char* part : compilerParts) {
@@ -52,22 +51,10 @@ std::string fingerprint(const Kernel& kernel, const KbuildJob& job) {
   return print.hex();
 }
 
-/// The pass knows a kernel header by its real folder, so those folders cannot be links.
-bool leadsToHeaders(const fs::path& folder) {
-  const std::string name = folder / "";
-  return name.starts_with("include/") || name.starts_with("arch/x86/include/") || name == "arch/" ||
-         name == "arch/x86/";
-}
-
-void linkEntries(const fs::path& original, const fs::path& copy, const fs::path& folder = {}) {
-  fs::create_directories(copy / folder);
-  for (const auto& entry : fs::directory_iterator(original / folder)) {
-    const fs::path name = folder / entry.path().filename();
-    if (!entry.is_symlink() && entry.is_directory() && leadsToHeaders(name)) {
-      linkEntries(original, copy, name);
-    } else {
-      fs::create_symlink(entry.path(), copy / name);
-    }
+void linkEntries(const fs::path& original, const fs::path& copy) {
+  fs::create_directories(copy);
+  for (const auto& entry : fs::directory_iterator(original)) {
+    fs::create_symlink(entry.path(), copy / entry.path().filename());
   }
 }
 
@@ -129,33 +116,23 @@ Command makeCommand(const Kernel& kernel, const KbuildJob& job, const fs::path& 
   }
   writeFile(scratch / "extra.symvers", symbols);
 
-  Command make;
-  make.arguments = {"make",
-                    "-s",
-                    "-j" + std::to_string(std::max(1U, std::thread::hardware_concurrency())),
-                    "-C",
-                    plainBuildTree(kernel, scratch),
-                    "M=" + stage.string(),
-                    "PWD=" + stage.string(),
-                    "CC=" + plainCompiler(scratch).string(),
-                    "KBUILD_EXTRA_SYMBOLS=" + (scratch / "extra.symvers").string(),
-                    "CONFIG_DEBUG_INFO_BTF_MODULES=",
-                    "modules"};
+  Command make = makeFor(plainBuildTree(kernel, scratch), kernel.architecture());
+  make.arguments.insert(make.arguments.end(),
+                        {"M=" + stage.string(), "PWD=" + stage.string(),
+                         "CC=" + plainCompiler(scratch).string(),
+                         "KBUILD_EXTRA_SYMBOLS=" + (scratch / "extra.symvers").string(),
+                         "CONFIG_DEBUG_INFO_BTF_MODULES=", "modules"});
   if (kernel.has("CONFIG_LD_IS_LLD")) {
-    make.arguments.emplace_back(findProgram("ld.lld-" + llvmVersion()) ? "LLVM=-" + llvmVersion()
-                                                                       : "LLVM=1");
+    make.arguments.push_back(llvmTools());
   }
   std::ranges::copy(job.sources.makeVariables, std::back_inserter(make.arguments));
-  make.mergeErrors = true;
-  make.environment = {
-      {"LOCKGAP_PLAIN", job.instrumented ? std::nullopt : std::optional<std::string>("1")},
-      {"LOCKGAP_BUILD_ROOT", stage},
-      {"LOCKGAP_SOURCE_ROOT", job.sources.root},
-      {"LOCKGAP_MODULE_DIR", job.moduleDirectory},
-      {"LOCKGAP_KNOWLEDGE", job.knowledge},
-      {"TMPDIR", scratch},
-      {"LC_ALL", "C"}};
-  forgetEnclosingMake(make);
+  make.environment.insert(
+      {{"LOCKGAP_PLAIN", job.instrumented ? std::nullopt : std::optional<std::string>("1")},
+       {"LOCKGAP_BUILD_ROOT", stage},
+       {"LOCKGAP_SOURCE_ROOT", job.sources.root},
+       {"LOCKGAP_MODULE_DIR", job.moduleDirectory},
+       {"LOCKGAP_KNOWLEDGE", job.knowledge},
+       {"TMPDIR", scratch}});
   return make;
 }
 
@@ -232,33 +209,16 @@ void addUsersKnowledge(Fingerprint& print, const fs::path& folder) {
   }
 }
 
-std::string llvmVersion() {
-  return split(readFile(resource("llvm-version")), "\n").at(0);
-}
-
-fs::path clangProgram() {
-  const char* clang = std::getenv("LOCKGAP_CLANG");
-  return requireProgram(clang != nullptr && *clang != '\0' ? clang : "clang-" + llvmVersion());
-}
-
-void forgetEnclosingMake(Command& make) {
-  for (const char* name : {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "KBUILD_OUTPUT", "KBUILD_EXTMOD",
-                           "KCONFIG_CONFIG", "ARCH", "CROSS_COMPILE", "LLVM"}) {
-    make.environment[name] = std::nullopt;
-  }
-}
-
 KbuildRun runKbuildIn(const fs::path& scratch, const Kernel& kernel, const KbuildJob& job,
                       const std::vector<std::string>& arguments) {
   const fs::path stage = stageSources(job.sources, scratch);
   Command make = makeCommand(kernel, job, scratch, stage);
   make.arguments.insert(make.arguments.end(), arguments.begin(), arguments.end());
-  const fs::path tree = *std::next(std::ranges::find(make.arguments, "-C"));
   if (job.sources.hasOwnBuild) {
-    make.arguments.insert(make.arguments.begin(), {resource("own-build"), stage, kernel.release});
+    make.arguments.insert(make.arguments.begin(), {resource("own-build"), stage, kernel.release, kernel.architecture().triplet});
   }
   ProcessResult result = execute(make);
-  return {stage, tree, result.status, std::move(result.output)};
+  return {stage, result.status, std::move(result.output)};
 }
 
 fs::path runKbuild(const Kernel& kernel, const KbuildJob& job) {
@@ -275,7 +235,10 @@ fs::path runKbuild(const Kernel& kernel, const KbuildJob& job) {
     const std::vector<std::string> lines = diagnostics(make.output, make.stage, job.sources.root);
     if (make.status != 0) {
       throw Error(job.title + " does not compile for Linux " + kernel.release,
-                  "Fix the error above, or choose with --kernel the version it was written for.",
+                  job.sources.root == kernel.driverTree && !kernel.packageVersion.empty()
+                      ? "Fix the error above. If the driver needs more of its tree than Debian's "
+                        "kernel has, add --small-kernel to build a kernel from that tree."
+                      : "Fix the error above, or choose with --kernel the version it was written for.",
                   firstErrors(lines));
     }
     collectModules(job, make.stage, result);

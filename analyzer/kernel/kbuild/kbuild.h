@@ -3,6 +3,7 @@
 #include "analyzer/base/support/fingerprint.h"
 #include "analyzer/base/support/process.h"
 #include "analyzer/kernel/kbuild/source_set.h"
+#include "analyzer/kernel/kbuild/toolchain.h"
 
 namespace lockgap {
 
@@ -26,8 +27,6 @@ std::filesystem::path runKbuild(const Kernel& kernel, const KbuildJob& job);
 struct KbuildRun {
   /// The copy of the sources.
   std::filesystem::path stage;
-  /// Where the compiler is run.
-  std::filesystem::path workingDirectory;
   int status = 0;
   std::string output;
 };
@@ -38,15 +37,6 @@ KbuildRun runKbuildIn(const std::filesystem::path& scratch, const Kernel& kernel
 
 /// What the plugins read of the user's folder of rules. Nothing if that is empty.
 void addUsersKnowledge(Fingerprint& print, const std::filesystem::path& folder);
-
-/// The major version that the plugins were built for.
-std::string llvmVersion();
-
-/// The clang of that version, unless LOCKGAP_CLANG names another.
-std::filesystem::path clangProgram();
-
-/// What an enclosing make or a cross-compiling shell exports is not meant for our builds.
-void forgetEnclosingMake(Command& make);
 
 /// The .ko files in a result of runKbuild, in the order that their Makefiles list them.
 std::vector<std::filesystem::path> builtModules(const std::filesystem::path& result);

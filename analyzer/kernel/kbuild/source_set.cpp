@@ -3,13 +3,12 @@
 #include "analyzer/base/support/error.h"
 #include "analyzer/base/support/files.h"
 #include "analyzer/base/support/text.h"
-#include "analyzer/kernel/modules/module_file.h"
+#include "analyzer/kernel/kbuild/makefile.h"
 #include "analyzer/kernel/targets/target.h"
 
 #include <algorithm>
 #include <array>
 #include <fmt/core.h>
-#include <optional>
 #include <set>
 
 namespace lockgap {
@@ -77,18 +76,6 @@ void addTree(SourceSet& set, const fs::path& name) {
   }
 }
 
-std::vector<std::string> makefileLines(const std::string& text) {
-  std::vector<std::string> lines = splitLines(replaceAll(withUnixLineEnds(text), "\\\n", " "));
-  for (std::string& line : lines) {
-    line = line.substr(0, line.find('#'));
-  }
-  return lines;
-}
-
-std::vector<std::string> makefileWords(const std::string& text) {
-  return split(join(makefileLines(text), " "), " \t=");
-}
-
 /// Follows words such as -I$(src)/../include and ../common/util.o out of the directory.
 void addNeighbours(SourceSet& set, const std::string& makefile) {
   for (const std::string& word : makefileWords(makefile)) {
@@ -122,29 +109,6 @@ std::vector<std::string> settingsToBuild(const std::string& makefile, const Kern
     }
   }
   return settings;
-}
-
-/// Where a Makefile lists a module.
-struct ObjectLine {
-  /// Such as obj-m or obj-$(CONFIG_X).
-  std::string list;
-  /// As that line spells it.
-  std::string object;
-};
-
-std::optional<ObjectLine> moduleObject(const std::string& makefile, const std::string& module) {
-  for (const std::string& line : makefileLines(makefile)) {
-    const std::vector<std::string> words = split(line, " \t=");
-    if (words.empty() || !words.front().starts_with("obj-")) {
-      continue;
-    }
-    for (const std::string& word : words) {
-      if (canonicalModuleName(fs::path(word).filename()) == canonicalModuleName(module) + ".o") {
-        return ObjectLine{words.front(), word};
-      }
-    }
-  }
-  return std::nullopt;
 }
 
 /// For each folder, the objects and subfolders that it must build.
@@ -274,7 +238,7 @@ bool linksIntoKernel(const fs::path& folder, const std::string& module, const Ke
   if (!line) {
     return false;
   }
-  const std::string condition = split(line->list, "-$(){}+:").back();
+  const std::string condition = line->condition();
   return condition == "y" || (kernel.has(condition) && kernel.config.at(condition) == "y");
 }
 

@@ -16,7 +16,10 @@ bool LoadOrder::isBuilt(const std::string& name) const {
 std::vector<ModuleFile> LoadOrder::take(const std::vector<std::string>& names) {
   std::vector<ModuleFile> order;
   for (const std::string& name : names) {
-    visit(name, order);
+    const std::string bare = name.substr(0, name.find('?'));
+    if (bare == name || isBuilt(bare) || stock_.isLoadable(bare)) {
+      visit(bare, order);
+    }
   }
   return order;
 }

@@ -8,11 +8,9 @@
 #include "analyzer/base/support/progress.h"
 #include "analyzer/base/support/resources.h"
 #include "analyzer/base/support/text.h"
-#include "analyzer/kernel/kbuild/kbuild.h"
+#include "analyzer/kernel/kbuild/toolchain.h"
+#include "analyzer/kernel/kbuild/tree_view.h"
 #include "analyzer/kernel/sources/kbuild_commands.h"
-
-#include <optional>
-#include <thread>
 
 namespace lockgap::sources {
 namespace {
@@ -20,49 +18,27 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t treesKept = 24;
-constexpr const char* buildName = ".lockgap";
-
-/// Kbuild refuses to build elsewhere from a tree that has any of these.
-bool isLeftByBuild(const std::string& name) {
-  return name == ".config" || name == "include/config" || name == "include/generated" ||
-         name == "arch/x86/include/generated" || name == buildName;
-}
-
-void linkView(const fs::path& tree, const fs::path& view, const fs::path& folder = {}) {
-  fs::create_directories(view / folder);
-  for (const auto& entry : fs::directory_iterator(tree / folder)) {
-    const fs::path name = folder / entry.path().filename();
-    if (name == "include" || name == "arch" || name == "arch/x86" || name == "arch/x86/include")
-      linkView(tree, view, name);
-    else if (!isLeftByBuild(name) && !fs::is_symlink(view / name))
-      fs::create_symlink(entry.path(), view / name);
-  }
-}
 
 /// Kbuild takes no spaces in its own path. If the cache has some, it works on a copy.
 class Workplace {
 public:
-  Workplace(const fs::path& tree, const fs::path& view) : view_(view), used_(view) {
-    linkView(tree, view);
-    fs::create_directories(view / buildName);
+  Workplace(const fs::path& tree, const fs::path& view, const Architecture& architecture)
+      : architecture_(architecture), view_(view), used_(view) {
+    linkView(tree, view, architecture);
     if (isPlainPath(view))
       return;
     used_ = scratch_.path() / "view";
-    linkView(tree, used_);
+    linkView(tree, used_, architecture);
     copyBuild(view_, used_);
   }
 
   [[nodiscard]] const fs::path& scratch() const { return scratch_.path(); }
 
   ProcessResult make(const std::vector<std::string>& arguments) {
-    Command command{{"make", "-s",
-                     "-j" + std::to_string(std::max(1U, std::thread::hardware_concurrency())), "-C",
-                     used_, std::string("O=") + buildName, "ARCH=x86_64",
-                     "CC=" + clangProgram().filename().string()}};
+    Command command = makeInView(used_, architecture_);
+    command.arguments.push_back("CC=" + clangProgram().filename().string());
     command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
-    command.mergeErrors = true;
-    command.environment = {{"LC_ALL", "C"}, {"TMPDIR", scratch()}};
-    forgetEnclosingMake(command);
+    command.environment["TMPDIR"] = scratch();
     ProcessResult result = execute(command);
     if (used_ != view_)
       copyBuild(used_, view_);
@@ -71,17 +47,18 @@ public:
 
 private:
   static void copyBuild(const fs::path& from, const fs::path& to) {
-    executeOrFail({{"cp", "-a", "--", from / buildName, to}}, "cannot copy " + from.string(),
+    executeOrFail({{"cp", "-a", "--", from / buildInView, to}}, "cannot copy " + from.string(),
                   "Check the free space in the cache and in /tmp.");
   }
 
+  const Architecture& architecture_;
   TemporaryDirectory scratch_;
   fs::path view_;
   fs::path used_;
 };
 
-fs::path entryFor(const fs::path& tree) {
-  const fs::path entry = cacheDirectory() / "trees" / Fingerprint().add(tree.native()).hex();
+fs::path entryFor(const fs::path& tree, const Architecture& architecture) {
+  const fs::path entry = cacheDirectory() / "trees" / Fingerprint().add(tree.native()).add(architecture.name).hex();
   fs::create_directories(entry);
   fs::last_write_time(entry, fs::file_time_type::clock::now());
   return entry;
@@ -93,8 +70,8 @@ bool isMakefile(const fs::path& file) {
 
 } // namespace
 
-ConfiguredTree::ConfiguredTree(const fs::path& tree)
-    : tree_(tree), entry_(entryFor(tree)), hold_(holdDirectory(entry_)) {
+ConfiguredTree::ConfiguredTree(const fs::path& tree, const Architecture& architecture)
+    : tree_(tree), architecture_(architecture), entry_(entryFor(tree, architecture)), hold_(holdDirectory(entry_)) {
   const Descriptor lock = lockFile(entry_ / "lock");
   const fs::path stamp = entry_ / "configured";
   if (!fs::exists(stamp) || readFile(stamp) != configurationStamp()) {
@@ -105,7 +82,7 @@ ConfiguredTree::ConfiguredTree(const fs::path& tree)
 }
 
 fs::path ConfiguredTree::buildDirectory() const {
-  return entry_ / "view" / buildName;
+  return entry_ / "view" / buildInView;
 }
 
 /// Changes with any Kconfig file that was read, and when what was generated is damaged.
@@ -113,7 +90,7 @@ std::string ConfiguredTree::configurationStamp() const {
   Fingerprint print;
   print.addContents(tree_ / "Makefile").addContents(resource("scan.config"));
   print.addIdentity(clangProgram()).addContents(buildDirectory() / "include/generated");
-  print.addContents(buildDirectory() / "arch/x86/include/generated");
+  print.addContents(buildDirectory() / architecture_.folder / "include/generated");
   const fs::path read = buildDirectory() / "include/config/auto.conf.cmd";
   for (const std::string& word : split(fs::exists(read) ? readFile(read) : "", " \t\n")) {
     if (word.find("Kconfig") != std::string::npos)
@@ -127,7 +104,7 @@ void ConfiguredTree::configure() {
   pruneOldest(entry_.parent_path(), treesKept);
   fs::remove_all(entry_ / "view");
   fs::remove_all(entry_ / "listings");
-  Workplace place(tree_, entry_ / "view");
+  Workplace place(tree_, entry_ / "view", architecture_);
   copyFile(resource("scan.config"), place.scratch() / "scan.config");
   const std::vector<std::vector<std::string>> steps = {
       {"KCONFIG_ALLCONFIG=" + (place.scratch() / "scan.config").string(), "allmodconfig"},
@@ -142,7 +119,15 @@ void ConfiguredTree::configure() {
   }
 }
 
-fs::path ConfiguredTree::list(const std::vector<fs::path>& folders) {
+std::vector<CompileJob> ConfiguredTree::list(const std::vector<fs::path>& folders) {
+  std::vector<CompileJob> jobs = readListing(listingOf(folders));
+  // Kbuild may have worked on a copy.
+  for (CompileJob& job : jobs)
+    job.directory = buildDirectory();
+  return jobs;
+}
+
+fs::path ConfiguredTree::listingOf(const std::vector<fs::path>& folders) {
   Fingerprint print;
   print.add(join(listingArguments(""), " "));
   for (const fs::path& folder : folders) {
@@ -162,7 +147,7 @@ fs::path ConfiguredTree::list(const std::vector<fs::path>& folders) {
     return listing;
 
   progress("asking Kbuild how the files are compiled");
-  Workplace place(tree_, entry_ / "view");
+  Workplace place(tree_, entry_ / "view", architecture_);
   fs::create_directories(place.scratch() / "listing");
   std::vector<std::string> arguments = listingArguments(place.scratch() / "listing");
   for (const fs::path& folder : folders)
@@ -170,7 +155,7 @@ fs::path ConfiguredTree::list(const std::vector<fs::path>& folders) {
   checkListing(replaceAll(place.make(arguments).output, "../", ""), tree_);
   fs::remove_all(listing);
   fs::create_directories(listing);
-  fs::copy(place.scratch() / "listing", listing);
+  fs::copy(place.scratch() / "listing", listing, fs::copy_options::recursive);
   writeFile(stamp, Fingerprint().addContents(listing).hex());
   writeFile(entry_ / "configured", configurationStamp());
   return listing;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/kernel/choice.h"
 #include "analyzer/kernel/sources/compile_job.h"
 
 #include <functional>
@@ -10,12 +11,13 @@ namespace lockgap::sources {
 using UseSources = std::function<void(const Sources&)>;
 using Paths = std::vector<std::filesystem::path>;
 
-void withKernelTree(const std::filesystem::path& tree, const Paths& paths, const UseSources& use);
+/// The tree is the choice's `source`.
+void withKernelTree(const KernelChoice& choice, const Paths& paths, const UseSources& use);
 
 /// All of its files if there are no paths.
 void withDatabase(const std::filesystem::path& database, const Paths& paths, const UseSources& use);
 
-void withModuleDirectory(const std::string& kernel, const std::filesystem::path& directory,
+void withModuleDirectory(const KernelChoice& choice, const std::filesystem::path& directory,
                          const UseSources& use);
 
 /// The arguments that `make C=1` gives to its checker.

@@ -14,7 +14,7 @@ std::vector<std::string> listingArguments(const fs::path& folder) {
   // is listed, and then does not compile.
   return {"--ignore-errors",
           "--keep-going",
-          "rule_cc_o_c=printf '%s\\0' $(c_flags) $< >" + folder.string() + "/$(subst /,+,$@)",
+          "rule_cc_o_c=mkdir -p " + folder.string() + "$(abspath $(@D)) && printf '%s\\0' $(CURDIR) $(c_flags) $< >" + folder.string() + "$(abspath $@)",
           "rule_as_o_S=",
           "rule_ld_multi_m=",
           "cmd_ar_builtin=",
@@ -37,10 +37,13 @@ void checkListing(const std::string& output, const fs::path& sources) {
                 excerpt(join(errors, "\n")));
 }
 
-std::vector<CompileJob> readListing(const fs::path& folder, const fs::path& directory) {
+std::vector<CompileJob> readListing(const fs::path& folder) {
   std::vector<CompileJob> jobs;
-  for (const fs::path& file : filesUnder(folder))
-    jobs.push_back(jobFrom(directory, split(readFile(file), std::string_view("\0", 1))));
+  for (const fs::path& file : filesUnder(folder)) {
+    const std::vector<std::string> words = split(readFile(file), std::string_view("\0", 1));
+    if (!words.empty())
+      jobs.push_back(jobFrom(words.front(), {std::next(words.begin()), words.end()}));
+  }
   return jobs;
 }
 

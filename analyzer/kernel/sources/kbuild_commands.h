@@ -12,8 +12,7 @@ std::vector<std::string> listingArguments(const std::filesystem::path& folder);
 /// It then lists only some of the files. `sources` is for the message.
 void checkListing(const std::string& output, const std::filesystem::path& sources);
 
-/// What it wrote there, having run in `directory`.
-std::vector<CompileJob> readListing(const std::filesystem::path& folder,
-                                    const std::filesystem::path& directory);
+/// What it wrote there.
+std::vector<CompileJob> readListing(const std::filesystem::path& folder);
 
 } // namespace lockgap::sources

@@ -3,9 +3,8 @@
 #include "analyzer/base/support/error.h"
 #include "analyzer/base/support/files.h"
 #include "analyzer/base/support/text.h"
-#include "analyzer/kernel/kernel.h"
+#include "analyzer/kernel/source_tree.h"
 #include "analyzer/kernel/sources/configured_tree.h"
-#include "analyzer/kernel/sources/kbuild_commands.h"
 
 #include <algorithm>
 #include <set>
@@ -15,34 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Such as 6.1.195, from the first lines of the top Makefile.
-std::string releaseOf(const fs::path& tree) {
-  std::vector<std::string> numbers;
-  for (const std::string& line : splitLines(readFile(tree / "Makefile", limits::source))) {
-    const std::vector<std::string> words = split(line, " \t=");
-    if (words.size() == 2 &&
-        (words[0] == "VERSION" || words[0] == "PATCHLEVEL" || words[0] == "SUBLEVEL"))
-      numbers.push_back(words[1]);
-  }
-  return join(numbers, ".");
-}
-
-fs::path checkedTree(const fs::path& tree) {
-  if (!fs::is_directory(tree))
-    throw Error("there is no folder " + tree.string(),
-                "Give --source a kernel tree. `lockgap fetch` gets Debian's and says where it is.");
-  for (const char* part : {"Makefile", "Kconfig", "include/linux/kconfig.h", "kernel/fork.c"}) {
-    if (!fs::exists(tree / part))
-      throw Error(tree.string() + " is no Linux source tree: it has no " + part,
-                  "Give --source the top of a kernel tree. For an out-of-tree module use "
-                  "--kernel K DIR.");
-  }
-  requireModelledRelease(releaseOf(tree));
-  return fs::canonical(tree);
-}
-
-std::vector<fs::path> wholeKernel(const fs::path& tree) {
-  std::vector<fs::path> paths = {"arch/x86", "block",    "crypto",   "drivers", "fs",
+std::vector<fs::path> wholeKernel(const fs::path& tree, const Architecture& architecture) {
+  std::vector<fs::path> paths = {architecture.folder, "block",    "crypto",   "drivers", "fs",
                                  "init",     "io_uring", "ipc",      "kernel",  "lib",
                                  "mm",       "net",      "security", "sound",   "virt"};
   std::erase_if(paths, [&](const fs::path& path) { return !fs::exists(tree / path); });
@@ -115,9 +88,10 @@ void addGuesses(Sources& sources, const Paths& paths) {
 
 } // namespace
 
-void withKernelTree(const fs::path& tree, const Paths& typed, const UseSources& use) {
+void withKernelTree(const KernelChoice& choice, const Paths& typed, const UseSources& use) {
   Sources sources;
-  sources.root = sources.kernelRoot = checkedTree(tree);
+  sources.root = sources.kernelRoot = checkedSourceTree(choice.source);
+  const Architecture& architecture = choice.architecture != nullptr ? *choice.architecture : architectureOfTree(sources.root);
   if (typed.empty())
     throw Error("--source needs the paths to scan",
                 "Add one or more, such as drivers/net/ethernet/intel.");
@@ -125,7 +99,7 @@ void withKernelTree(const fs::path& tree, const Paths& typed, const UseSources& 
   for (const fs::path& path : typed)
     paths.push_back(pathInTree(sources.root, path));
   if (std::ranges::count(paths, ".") != 0)
-    paths = wholeKernel(sources.root);
+    paths = wholeKernel(sources.root, architecture);
   for (const fs::path& path : paths) {
     if (std::ranges::none_of(filesUnder(sources.root / path),
                              [](const fs::path& file) { return file.extension() == ".c"; }))
@@ -133,9 +107,9 @@ void withKernelTree(const fs::path& tree, const Paths& typed, const UseSources& 
                   "Name a folder with a driver's sources, or one of its .c files.");
   }
 
-  ConfiguredTree configured(sources.root);
+  ConfiguredTree configured(sources.root, architecture);
   const auto listJobs = [&](const std::vector<fs::path>& folders) {
-    sources.jobs = readListing(configured.list(folders), configured.buildDirectory());
+    sources.jobs = configured.list(folders);
     nameJobs(sources);
   };
   listJobs(foldersToList(sources.root, paths));

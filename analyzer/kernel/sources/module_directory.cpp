@@ -11,13 +11,13 @@ namespace lockgap::sources {
 
 namespace fs = std::filesystem;
 
-void withModuleDirectory(const std::string& kernelName, const fs::path& directory,
+void withModuleDirectory(const KernelChoice& choice, const fs::path& directory,
                          const UseSources& use) {
   const bool hasOwnBuild = fs::is_directory(directory) && needsOwnBuild(directory);
   if (!hasOwnBuild && kbuildFileIn(directory).empty())
     throw Error(directory.string() + " is not a folder with a Kbuild file or a Makefile",
                 "Name a module's source folder. For part of a kernel tree use --source TREE PATH.");
-  const Kernel kernel = findKernel(kernelName);
+  const Kernel kernel = findKernel(choice);
   requireModelled(kernel);
   const TemporaryDirectory scratch;
   const fs::path listing = scratch.path() / "listing";
@@ -33,7 +33,7 @@ void withModuleDirectory(const std::string& kernelName, const fs::path& director
 
   Sources sources;
   sources.root = run.stage;
-  sources.jobs = readListing(listing, run.workingDirectory);
+  sources.jobs = readListing(listing);
   nameJobs(sources);
   // From 6.12 on, Kbuild adds this file of its own to every module.
   std::erase_if(sources.jobs,

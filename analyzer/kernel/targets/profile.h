@@ -16,6 +16,7 @@ struct Profile {
   std::vector<std::string> kconfig;
   std::string parameters;
   std::vector<std::string> stockModules;
+  std::vector<std::string> packages;
   std::vector<std::string> programs;
   std::vector<std::string> files;
   std::vector<std::string> qemu;

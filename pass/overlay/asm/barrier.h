@@ -2,6 +2,7 @@
 /*
  * On x86 most barriers compile to nothing. This overlay adds a call to an empty
  * function to each, which the table of kernel knowledge lists like any other.
+ * It only wraps: the barriers themselves stay those of the architecture.
  */
 #ifndef LOCKGAP_ASM_BARRIER_H
 #define LOCKGAP_ASM_BARRIER_H
@@ -23,25 +24,30 @@ static __always_inline void lockgap_note_acquire(const volatile void *location) 
 #define kcsan_rmb() lockgap_note_rmb()
 #define kcsan_mb() lockgap_note_mb()
 
-#undef __smp_store_release
-#define __smp_store_release(pointer, value)                                    \
+#define lockgap_store_release(pointer, value)                                  \
 	do {                                                                   \
 		__auto_type lockgap_to = (pointer);                            \
 		typeof(((void)0, *lockgap_to)) lockgap_stored = (value);       \
 		lockgap_note_release(lockgap_to);                              \
-		barrier();                                                     \
-		WRITE_ONCE(*lockgap_to, lockgap_stored);                       \
+		__smp_store_release(lockgap_to, lockgap_stored);               \
 	} while (0)
 
-#undef __smp_load_acquire
-#define __smp_load_acquire(pointer)                                            \
+#define lockgap_load_acquire(pointer)                                          \
 	({                                                                     \
 		__auto_type lockgap_from = (pointer);                          \
-		__auto_type lockgap_loaded = READ_ONCE(*lockgap_from);         \
-		barrier();                                                     \
+		__auto_type lockgap_loaded = __smp_load_acquire(lockgap_from); \
 		lockgap_note_acquire(lockgap_from);                            \
 		lockgap_loaded;                                                \
 	})
+
+#undef smp_store_release
+#undef smp_load_acquire
+#undef virt_store_release
+#undef virt_load_acquire
+#define smp_store_release(pointer, value) lockgap_store_release(pointer, value)
+#define smp_load_acquire(pointer) lockgap_load_acquire(pointer)
+#define virt_store_release(pointer, value) lockgap_store_release(pointer, value)
+#define virt_load_acquire(pointer) lockgap_load_acquire(pointer)
 
 #endif
 #endif

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Included after compiler_types.h. Only sparse sees __must_hold(), and it does not
- * compile the argument, so that has to stay text.
+ * compile the arguments, so those have to stay text.
  */
 #undef __must_hold
-#define __must_hold(lock) __attribute__((annotate("lockgap.must_hold:" #lock)))
+#undef __must_hold_shared
+#define __must_hold(...) __attribute__((annotate("lockgap.must_hold:" #__VA_ARGS__)))
+#define __must_hold_shared __must_hold

@@ -21,8 +21,8 @@ Shard gather(const Request& request, std::optional<ShardChoice> part,
              std::vector<std::string>& notes) {
   if (request.merges) {
     Shard whole = mergeShards(request.paths, notes);
-    if (!request.tree.empty())
-      whole.root = request.tree;
+    if (!request.kernel.source.empty())
+      whole.root = request.kernel.source;
     return whole;
   }
   const InterruptScope scope;
@@ -34,8 +34,8 @@ Shard gather(const Request& request, std::optional<ShardChoice> part,
   };
   if (!request.checkerArguments.empty()) {
     sources::withCheckerArguments(request.checkerArguments, use);
-  } else if (!request.tree.empty()) {
-    sources::withKernelTree(request.tree, request.paths, use);
+  } else if (!request.kernel.source.empty()) {
+    sources::withKernelTree(request.kernel, request.paths, use);
   } else if (!request.database.empty()) {
     sources::withDatabase(request.database, request.paths, use);
   } else if (request.paths.size() == 1) {
@@ -103,14 +103,14 @@ template <typename Analyse> Report reportOn(const Request& request, Analyse anal
 
 } // namespace
 
-Request requestFor(const Target& target, const std::string& kernel) {
+Request requestFor(const Target& target, const Kernel& kernel) {
   if (!target.directory.empty())
-    return {.paths = {target.directory}, .kernel = kernel};
-  Request request{.tree = kernelSource(findKernel(kernel))};
+    return {.paths = {target.directory}, .kernel = {kernel.buildTree}};
+  Request request{.kernel = {.architecture = &kernel.architecture(), .source = kernelSource(kernel)}};
   for (const std::string& pattern : target.profile.sources) {
-    for (const fs::path& match : matchingPaths(request.tree, pattern)) {
+    for (const fs::path& match : matchingPaths(request.kernel.source, pattern)) {
       if (match.extension() == ".c" || is_directory(match))
-        request.paths.push_back(match.lexically_relative(request.tree));
+        request.paths.push_back(match.lexically_relative(request.kernel.source));
     }
   }
   return request;

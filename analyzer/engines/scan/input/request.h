@@ -2,7 +2,7 @@
 
 #include "analyzer/engines/scan/input/shard.h"
 #include "analyzer/engines/scan/scan.h"
-#include "analyzer/kernel/kernel.h"
+#include "analyzer/kernel/choice.h"
 #include "analyzer/kernel/targets/target.h"
 
 /// From what the user asks to have scanned to a report: all of `scan` that touches files.
@@ -10,9 +10,9 @@ namespace lockgap::scan {
 
 struct Request {
   std::vector<std::filesystem::path> paths;
-  std::filesystem::path tree;
   std::filesystem::path database;
-  std::string kernel = defaultKernel;
+  /// Its `source` is the tree to scan, if any.
+  KernelChoice kernel;
   /// The user's folder of rules, if any.
   std::filesystem::path knowledge;
   /// What `make C=1` passed, if it was the caller.
@@ -25,7 +25,7 @@ struct Request {
 };
 
 /// The sources that `run` builds for this target.
-Request requestFor(const Target& target, const std::string& kernel);
+Request requestFor(const Target& target, const Kernel& kernel);
 
 Report reportViolations(const Request& request);
 Report reportRules(const Request& request);

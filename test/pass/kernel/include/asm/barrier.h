@@ -1,5 +1,7 @@
 #define barrier() asm volatile("" ::: "memory")
 #define smp_wmb() do { kcsan_wmb(); barrier(); } while (0)
 #define smp_rmb() do { kcsan_rmb(); barrier(); } while (0)
+#define __smp_store_release(pointer, value) do { barrier(); WRITE_ONCE(*(pointer), value); } while (0)
+#define __smp_load_acquire(pointer) ({ __auto_type read = READ_ONCE(*(pointer)); barrier(); read; })
 #define smp_store_release(pointer, value) __smp_store_release(pointer, value)
 #define smp_load_acquire(pointer) __smp_load_acquire(pointer)

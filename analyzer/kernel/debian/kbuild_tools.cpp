@@ -1,0 +1,45 @@
+#include "analyzer/kernel/debian/kbuild_tools.h"
+
+#include "analyzer/base/support/files.h"
+#include "analyzer/kernel/debian/elf_needs.h"
+
+#include <fmt/core.h>
+
+namespace lockgap {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Puts a script in the program's place, which starts it with the loader and the libraries of
+/// `root`. That may move.
+void startThroughLoader(const fs::path& program, const fs::path& loader, const fs::path& root) {
+  fs::rename(program, program.string() + ".program");
+  writeFile(program, fmt::format(R"(#!/bin/sh
+self=$(readlink -f "$0")
+root=${{self%/*}}/{}
+exec "$root{}" --library-path "$root/usr/lib/{}" --argv0 "$0" "$self.program" "$@"
+)",
+                                 root.lexically_relative(program.parent_path()).string(),
+                                 loader.string(), hostArchitecture().triplet));
+  fs::permissions(program, fs::status(program.string() + ".program").permissions());
+}
+
+} // namespace
+
+void unpackKbuildTools(const Archive& archive, const std::string& package, const fs::path& root) {
+  const DebianPackage tools = archive.require(package);
+  archive.unpack({tools}, root);
+  if (archive.release() == hostRelease())
+    return;
+  std::vector<std::string> libraries = tools.dependencies;
+  std::erase_if(libraries,
+                [](const std::string& name) { return name.find("lib") == std::string::npos; });
+  archive.unpackWithDependencies(libraries, root);
+  for (const fs::path& file : filesUnder(root / "usr/lib" / package)) {
+    if (const std::string loader = elfNeeds(readFile(file)).loader;
+        !loader.empty() && !fs::is_symlink(file))
+      startThroughLoader(file, loader, root);
+  }
+}
+
+} // namespace lockgap
