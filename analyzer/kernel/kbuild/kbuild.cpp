@@ -142,7 +142,8 @@ std::vector<std::string> diagnostics(const std::string& output, const fs::path& 
   std::vector<std::string> lines = splitLines(replaceAll(output, stage.native(), root.native()));
   std::erase_if(lines, [](const std::string& line) {
     return line.starts_with("warning: the compiler differs") ||
-           line.starts_with("  The kernel was built by:") || line.starts_with("  You are using:") ||
+           line.starts_with("warning: pahole version differs") ||
+           line.starts_with("  The kernel was built ") || line.starts_with("  You are using:") ||
            (line.starts_with("make") && line.find("] Error ") != std::string::npos) ||
            line.ends_with("Waiting for unfinished jobs....");
   });

@@ -2,6 +2,7 @@
 # check.sh LOCKGAP MODULE KERNEL [FOLDER]
 # Runs one module of twins and compares the report with the names in its source (see harness.h),
 # then with the module's checks.sh. FOLDER keeps the run; if it already holds one, that is analysed.
+# KERNEL may end in -arm64, for that architecture.
 # A devices.toml in the module's folder lends it devices, and $TWINS_KNOWLEDGE other rules.
 # With $TWINS_ON_DEFAULTS the runtime has its own default parameters, and only misses count.
 set -eu
@@ -9,7 +10,8 @@ export LC_ALL=C
 
 lockgap=$1
 module=$(realpath "$(dirname "$0")/$2")
-kernel=$3
+kernel=${3%-arm64} arch=x86_64
+[ "$kernel" = "$3" ] || arch=arm64
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 run=${4:-$scratch/run}
@@ -82,7 +84,7 @@ hidden_as() {
 if [ -e "$run/lockgap.log" ]; then
 	report default analyze "$run/lockgap.log"
 else
-	set -- run "$module" --kernel "$kernel" --duration 10 -o "$run"
+	set -- run "$module" --kernel "$kernel" --arch $arch --duration 10 -o "$run"
 	[ ! -e "$module/workload.sh" ] || set -- "$@" --workload "$module/workload.sh"
 	[ ! -e "$module/devices.toml" ] || set -- "$@" --profile "$module/devices.toml"
 	[ -z "${TWINS_KNOWLEDGE:-}" ] || set -- "$@" --knowledge "$TWINS_KNOWLEDGE"
@@ -91,9 +93,20 @@ else
 fi
 report all analyze --all "$run/lockgap.log"
 
-for kind in racy safe hidden; do
-	declared $kind >"$scratch/$kind.names"
-done
+# With PREEMPT_RT, what would run in a hard interrupt mostly runs in a thread or a softirq.
+# shellcheck disable=SC2034 # for checks.sh
+case $kernel in
+*-rt)
+	declared '(racy|safe_unless_rt)' >"$scratch/racy.names"
+	hrtimer_context=softirq
+	;;
+*)
+	declared racy >"$scratch/racy.names"
+	hrtimer_context=hardirq
+	;;
+esac
+declared safe | comm -23 - "$scratch/racy.names" >"$scratch/safe.names"
+declared hidden >"$scratch/hidden.names"
 for view in default all; do
 	reported $view >"$scratch/$view.names"
 done

@@ -8,6 +8,7 @@
  *   safe*    is free of races, and must not be called one, even with --all
  *   hidden*  must be reported only with --all
  *
+ * One called safe_unless_rt* is racy with PREEMPT_RT.
  * Any other member must stay out of the default view. One side of a racy or safe member holds a
  * lock even where it is of no use, because races with no lock at all are hidden anyway.
  */
@@ -21,7 +22,8 @@
 #include <linux/rwsem.h>
 #include <linux/slab.h>
 #include <linux/spinlock.h>
-#include <linux/version.h>
+
+#include "kernels.h"
 
 struct twin {
 	const char *name;
@@ -84,6 +86,9 @@ void twin_init_rwsem(void *lock, struct lock_class_key *class);
 
 /* Runs the next statement under the spinlock called lock, in any context. */
 #define locked(state) scoped_guard(spinlock_irqsave, &(state)->lock)
+
+/* The same for a raw spinlock, which keeps interrupts off with PREEMPT_RT too. */
+#define raw_locked(state) scoped_guard(raw_spinlock_irqsave, &(state)->lock)
 
 #define write_both_locked(state) do {	\
 	locked(state) {			\

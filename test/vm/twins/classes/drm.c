@@ -54,7 +54,7 @@ static void display_destroy_state(struct drm_crtc *crtc, struct drm_crtc_state *
 	kfree(state_of(state));
 }
 
-static int display_check(struct drm_crtc *crtc, struct drm_atomic_state *update)
+static int display_check(struct drm_crtc *crtc, struct drm_update *update)
 {
 	struct display *s = display_of(crtc);
 
@@ -65,7 +65,7 @@ static int display_check(struct drm_crtc *crtc, struct drm_atomic_state *update)
 	return 0;
 }
 
-static void display_flush(struct drm_crtc *crtc, struct drm_atomic_state *update)
+static void display_flush(struct drm_crtc *crtc, struct drm_update *update)
 {
 	struct display_state *state = state_of(drm_atomic_get_new_crtc_state(update, crtc));
 	struct display *s = display_of(crtc);
@@ -151,7 +151,7 @@ static int display_setup(struct display *s)
 /* It takes only the CRTC's lock, so it never has to back off. */
 static void commit_update(struct display *s)
 {
-	struct drm_atomic_state *update = drm_atomic_state_alloc(s->drm);
+	struct drm_update *update = drm_atomic_commit_alloc(s->drm);
 	struct drm_modeset_acquire_ctx locks;
 
 	if (!update)
@@ -160,7 +160,7 @@ static void commit_update(struct display *s)
 	update->acquire_ctx = &locks;
 	if (!IS_ERR(drm_atomic_get_crtc_state(update, &s->crtc)))
 		drm_atomic_nonblocking_commit(update);
-	drm_atomic_state_put(update);
+	drm_atomic_commit_put(update);
 	drm_modeset_drop_locks(&locks);
 	drm_modeset_acquire_fini(&locks);
 }

@@ -93,7 +93,7 @@ static int connect_phy(struct mac *s)
 static int mac_setup(struct mac *s)
 {
 	/* With no owner, so that the connected PHY cannot hold off the unloading. */
-	int error = phy_driver_register(&flapping_driver, NULL);
+	int error = phy_drivers_register(&flapping_driver, 1, NULL);
 
 	if (error)
 		return error;
@@ -107,7 +107,7 @@ static int mac_setup(struct mac *s)
 	}
 	parent_remove(&s->parent);
 remove_driver:
-	phy_driver_unregister(&flapping_driver);
+	phy_drivers_unregister(&flapping_driver, 1);
 	return error;
 }
 
@@ -115,7 +115,7 @@ static void mac_teardown(struct mac *s)
 {
 	phy_disconnect(s->phy);
 	parent_remove(&s->parent);
-	phy_driver_unregister(&flapping_driver);
+	phy_drivers_unregister(&flapping_driver, 1);
 }
 
 static void take_phy_locks(struct mac *s)

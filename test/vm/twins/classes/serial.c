@@ -23,7 +23,7 @@ static void line_start_tx(struct uart_port *port)
 {
 	uart_of(port)->racy_after_unlock++;
 	uart_of(port)->safe_under_port_lock++;
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 10, 0)
+#if SINCE(6, 10)
 	kfifo_reset_out(&port->state->port.xmit_fifo);
 #else
 	uart_circ_clear(&port->state->xmit);

@@ -46,7 +46,7 @@ static void board_remove(struct platform_device *pdev)
 
 static struct platform_driver board_driver = {
 	.probe = board_probe,
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 11, 0)
+#if SINCE(6, 11)
 	.remove = board_remove,
 #else
 	.remove_new = board_remove,

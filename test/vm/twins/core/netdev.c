@@ -196,7 +196,7 @@ static int lockless_setup(struct lockless_nic *s)
 	s->dev->ml_priv = s;
 	s->dev->netdev_ops = &lockless_ops;
 	s->dev->priv_flags |= IFF_NO_QUEUE;
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+#if SINCE(6, 12)
 	s->dev->lltx = true;
 #else
 	s->dev->features |= NETIF_F_LLTX;
@@ -219,7 +219,66 @@ static void lockless_teardown(struct lockless_nic *s)
 	free_netdev(s->dev);
 }
 
+/* It asks for its operations to run under the device's own lock. Older kernels have only rtnl. */
+struct self_locked_nic {
+	spinlock_t lock;
+	struct net_device *dev;
+	int racy, safe;
+};
+
+static u32 self_locked_get_link(struct net_device *dev)
+{
+	struct self_locked_nic *s = dev->ml_priv;
+
+	s->racy++;
+	return s->safe++ >= 0;
+}
+
+static int self_locked_change_mtu(struct net_device *dev, int mtu)
+{
+	self_locked_get_link(dev);
+	WRITE_ONCE(dev->mtu, mtu);
+	return 0;
+}
+
+static const struct net_device_ops self_locked_ops = { .ndo_change_mtu = self_locked_change_mtu };
+static const struct ethtool_ops self_locked_ethtool_ops = { .get_link = self_locked_get_link };
+
+static int self_locked_setup(struct self_locked_nic *s)
+{
+	int error;
+
+	s->dev = alloc_netdev(0, "twin2", NET_NAME_PREDICTABLE, ether_setup);
+	if (!s->dev)
+		return -ENOMEM;
+	s->dev->ml_priv = s;
+	s->dev->netdev_ops = &self_locked_ops;
+	s->dev->ethtool_ops = &self_locked_ethtool_ops;
+#if SINCE(6, 15)
+	s->dev->request_ops_lock = true;
+#endif
+	error = register_netdev(s->dev);
+	if (error)
+		free_netdev(s->dev);
+	return error;
+}
+
+static void take_device_lock(struct self_locked_nic *s)
+{
+	netdev_lock(s->dev);
+	s->safe++;
+	netdev_unlock(s->dev);
+	s->racy++;
+}
+
+static void self_locked_teardown(struct self_locked_nic *s)
+{
+	unregister_netdev(s->dev);
+	free_netdev(s->dev);
+}
+
 const struct twin netdev_twins[] = {
+	TWIN(self_locked_nic, self_locked_setup, take_device_lock, NULL, self_locked_teardown),
 	TWIN(lockless_nic, lockless_setup, send_lockless, send_lockless, lockless_teardown),
 	RARE_TWIN(nic, nic_setup, use_nic, take_core_locks, nic_teardown),
 	{}

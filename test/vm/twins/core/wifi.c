@@ -34,7 +34,7 @@ static int radio_start(struct ieee80211_hw *hw)
 	return 0;
 }
 
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 11, 0)
+#if SINCE(6, 11)
 static void radio_stop(struct ieee80211_hw *hw, bool suspend)
 #else
 static void radio_stop(struct ieee80211_hw *hw)
@@ -58,7 +58,11 @@ static void radio_remove_interface(struct ieee80211_hw *hw, struct ieee80211_vif
 {
 }
 
+#if SINCE(6, 17)
+static int radio_config(struct ieee80211_hw *hw, int radio, u32 changed)
+#else
 static int radio_config(struct ieee80211_hw *hw, u32 changed)
+#endif
 {
 	return 0;
 }
@@ -77,7 +81,7 @@ static const struct ieee80211_ops radio_ops = {
 	.remove_interface = radio_remove_interface,
 	.config = radio_config,
 	.configure_filter = radio_configure_filter,
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 9, 0)
+#if SINCE(6, 9)
 	.wake_tx_queue = ieee80211_handle_wake_tx_queue,
 	.add_chanctx = ieee80211_emulate_add_chanctx,
 	.remove_chanctx = ieee80211_emulate_remove_chanctx,

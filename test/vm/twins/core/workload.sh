@@ -20,9 +20,11 @@ read_files() {
 }
 
 reconfigure() {
-	echo 1400 >/sys/class/net/twin0/mtu
-	echo 1500 >/sys/class/net/twin0/mtu
-	ethtool twin0 >/dev/null
+	for interface in twin0 twin2; do
+		echo 1400 >/sys/class/net/$interface/mtu
+		echo 1500 >/sys/class/net/$interface/mtu
+		ethtool $interface >/dev/null
+	done
 	echo twin_board >$driver/unbind
 	echo twin_board >$driver/bind
 	ip link set wlan0 up
@@ -43,6 +45,7 @@ get_control() {
 
 ip link set twin0 up
 ip link set twin1 up
+ip link set twin2 address 02:00:00:00:00:02 up
 repeat 0.2 read_files &
 repeat 1 reconfigure &
 repeat 0.5 play &

@@ -199,7 +199,7 @@ static void rwlock_each_form(struct rwlock_forms *s)
 		  read_unlock_irqrestore(lock, flags));
 	read_form(s, read_bh, read_lock_bh(lock), read_unlock_bh(lock));
 	read_form_if(s, read_try, read_trylock(lock), read_unlock(lock));
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 8, 0)
+#if SINCE(6, 8)
 	scoped_guard(read_lock, lock)
 		consume(s->safe_scoped);
 #endif

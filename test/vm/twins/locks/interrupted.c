@@ -28,7 +28,7 @@ struct soft_interrupted {
 
 static void interrupting_timer(struct timer_list *timer)
 {
-	struct soft_interrupted *s = from_timer(s, timer, timer);
+	struct soft_interrupted *s = container_of(timer, struct soft_interrupted, timer);
 
 	s->racy++;
 	locked(s)
@@ -56,11 +56,11 @@ static void await_timer(struct soft_interrupted *s)
 
 static void soft_teardown(struct soft_interrupted *s)
 {
-	del_timer_sync(&s->timer);
+	timer_delete_sync(&s->timer);
 }
 
 struct hard_interrupted {
-	spinlock_t lock;
+	raw_spinlock_t lock;
 	spinlock_t task_lock;
 	struct hrtimer timer;
 	atomic_t fired;
@@ -72,7 +72,7 @@ static enum hrtimer_restart interrupting_hrtimer(struct hrtimer *timer)
 	struct hard_interrupted *s = container_of(timer, struct hard_interrupted, timer);
 
 	s->racy++;
-	locked(s)
+	raw_locked(s)
 		s->safe++;
 	atomic_set(&s->fired, 1);
 	return HRTIMER_NORESTART;
@@ -81,8 +81,8 @@ static enum hrtimer_restart interrupting_hrtimer(struct hrtimer *timer)
 static int hard_setup(struct hard_interrupted *s)
 {
 	spin_lock_init(&s->task_lock);
-	hrtimer_init(&s->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
-	s->timer.function = interrupting_hrtimer;
+	hrtimer_setup(&s->timer, interrupting_hrtimer, CLOCK_MONOTONIC,
+		      HRTIMER_MODE_REL_PINNED_HARD);
 	return 0;
 }
 
@@ -91,7 +91,7 @@ static void await_hrtimer(struct hard_interrupted *s)
 	spin_lock(&s->task_lock);
 	hrtimer_start(&s->timer, 300 * NSEC_PER_USEC, HRTIMER_MODE_REL_PINNED_HARD);
 	s->racy++;
-	locked(s)
+	raw_locked(s)
 		s->safe++;
 	spin_until(&s->fired);
 	spin_unlock(&s->task_lock);

@@ -141,7 +141,7 @@ static int create_line(struct irq_line *line)
 		return line->irq;
 	irq_set_chip_and_handler(line->irq, &dummy_irq_chip, handle_simple_irq);
 	irq_clear_status_flags(line->irq, IRQ_NOREQUEST);
-	init_irq_work(&line->raise, deliver_irq);
+	line->raise = IRQ_WORK_INIT_HARD(deliver_irq);
 	return 0;
 }
 
@@ -245,7 +245,7 @@ static void disabled_irq_teardown(struct disabled_irq *s)
 
 /* Two lines, each with a hard handler and a thread. Only the second is masked while its thread runs. */
 struct threaded_irq {
-	spinlock_t lock;
+	raw_spinlock_t lock;
 	struct irq_line line, oneshot_line;
 	int racy, safe;
 };
@@ -254,7 +254,7 @@ static irqreturn_t hard_part(int irq, void *data)
 {
 	struct threaded_irq *s = data;
 
-	locked(s) {
+	raw_locked(s) {
 		if (irq == s->line.irq)
 			s->racy++;
 		else
@@ -382,7 +382,7 @@ static void draining_teardown(struct draining_irq *s)
 }
 
 struct cross_call {
-	spinlock_t lock;
+	raw_spinlock_t lock;
 	int racy, safe;
 };
 
@@ -390,7 +390,7 @@ static void awaited_call(void *data)
 {
 	struct cross_call *s = data;
 
-	locked(s)
+	raw_locked(s)
 		s->safe++;
 }
 
@@ -398,7 +398,7 @@ static void unawaited_call(void *data)
 {
 	struct cross_call *s = data;
 
-	locked(s)
+	raw_locked(s)
 		s->racy++;
 }
 

@@ -77,7 +77,7 @@ struct timed_out {
 
 static void finish_late(struct timer_list *timer)
 {
-	struct timed_out *s = from_timer(s, timer, device);
+	struct timed_out *s = container_of(timer, struct timed_out, device);
 
 	write_both_locked(s);
 	complete(&s->done);
@@ -102,7 +102,7 @@ static void wait_impatiently(struct timed_out *s)
 
 static void timed_out_teardown(struct timed_out *s)
 {
-	del_timer_sync(&s->device);
+	timer_delete_sync(&s->device);
 }
 
 struct waited_for {

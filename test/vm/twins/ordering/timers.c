@@ -13,7 +13,7 @@ struct stopped_timer {
 
 static void periodic_timer(struct timer_list *timer)
 {
-	struct stopped_timer *s = from_timer(s, timer, timer);
+	struct stopped_timer *s = container_of(timer, struct stopped_timer, timer);
 
 	write_both_locked(s);
 	mod_timer(timer, jiffies + HZ / 25);
@@ -30,9 +30,9 @@ static void delete_then_wait(struct stopped_timer *s)
 	s->safe++;
 	mod_timer(&s->timer, jiffies + 1);
 	msleep(70);
-	del_timer(&s->timer);
+	timer_delete(&s->timer);
 	s->racy++;
-	del_timer_sync(&s->timer);
+	timer_delete_sync(&s->timer);
 	s->safe++;
 }
 
@@ -53,8 +53,7 @@ static enum hrtimer_restart periodic_hrtimer(struct hrtimer *timer)
 
 static int stopped_hrtimer_setup(struct stopped_hrtimer *s)
 {
-	hrtimer_init(&s->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
-	s->timer.function = periodic_hrtimer;
+	hrtimer_setup(&s->timer, periodic_hrtimer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
 	return 0;
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
 /* Data that belongs to a CPU is safe only from that CPU, and only while nothing can cut in. */
 #include <linux/irq_work.h>
+#include <linux/local_lock.h>
 #include <linux/percpu.h>
 #include <linux/sched.h>
 #include <linux/smp.h>
@@ -24,7 +25,7 @@ struct cpu_counts {
 };
 
 struct per_cpu_user {
-	spinlock_t lock;
+	raw_spinlock_t lock;
 	struct cpu_counts __percpu *counts;
 };
 
@@ -51,7 +52,7 @@ static void sum_all_cpus(struct per_cpu_user *s)
 	unsigned int cpu;
 
 	move_to_next_cpu();
-	locked(s) {
+	raw_locked(s) {
 		this_cpu_ptr(s->counts)->safe_local++;
 		this_cpu_inc(s->counts->safe_this_cpu);
 		for_each_online_cpu(cpu)
@@ -69,7 +70,7 @@ struct cpu_slot {
 };
 
 struct slot_array {
-	spinlock_t lock;
+	raw_spinlock_t lock;
 	struct cpu_slot *slots;
 };
 
@@ -82,7 +83,7 @@ static int slot_array_setup(struct slot_array *s)
 static void use_own_slot(struct slot_array *s)
 {
 	move_to_next_cpu();
-	locked(s) {
+	raw_locked(s) {
 		struct cpu_slot *slot = &s->slots[smp_processor_id()];
 
 		slot->racy_wrong_slot++;
@@ -113,7 +114,7 @@ struct cpu_events {
 static DEFINE_PER_CPU(struct cpu_events, cpu_events);
 
 struct interrupted_cpu {
-	spinlock_t lock;
+	raw_spinlock_t lock;
 	struct irq_work interrupt;
 };
 
@@ -122,7 +123,7 @@ static void count_in_interrupt(struct irq_work *work)
 	struct interrupted_cpu *s = container_of(work, struct interrupted_cpu, interrupt);
 	struct cpu_events *events = this_cpu_ptr(&cpu_events);
 
-	locked(s) {
+	raw_locked(s) {
 		events->racy++;
 		events->safe++;
 	}
@@ -130,7 +131,7 @@ static void count_in_interrupt(struct irq_work *work)
 
 static int interrupted_setup(struct interrupted_cpu *s)
 {
-	init_irq_work(&s->interrupt, count_in_interrupt);
+	s->interrupt = IRQ_WORK_INIT_HARD(count_in_interrupt);
 	return 0;
 }
 
@@ -156,10 +157,43 @@ static void interrupted_teardown(struct interrupted_cpu *s)
 	irq_work_sync(&s->interrupt);
 }
 
+/* With PREEMPT_RT a spinlock leaves preemption on, and only a local lock guards a CPU's data. */
+struct cpu_cache {
+	local_lock_t local;
+	int safe_unless_rt, safe_under_local_lock;
+};
+
+static DEFINE_PER_CPU(struct cpu_cache, cpu_caches) = { .local = INIT_LOCAL_LOCK(local) };
+
+struct cache_user {
+	spinlock_t lock;
+};
+
+static void cache_under_local_lock(struct cache_user *s)
+{
+	move_to_next_cpu();
+	local_lock(&cpu_caches.local);
+	this_cpu_ptr(&cpu_caches)->safe_unless_rt++;
+	this_cpu_ptr(&cpu_caches)->safe_under_local_lock++;
+	local_unlock(&cpu_caches.local);
+}
+
+static void cache_under_spinlock(struct cache_user *s)
+{
+	move_to_next_cpu();
+	locked(s) {
+		this_cpu_ptr(&cpu_caches)->safe_unless_rt++;
+		local_lock(&cpu_caches.local);
+		this_cpu_ptr(&cpu_caches)->safe_under_local_lock++;
+		local_unlock(&cpu_caches.local);
+	}
+}
+
 const struct twin per_cpu_twins[] = {
 	RARE_TWIN(per_cpu_user, per_cpu_setup, count_locally, sum_all_cpus, per_cpu_teardown),
 	TWIN(slot_array, slot_array_setup, use_own_slot, use_slots_carelessly, slot_array_teardown),
 	TWIN(interrupted_cpu, interrupted_setup, raise_interrupt, count_in_task,
 	     interrupted_teardown),
+	TWIN(cache_user, NULL, cache_under_local_lock, cache_under_spinlock, NULL),
 	{}
 };

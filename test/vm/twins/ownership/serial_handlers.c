@@ -37,7 +37,7 @@ static void channel_work(struct work_struct *work)
 
 static void channel_timer(struct timer_list *timer)
 {
-	struct channel *channel = from_timer(channel, timer, timer);
+	struct channel *channel = container_of(timer, struct channel, timer);
 	struct two_channels *s = channel->device;
 
 	write_with_and_without_lock(s, channel->safe_in_timer);
@@ -87,7 +87,7 @@ static void channels_teardown(struct two_channels *s)
 
 	for_each_channel(channel, s) {
 		cancel_work_sync(&channel->work);
-		del_timer_sync(&channel->timer);
+		timer_delete_sync(&channel->timer);
 		tasklet_kill(&channel->tasklet);
 	}
 }

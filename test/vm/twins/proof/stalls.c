@@ -191,10 +191,8 @@ static long start_here(void *timer)
 
 static int timer_pair_setup(struct timer_pair *s)
 {
-	hrtimer_init(&s->locking, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED);
-	hrtimer_init(&s->bare, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED);
-	s->locking.function = tick_locking;
-	s->bare.function = tick_bare;
+	hrtimer_setup(&s->locking, tick_locking, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED);
+	hrtimer_setup(&s->bare, tick_bare, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED);
 	work_on_cpu(cpumask_first(cpu_online_mask), start_here, &s->locking);
 	work_on_cpu(cpumask_last(cpu_online_mask), start_here, &s->bare);
 	return 0;

@@ -68,11 +68,11 @@ static int disk_setup(struct disk *s)
 	s->tags.queue_depth = 1;
 	s->tags.numa_node = NUMA_NO_NODE;
 	s->tags.cmd_size = sizeof(struct disk_command);
-	s->tags.flags = BLK_MQ_F_NO_SCHED;
+	s->tags.flags = BLK_MQ_F_NO_SCHED_BY_DEFAULT;
 	error = blk_mq_alloc_tag_set(&s->tags);
 	if (error)
 		return error;
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 9, 0)
+#if SINCE(6, 9)
 	s->gendisk = blk_mq_alloc_disk(&s->tags, NULL, s);
 #else
 	s->gendisk = blk_mq_alloc_disk(&s->tags, s);
@@ -122,10 +122,10 @@ static void execute_request(struct disk *s)
 
 static void freeze_disk(struct disk *s)
 {
-	blk_mq_freeze_queue(s->gendisk->queue);
+	blk_mq_freeze_queue_nomemsave(s->gendisk->queue);
 	locked(s)
 		s->safe_while_frozen++;
-	blk_mq_unfreeze_queue(s->gendisk->queue);
+	blk_mq_unfreeze_queue_nomemrestore(s->gendisk->queue);
 	locked(s)
 		s->racy_after_unfreeze++;
 }

@@ -20,7 +20,11 @@ struct hba_command {
 	int racy_after_done, safe_while_owned;
 };
 
+#if SINCE(7, 0)
+static enum scsi_qc_status hba_queue_command(struct Scsi_Host *host, struct scsi_cmnd *command)
+#else
 static int hba_queue_command(struct Scsi_Host *host, struct scsi_cmnd *command)
+#endif
 {
 	struct hba *s = *(struct hba **)shost_priv(host);
 	struct hba_command *own = scsi_cmd_priv(command);
