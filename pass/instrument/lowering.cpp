@@ -150,8 +150,9 @@ private:
                                         Function::InternalLinkage, 0, "__lockgap_model", &module_);
     model->addFnAttr(Attribute::NoUnwind);
     model->addFnAttr(Attribute::NoRedZone);
-    // The kernel's mitigations and padding are attributes of each function.
+    // The kernel's mitigations, padding and alignment are attributes of each function.
     if (example_ != nullptr) {
+      model->setAlignment(example_->getAlign());
       for (const Attribute attribute : example_->getAttributes().getFnAttrs()) {
         if (attribute.isStringAttribute())
           model->addFnAttr(attribute);
