@@ -357,6 +357,8 @@ enum lockgap_candidate_flag {
 	LOCKGAP_CANDIDATE_ON_ONE_CPU = 1 << 1,	/* where neither could have cut into the other */
 	LOCKGAP_CANDIDATE_ON_ODD_CPU = 1 << 2,	/* tells apart such candidates on two CPUs */
 	LOCKGAP_CANDIDATE_INCIDENTAL = 1 << 3,	/* both held a lock that no rule promises */
+	/* On one CPU, of a kernel that does not say whether a task has turned preemption off. */
+	LOCKGAP_CANDIDATE_MAY_MIGRATE = 1 << 4,
 };
 
 #endif

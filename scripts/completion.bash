@@ -11,8 +11,8 @@ _lockgap() {
 	elif [[ $word == -* ]]; then
 		choices=$("$program" "$command" --help 2>/dev/null | grep -oE '^  -[^ ]+' | tr , ' ')
 	elif [[ $previous == --kernel ]]; then
-		choices="6.1 6.12 host"
-	elif [[ $previous == --format || $previous == --model || $previous == --fail-on ]]; then
+		choices="6.1 6.12 6.12-rt latest latest-rt host"
+	elif [[ $previous =~ ^--(format|model|fail-on|arch)$ ]]; then
 		choices=$("$program" "$command" --help 2>/dev/null |
 			sed -n "s/^  $previous \([^ ]*\).*/\1/p" | tr '|' ' ')
 	elif [[ $previous == --profile || $previous =~ ^(run|check|build)$ ]]; then

@@ -22,6 +22,8 @@ fs::path installedImage(const fs::path& root, const fs::path& modules, const std
 }
 
 Kernel stockKernel(const StockName& name, const Architecture& architecture) {
+  if (name.series)
+    requireModelledRelease(name.series->text());
   const StockKernel stock = fetchStockKernel(name, architecture);
   Kernel kernel = kernelBuiltIn(stock.root / "usr/src" / ("linux-headers-" + stock.release));
   kernel.release = stock.release;

@@ -43,14 +43,17 @@ std::optional<AssemblyAccess> accessOnArm64(const CallInst& call) {
                           .updates = true,
                           .isAtomic = true,
                           .orders = !function.getReturnType()->isVoidTy()};
-  if (hasAny(text, {"stlr", "ldar", "ldapr"}))
-    return AssemblyAccess{.writes = text.contains("stlr"), .isAtomic = true};
+  if (text.contains("stlr"))
+    return AssemblyAccess{
+        .stored = call.getArgOperand(call.arg_size() - 1), .writes = true, .isAtomic = true};
+  if (hasAny(text, {"ldar", "ldapr"}))
+    return AssemblyAccess{.isAtomic = true};
   return std::nullopt;
 }
 
 } // namespace
 
-std::optional<AssemblyAccess> accessOfAssembly(CallInst& call) {
+std::optional<AssemblyAccess> accessOfAssembly(const CallInst& call) {
   std::optional<AssemblyAccess> access = Triple(call.getModule()->getTargetTriple()).isAArch64()
                                              ? accessOnArm64(call)
                                              : accessOnX86(call);

@@ -11,6 +11,8 @@ namespace lockgap::pass {
 struct AssemblyAccess {
   llvm::Value* pointer = nullptr;
   llvm::Type* type = nullptr;
+  /// What a store-release stores, else null.
+  llvm::Value* stored = nullptr;
   bool writes = false;
   /// Its new value depends on the old one.
   bool updates = false;
@@ -19,7 +21,7 @@ struct AssemblyAccess {
   bool orders = false;
 };
 
-std::optional<AssemblyAccess> accessOfAssembly(llvm::CallInst& call);
+std::optional<AssemblyAccess> accessOfAssembly(const llvm::CallInst& call);
 
 /// Whether it finds where this CPU's variables are, in a register. x86 has a global for that.
 bool readsCpuOffset(const llvm::CallBase& call);

@@ -45,6 +45,16 @@ bool leadsTo(const Instruction& from, const Instruction& to, const Value& object
   return is_contained(depth_first_ext(from.getParent(), seen), to.getParent());
 }
 
+/// Whether it is a store-release in assembly of a pointer to `object`, to somewhere else.
+bool releasesPointerTo(const Instruction& instruction, const Value* object) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  const std::optional<AssemblyAccess> access =
+      call != nullptr && call->isInlineAsm() ? accessOfAssembly(*call) : std::nullopt;
+  const auto* word = access ? dyn_cast_or_null<PtrToIntOperator>(access->stored) : nullptr;
+  return word != nullptr && originOf(word->getPointerOperand()) == object &&
+         originOf(access->pointer) != object;
+}
+
 } // namespace
 
 bool isOnStack(const Value* pointer) {
@@ -143,6 +153,8 @@ Publications::Publications(Function& function, const std::vector<Marker>& marker
 void Publications::addFor(const Value* object, Function& function,
                           const std::vector<Marker>& markers) {
   for (const Instruction& instruction : instructions(function)) {
+    if (releasesPointerTo(instruction, object))
+      points_.emplace_back(object, &instruction);
     const auto* store = dyn_cast<StoreInst>(&instruction);
     if (store == nullptr || originOf(store->getValueOperand()) != object ||
         originOf(store->getPointerOperand()) == object || isOnStack(store->getPointerOperand()))

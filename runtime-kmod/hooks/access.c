@@ -66,6 +66,9 @@ static u32 candidate_flags(const struct lg_shadow_entry *earlier,
 	if (earlier->cpu != later->cpu || earlier->excludes <= later->level ||
 	    later->excludes <= earlier->level)
 		return 0;
+	if (!IS_ENABLED(CONFIG_PREEMPT_COUNT) &&
+	    min(earlier->excludes, later->excludes) == LOCKGAP_TASK + 1)
+		return LOCKGAP_CANDIDATE_ON_ONE_CPU | LOCKGAP_CANDIDATE_MAY_MIGRATE;
 	return LOCKGAP_CANDIDATE_ON_ONE_CPU | (later->cpu & 1 ? LOCKGAP_CANDIDATE_ON_ODD_CPU : 0);
 }
 

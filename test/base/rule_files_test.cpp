@@ -72,6 +72,28 @@ TEST(Sentence, ALockWithOnlyANameIsUnchecked) {
   EXPECT_EQ(flagsOf("holds $0/dev.lock"), 0);
 }
 
+TEST(Sentence, MayHoldOnSomeKernelsOnly) {
+  const auto effectsOn = [](KernelSeries series, const std::string& range) {
+    return read(callThat("locks $0 if result == 0 in run " + range), series)
+        .table.calls.find("f")
+        ->effects.size();
+  };
+  EXPECT_EQ(effectsOn({6, 12}, "from 6.15"), 0U);
+  EXPECT_EQ(effectsOn({7, 0}, "from 6.15"), 1U);
+  EXPECT_EQ(effectsOn({6, 12}, "6.2 to 6.12"), 1U);
+  EXPECT_THAT(mistakeIn(callThat("lokcs $0 from 9.9")), HasSubstr("mine.toml:5: expected a verb"));
+  EXPECT_THAT(mistakeIn(callThat("locks $0 since 6.2")), HasSubstr("a range of kernels is like"));
+}
+
+TEST(RuleFile, ANameMayNeedAnOption) {
+  const std::vector<Mention> mentions =
+      read(callThat("locks $0", "f from 6.1 with CONFIG_A without CONFIG_B")).mentions;
+  EXPECT_TRUE(mentions.at(0).isExpectedWith({{"CONFIG_A", "m"}}));
+  EXPECT_FALSE(mentions.at(0).isExpectedWith({}));
+  EXPECT_FALSE(mentions.at(0).isExpectedWith({{"CONFIG_A", "y"}, {"CONFIG_B", "y"}}));
+  EXPECT_THAT(mistakeIn(callThat("locks $0", "f if CONFIG_A")), HasSubstr("'with' or 'without'"));
+}
+
 TEST(Sentence, RandomWordsAreReadOrRefused) {
   const std::vector<std::string> words{"$0",     "$1",
                                        "$",      "result",

@@ -22,10 +22,10 @@ is_refused() {
 	refuses "$reason" scan -p database.json
 	refuses "$reason" scan -D__linux__ -Ikernel/include a.c
 }
-is_refused "has CONFIG_PREEMPT_RT" 6.12.0-rt SMP PREEMPT_RT
 is_refused "without CONFIG_SMP" 6.12.0
 is_refused "6.0.19 is older than 6.1" 6.0.19 SMP
 is_refused "5.15.0 is older than 6.1" 5.15.0 SMP
+refuses "is for x86_64, and not for arm64" build "$(module counter)" --kernel kernel --arch arm64
 refuses "5.15 is older than 6.1" scan --source kernel kernel
 
 # A driver that the stock kernel has built in, be it one that could be a module or not.

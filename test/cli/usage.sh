@@ -15,7 +15,11 @@ refuses "TARGET is required" run
 refuses "--frobnicate" run e100 --frobnicate
 refuses "Did you mean snd-aloop?" run snd-alop
 refuses "Did you mean e1000e?" run "$(module counter)" --profile e1000ee
-refuses "6.1, 6.12, host" run e100 --kernel 5.4
+refuses "5.4 is older than 6.1" run e100 --kernel 5.4
+refuses "such as 6.12 or 6.12-rt, latest, host" run e100 --kernel newest
+refuses "x86_64,arm64" run e100 --arch riscv
+refuses "is no Linux source tree" run e100 --source .
+refuses "requires --small-kernel" run e100 --kconfig debug.config
 refuses "not a built kernel tree" run e100 --kernel .
 refuses "text,json" run e100 --format xml
 for bad in 0 -3 1.5 soon 99999999999999999999; do

@@ -30,6 +30,7 @@ expect() {
 # DRIVER-NEXT: -mstack-alignment=8
 # DRIVER-NEXT: -mretpoline-external-thunk
 # DRIVER-NEXT: -Wimplicit-fallthrough
+# DRIVER-NEXT: -falign-functions=8
 # DRIVER-NEXT: -DNAME="a *"
 # DRIVER-NEXT: my driver.c
 # DRIVER: -w
@@ -38,7 +39,7 @@ expect() {
 # DRIVER: root=/a kernel
 expect DRIVER -include "$kconfig" -mpreferred-stack-boundary=3 -mrecord-mcount -fconserve-stack \
 	-mindirect-branch=thunk-extern -mindirect-branch-register -Wimplicit-fallthrough=5 \
-	-fplugin=stackleak_plugin.so --param=x=1 '-DNAME="a *"' 'my driver.c'
+	-fmin-function-alignment=8 -flto=thin -fplugin=stackleak_plugin.so --param=x=1 '-DNAME="a *"' 'my driver.c'
 
 # SANITIZER: -fsanitize=thread
 # SANITIZER-NEXT: -mllvm

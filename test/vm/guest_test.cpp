@@ -89,6 +89,19 @@ TEST(CrashReader, MakesOneCrashOfAnOopsAndOfARepeatedWarning) {
   EXPECT_THAT(crashes[1].trace, testing::EndsWith(" g+0x1/0x2\n"));
 }
 
+TEST(CrashReader, KnowsTheFormsOfMainlineAndOfArm64) {
+  const std::vector<Crash> crashes =
+      crashesIn({"WARNING: a.c:3 at f+0x1/0x2 [m], CPU#0: insmod/130", "Call Trace:", " </TASK>",
+                 "WARNING: a.c:3 at f+0x1/0x2 [m], CPU#1: sh/9", "Call Trace:", " </TASK>",
+                 "Unable to handle kernel NULL pointer dereference", "Internal error: Oops: 96",
+                 "Call trace:", " g+0x1/0x2"});
+  ASSERT_EQ(crashes.size(), 2U);
+  EXPECT_EQ(crashes[0].title, "WARNING: a.c:3 at f+0x1/0x2 [m]");
+  EXPECT_EQ(crashes[0].count, 2U);
+  EXPECT_EQ(crashes[1].kind, Crash::Kind::Oops);
+  EXPECT_THAT(crashes[1].trace, testing::EndsWith(" g+0x1/0x2\n"));
+}
+
 TEST(CrashReader, KeepsWhatASanitizerSaysAfterItsStack) {
   const std::vector<Crash> crashes =
       crashesIn({"BUG: KASAN: use-after-free in f", "Call Trace:", " </TASK>",

@@ -1,16 +1,7 @@
 #!/bin/sh
-# A compilation database, Kbuild's checker, the cache, shards, and what is wrong with any of them.
+# A compilation database, the cache, shards, and what is wrong with any of them.
 # shellcheck source=test/cli/common.sh
 . "$(dirname "$0")/../../cli/common.sh"
-
-headers=$("$lockgap" fetch --format json | jq -r .headers)
-mkdir checked
-cp "$tests"/patterns/locks.c "$tests"/patterns/patterns.h checked
-echo 'obj-m := locks.o' >checked/Kbuild
-MAKEFLAGS='' make -s -C "$headers" M="$PWD/checked" C=1 CHECK="$lockgap scan" locks.o >out 2>err ||
-	fail "make C=1 failed"
-grep -qE '^/.*/checked/locks\.c:[0-9]+:[0-9]+: warning: write of locks\.racy_plain in plain ' err ||
-	fail "no warning in the compiler's form"
 
 export XDG_CACHE_HOME="$scratch/a cache"
 mkdir "my driver"

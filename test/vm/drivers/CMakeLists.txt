@@ -13,6 +13,13 @@ foreach(kernel IN ITEMS 6.1 6.12)
   lockgap_shell_test(drivers.verdicts.${kernel} judge.sh ARGS ${kernel} LABELS slow)
 endforeach()
 
+lockgap_shell_test(drivers.e1000e.latest known_race.sh ARGS e1000e latest overlapped ${race_e1000e})
+foreach(kernel IN ITEMS 6.12-rt 6.12-arm64)
+  lockgap_shell_test(drivers.e1000e.${kernel} known_race.sh
+    ARGS e1000e ${kernel} overlapped ${race_e1000e} LABELS slow)
+endforeach()
+lockgap_shell_test(drivers.mainline mainline.sh LABELS slow)
+
 foreach(profile IN ITEMS e100 e1000e)
   lockgap_shell_test(drivers.${profile}.witnessed known_race.sh
     ARGS ${profile} 6.1 witnessed ${race_${profile}} 10 9 LABELS slow)

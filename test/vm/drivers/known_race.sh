@@ -1,14 +1,17 @@
 #!/bin/sh
 # known_race.sh LOCKGAP PROFILE KERNEL EVIDENCE FIELD OFFENDER OTHER LOCK [RUNS NEEDED]
 # A real race of a stock driver is reported with default options and at least that evidence, in NEEDED runs out of RUNS.
+# KERNEL may end in -arm64, for that architecture.
 # shellcheck source=test/cli/common.sh
 . "$(dirname "$0")/../../cli/common.sh"
 
 profile=$2 kernel=$3 evidence=$4 runs=${9:-1} needed=${10:-1}
+arch=x86_64
+[ "${kernel%-arm64}" = "$kernel" ] || arch=arm64
 
 found=0
 for run in $(seq "$runs"); do
-	expect 1 run "$profile" --kernel "$kernel" --format json
+	expect 1 run "$profile" --kernel "${kernel%-arm64}" --arch $arch --format json
 	report_has '.complete and .stats.dropped == 0'
 	report_has '.stats | .accesses > .distinct_accesses and .distinct_accesses > 0 and .call_path_pairs > 0'
 	if jq -e --arg evidence "$evidence" --arg field "$5" --arg offender "$6" --arg other "$7" --arg lock "$8" '

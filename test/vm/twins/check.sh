@@ -105,6 +105,12 @@ case $kernel in
 	hrtimer_context=hardirq
 	;;
 esac
+# Debian's kernel for arm64 never preempts a task, and inlines its spinlocks, so none is observed.
+unexpected_blind_spots='"wrong-rule", "unobserved-locks"'
+if [ $arch = arm64 ]; then
+	sed -i '/racy_preemptible$/d' "$scratch/racy.names"
+	unexpected_blind_spots='"wrong-rule"'
+fi
 declared safe | comm -23 - "$scratch/racy.names" >"$scratch/safe.names"
 declared hidden >"$scratch/hidden.names"
 for view in default all; do
@@ -126,7 +132,7 @@ none "falsely reported with --all" \
 none "never ran" \
 	"$(jq -r '.coverage[].entry_points_never_run[].function' "$scratch/default" | grep -v ^unused_)"
 holds default '.complete'
-holds default 'all(.blind_spots[]; .kind != "wrong-rule" and .kind != "unobserved-locks")'
+holds default "all(.blind_spots[]; .kind | IN($unexpected_blind_spots) | not)"
 none "warning while building" "$(grep -i 'warning' "$run/build.log" | tr ' ' _)"
 
 # shellcheck source=/dev/null

@@ -63,7 +63,8 @@ bool entersThroughKnownCallback(const Trace& trace, const AccessClass& access) {
 Filters::Filters(const Trace& trace) : trace_(trace) {
   for (const RaceCandidate& candidate : trace.candidates()) {
     Cpus& seen = cpus_[sitesOf(candidate)];
-    if ((candidate.flags & LOCKGAP_CANDIDATE_ON_ONE_CPU) == 0)
+    if ((candidate.flags & LOCKGAP_CANDIDATE_ON_ONE_CPU) == 0 ||
+        (candidate.flags & LOCKGAP_CANDIDATE_MAY_MIGRATE) != 0)
       seen.apart = true;
     else
       ((candidate.flags & LOCKGAP_CANDIDATE_ON_ODD_CPU) != 0 ? seen.odd : seen.even) = true;

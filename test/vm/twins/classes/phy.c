@@ -66,6 +66,8 @@ static struct phy_driver flapping_driver = {
 	.read_status = flapping_read_status,
 };
 
+static const struct net_device_ops no_operations;
+
 static int connect_phy(struct mac *s)
 {
 	int error;
@@ -74,6 +76,7 @@ static int connect_phy(struct mac *s)
 	s->netdev = devm_alloc_etherdev(s->parent.dev, 0);
 	if (!s->bus || !s->netdev)
 		return -ENOMEM;
+	s->netdev->netdev_ops = &no_operations;
 	SET_NETDEV_DEV(s->netdev, s->parent.dev);
 	strscpy(s->bus->id, "twin", sizeof(s->bus->id));
 	s->bus->name = "twin_mdio";

@@ -18,5 +18,6 @@ each_finding nic.racy_in_stats '.accesses[0].function == "nic_get_stats"'
 
 # No rule promises this one, and the next two are seen to be held.
 each_finding misc_user.racy 'any(.accesses[].observed_locks[]; .name == "misc_mtx")'
-holds default 'all(.findings[].accesses[].lock_details[] |
+# shellcheck disable=SC2154 # from check.sh
+[ "$arch" = arm64 ] || holds default 'all(.findings[].accesses[].lock_details[] |
 	select(.taken_at == null and (.name | IN("rtnl", "netdev_queue._xmit_lock"))); .checked)'

@@ -241,7 +241,17 @@ static int self_locked_change_mtu(struct net_device *dev, int mtu)
 	return 0;
 }
 
-static const struct net_device_ops self_locked_ops = { .ndo_change_mtu = self_locked_change_mtu };
+static netdev_tx_t unused_xmit(struct sk_buff *skb, struct net_device *dev)
+{
+	dev_consume_skb_any(skb);
+	return NETDEV_TX_OK;
+}
+
+static const struct net_device_ops self_locked_ops = {
+	.ndo_start_xmit = unused_xmit,
+	.ndo_change_mtu = self_locked_change_mtu,
+};
+
 static const struct ethtool_ops self_locked_ethtool_ops = { .get_link = self_locked_get_link };
 
 static int self_locked_setup(struct self_locked_nic *s)
@@ -257,6 +267,7 @@ static int self_locked_setup(struct self_locked_nic *s)
 #if SINCE(6, 15)
 	s->dev->request_ops_lock = true;
 #endif
+	eth_hw_addr_random(s->dev);
 	error = register_netdev(s->dev);
 	if (error)
 		free_netdev(s->dev);

@@ -41,7 +41,11 @@ static const struct v4l2_ioctl_ops camera_ioctls = { .vidioc_log_status = camera
 static const struct v4l2_ctrl_ops camera_control_ops = { .s_ctrl = camera_set_control };
 
 /* With no owner, so that the thread's own open file cannot hold off the unloading that stops it. */
-static const struct v4l2_file_operations camera_files = { .unlocked_ioctl = video_ioctl2 };
+static const struct v4l2_file_operations camera_files = {
+	.open = v4l2_fh_open,
+	.release = v4l2_fh_release,
+	.unlocked_ioctl = video_ioctl2,
+};
 
 static void camera_teardown(struct camera *s)
 {

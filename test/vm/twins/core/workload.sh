@@ -45,7 +45,7 @@ get_control() {
 
 ip link set twin0 up
 ip link set twin1 up
-ip link set twin2 address 02:00:00:00:00:02 up
+ip link set twin2 up
 repeat 0.2 read_files &
 repeat 1 reconfigure &
 repeat 0.5 play &
