@@ -20,3 +20,4 @@ endforeach()
 lockgap_shell_test(drivers.fixed_e100 fixed_e100.sh LABELS slow)
 
 lockgap_shell_test(drivers.busy_host busy_host.sh LABELS slow)
+lockgap_shell_test(drivers.vivid vivid.sh LABELS slow)

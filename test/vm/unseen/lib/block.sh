@@ -433,6 +433,23 @@ drive_dm_era() {
 		"dm info" "dm message main 0 checkpoint"
 }
 
+drive_dm_clone() {
+	drive_dm_target "0 16384 clone /dev/ram0 /dev/ram1 /dev/ram2 8 1 no_hydration" \
+		"0 16384 clone /dev/ram3 /dev/ram4 /dev/ram5 8" "dm status" \
+		"dm message main 0 enable_hydration" "dm message main 0 disable_hydration"
+}
+
+# The log outgrows its disk, after which writes go on unlogged.
+drive_dm_log_writes() {
+	drive_dm_target "0 16384 log-writes /dev/ram0 /dev/ram1" "0 16384 log-writes /dev/ram2 /dev/ram3" \
+		"dm status" "dm message main 0 mark here"
+}
+
+drive_dm_raid() {
+	drive_dm_target "0 16384 raid raid1 1 0 2 /dev/ram0 /dev/ram1 /dev/ram2 /dev/ram3" \
+		"0 16384 raid raid1 1 0 2 - /dev/ram4 - /dev/ram5" "dm status" "dm message main 0 check"
+}
+
 drive_dm_delay() {
 	drive_dm_target "0 16384 delay /dev/ram0 0 4" "0 16384 delay /dev/ram1 0 8" "dm status"
 }
@@ -500,13 +517,13 @@ usbhid | hid) drive_usbhid ;;
 floppy) drive_disk fd0 /sys/devices/platform/floppy.0/cmos /sys/block/fd0/events ;;
 mtdblock) drive_disk mtdblock0 /proc/mtd /sys/class/mtd/mtd0/* ;;
 ahci) drive_ahci ;;
-ehci_pci | uhci_hcd | ohci_pci | usbcore) drive_usb_host ;;
-sdhci_pci | mmc_block) drive_mmc ;;
+ehci_pci | uhci_hcd | ohci_pci | usbcore | usb_storage | evdev) drive_usb_host ;;
+sdhci_pci | mmc_block | mmc_core) drive_mmc ;;
 loop) drive_loop ;;
 null_blk) drive_null_blk ;;
 zram) drive_zram ;;
 dm_snapshot) drive_dm_snapshot ;;
-dm_thin_pool) drive_dm_thin_pool ;;
+dm_thin_pool | dm_persistent_data) drive_dm_thin_pool ;;
 dm_crypt) drive_dm_crypt ;;
 dm_mirror) drive_dm_mirror ;;
 dm_cache_smq) drive_dm_cache ;;
@@ -514,7 +531,10 @@ dm_round_robin) drive_dm_multipath ;;
 dm_integrity) drive_dm_integrity ;;
 dm_writecache) drive_dm_writecache ;;
 dm_era | dm_bufio) drive_dm_era ;;
-dm_delay) drive_dm_delay ;;
+dm_delay | dm_mod) drive_dm_delay ;;
+dm_clone) drive_dm_clone ;;
+dm_log_writes) drive_dm_log_writes ;;
+dm_raid) drive_dm_raid ;;
 bcache) drive_bcache ;;
 raid1) drive_raid 1 /dev/ram0 /dev/ram1 ;;
 raid10) drive_raid 10 /dev/ram0 /dev/ram1 /dev/ram2 /dev/ram3 ;;

@@ -82,7 +82,7 @@ quieten_console
 case $LOCKGAP_MODULE in
 vimc) drive_vimc ;;
 vim2m) drive_vim2m ;;
-videobuf2_v4l2 | videodev) drive_vivid ;;
+videobuf2_v4l2 | videodev | vivid) drive_vivid ;;
 *) fail "there are no steps for $LOCKGAP_MODULE" ;;
 esac
 sleep "$LOCKGAP_DURATION"
