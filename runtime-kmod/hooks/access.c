@@ -67,7 +67,7 @@ static u32 candidate_flags(const struct lg_shadow_entry *earlier,
 	    later->excludes <= earlier->level)
 		return 0;
 	if (!IS_ENABLED(CONFIG_PREEMPT_COUNT) &&
-	    min(earlier->excludes, later->excludes) == LOCKGAP_TASK + 1)
+	    min_t(u8, earlier->excludes, later->excludes) == LOCKGAP_TASK + 1)
 		return LOCKGAP_CANDIDATE_ON_ONE_CPU | LOCKGAP_CANDIDATE_MAY_MIGRATE;
 	return LOCKGAP_CANDIDATE_ON_ONE_CPU | (later->cpu & 1 ? LOCKGAP_CANDIDATE_ON_ODD_CPU : 0);
 }

@@ -24,11 +24,20 @@ exec "$root{}" --library-path "$root/usr/lib/{}" --argv0 "$0" "$self.program" "$
   fs::permissions(program, fs::status(program.string() + ".program").permissions());
 }
 
+/// Newer kernels ignore `make C=1` unless this script approves the checker. Debian leaves it out.
+void addCheckerProbe(const fs::path& script) {
+  if (fs::exists(script))
+    return;
+  writeFile(script, "#!/bin/sh\necho 1\n");
+  fs::permissions(script, fs::perms::owner_exec, fs::perm_options::add);
+}
+
 } // namespace
 
 void unpackKbuildTools(const Archive& archive, const std::string& package, const fs::path& root) {
   const DebianPackage tools = archive.require(package);
   archive.unpack({tools}, root);
+  addCheckerProbe(root / "usr/lib" / package / "scripts/checker-valid.sh");
   if (archive.release() == hostRelease())
     return;
   std::vector<std::string> libraries = tools.dependencies;

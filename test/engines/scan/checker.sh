@@ -3,7 +3,14 @@
 # shellcheck source=test/cli/common.sh
 . "$(dirname "$0")/../../cli/common.sh"
 
-headers=$("$lockgap" fetch --kernel "$2" --format json | jq -r .headers)
+expect 0 fetch --kernel "$2" --format json
+headers=$(jq -r .headers out)
+probe=$(jq -r .source out)/scripts/checker-valid.sh
+if [ -e "$probe" ]; then
+	[ "$(sh "$probe" "$lockgap" scan -D__linux__ -Dlinux --arch=x86 -m64)" = 1 ] ||
+		fail "the kernel's own probe turns the checker down"
+fi
+
 mkdir checked
 cp "$tests"/patterns/locks.c "$tests"/patterns/patterns.h checked
 echo 'obj-m := locks.o' >checked/Kbuild

@@ -30,6 +30,8 @@ static int keypad_setup(struct keypad *s)
 	s->input->event = keypad_event;
 	input_set_drvdata(s->input, s);
 	input_set_capability(s->input, EV_MSC, MSC_SCAN);
+	/* Then the console opens it. Newer kernels pass no event to a device that is closed. */
+	input_set_capability(s->input, EV_SND, SND_BELL);
 	error = input_register_device(s->input);
 	if (error)
 		input_free_device(s->input);

@@ -15,6 +15,7 @@ struct camera {
 	struct video_device video;
 	struct v4l2_ctrl_handler controls;
 	struct v4l2_ctrl *trigger;
+	struct file *file;
 	int racy_after_unlock, safe_in_ioctl;
 	int racy_after_control_unlock, safe_in_control;
 };
@@ -40,15 +41,29 @@ static int camera_set_control(struct v4l2_ctrl *control)
 static const struct v4l2_ioctl_ops camera_ioctls = { .vidioc_log_status = camera_log_status };
 static const struct v4l2_ctrl_ops camera_control_ops = { .s_ctrl = camera_set_control };
 
-/* With no owner, so that the thread's own open file cannot hold off the unloading that stops it. */
+/* With no owner, so that the twin's own open file cannot hold off the unloading that closes it. */
 static const struct v4l2_file_operations camera_files = {
 	.open = v4l2_fh_open,
 	.release = v4l2_fh_release,
 	.unlocked_ioctl = video_ioctl2,
 };
 
+static long put_file(void *file)
+{
+	__fput_sync(file);
+	return 0;
+}
+
+/* fput() would leave the release until after the module has gone. Only a kthread may hurry it. */
+static void close_now(struct file *file)
+{
+	work_on_cpu(raw_smp_processor_id(), put_file, file);
+}
+
 static void camera_teardown(struct camera *s)
 {
+	if (!IS_ERR_OR_NULL(s->file))
+		close_now(s->file);
 	video_unregister_device(&s->video);
 	v4l2_ctrl_handler_free(&s->controls);
 	v4l2_device_unregister(&s->v4l2);
@@ -73,6 +88,11 @@ static int camera_setup(struct camera *s)
 	s->video.lock = &s->lock;
 	video_set_drvdata(&s->video, s);
 	error = s->controls.error ?: video_register_device(&s->video, VFL_TYPE_VIDEO, 0);
+	if (!error) {
+		/* Here, since the threads of newer kernels see no files. */
+		s->file = filp_open("/dev/video0", O_RDWR, 0);
+		error = PTR_ERR_OR_ZERO(s->file);
+	}
 	if (error)
 		camera_teardown(s);
 	return error;
@@ -81,12 +101,7 @@ static int camera_setup(struct camera *s)
 /* The guest has no V4L2 program, but this ioctl has no argument, so a thread can issue it. */
 static void use_camera(struct camera *s)
 {
-	struct file *file = filp_open("/dev/video0", O_RDWR, 0);
-
-	if (!IS_ERR(file)) {
-		file->f_op->unlocked_ioctl(file, VIDIOC_LOG_STATUS, 0);
-		__fput_sync(file);
-	}
+	s->file->f_op->unlocked_ioctl(s->file, VIDIOC_LOG_STATUS, 0);
 	v4l2_ctrl_s_ctrl(s->trigger, 0);
 }
 
