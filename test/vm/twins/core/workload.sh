@@ -37,8 +37,11 @@ set_control() {
 	amixer -q -c 0 cset numid=1 toggle
 }
 
+# Two at once. Other twins keep removing devices, which orders any reads that lie far apart.
 get_control() {
+	amixer -q -c 0 cget numid=1 &
 	amixer -q -c 0 cget numid=1
+	wait
 }
 
 ip link set twin0 up
