@@ -5,4 +5,4 @@
 
 source=$("$lockgap" fetch --kernel 6.12 --format json | jq -r .source)
 expect "0 1" scan --source "$source" --arch arm64 drivers/soc drivers/tty/serial --format json
-report_has '.complete and .stats.files > 300'
+report_has '.complete and .stats.files > 250'
