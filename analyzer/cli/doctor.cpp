@@ -5,8 +5,8 @@
 #include "analyzer/base/support/process.h"
 #include "analyzer/base/support/resources.h"
 #include "analyzer/base/support/text.h"
-#include "analyzer/kernel/kbuild/toolchain.h"
 #include "analyzer/kernel/choice.h"
+#include "analyzer/kernel/kbuild/toolchain.h"
 #include "analyzer/vm/qemu.h"
 
 #include <array>
@@ -84,7 +84,8 @@ std::vector<Check> examineMachine() {
     const std::string clang = "clang-" + llvmVersion();
     checks.push_back(checkTool({clang.c_str(), clang.c_str(), "compiles drivers", true}));
     const std::string lld = "lld-" + llvmVersion();
-    checks.push_back(checkTool({("ld." + lld).c_str(), lld.c_str(), "links for another architecture", false}));
+    checks.push_back(
+        checkTool({("ld." + lld).c_str(), lld.c_str(), "links for another architecture", false}));
   }
   for (const Architecture& each : architectures()) {
     const std::string purpose = "runs guests for " + each.name;
@@ -94,7 +95,8 @@ std::vector<Check> examineMachine() {
   for (const Tool& tool : tools) {
     checks.push_back(checkTool(tool));
   }
-  checks.push_back({"apt", findProgram("apt-get").has_value(), false, "fetches the stock kernels and the guest's programs",
+  checks.push_back({"apt", findProgram("apt-get").has_value(), false,
+                    "fetches the stock kernels and the guest's programs",
                     "use --kernel host or --kernel DIR"});
   const bool kvm = kvmLooksUsable();
   checks.push_back({"KVM", kvm, false, kvm ? "/dev/kvm" : "guests are emulated, which is slower",

@@ -66,7 +66,8 @@ CLI::Option* addKernelOptions(CLI::App& command, KernelChoice& kernel,
       command
           .add_option("--kernel", kernel.name,
                       "A series of Debian's such as 6.12 or 6.12-rt, latest, host or a built "
-                      "kernel tree (default " + byDefault + ")")
+                      "kernel tree (default " +
+                          byDefault + ")")
           ->type_name("KERNEL");
   std::vector<std::string> names;
   for (const Architecture& architecture : architectures())
@@ -85,11 +86,13 @@ CLI::Option* addKernelOptions(CLI::App& command, KernelChoice& kernel,
 
 void addOwnTreeOptions(CLI::App& command, KernelChoice& kernel) {
   command
-      .add_option("--source", kernel.source,
-                  "Take in-tree drivers from this tree. The default kernel is then Debian's nearest")
+      .add_option(
+          "--source", kernel.source,
+          "Take in-tree drivers from this tree. The default kernel is then Debian's nearest")
       ->type_name("TREE");
-  CLI::Option* small = command.add_flag(
-      "--small-kernel", kernel.isSmall, "Build a small kernel from that tree, or from KERNEL's source");
+  CLI::Option* small =
+      command.add_flag("--small-kernel", kernel.isSmall,
+                       "Build a small kernel from that tree, or from KERNEL's source");
   addRepeatable(command, "--kconfig", kernel.fragments, "FILE", "More options for the small kernel")
       ->needs(small);
 }
@@ -159,8 +162,9 @@ void declareSources(CLI::App& command, ScanRequest& scan) {
   command.add_option("PATH", scan.paths, "Folders or files of the tree, or a module's folder")
       ->type_name("")
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  CLI::Option* tree = command.add_option("--source", scan.kernel.source, "A kernel tree, configured or not")
-                          ->type_name("TREE");
+  CLI::Option* tree =
+      command.add_option("--source", scan.kernel.source, "A kernel tree, configured or not")
+          ->type_name("TREE");
   CLI::Option* database =
       command.add_option("-p", scan.database, "A compile_commands.json, or its folder")
           ->type_name("FILE")

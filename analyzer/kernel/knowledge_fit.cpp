@@ -88,7 +88,8 @@ KnowledgeFit fitKnowledge(const KernelChoice& choice, const fs::path& users) {
   KnowledgeFit fit{kernel.release, known.table.calls.size() + known.table.callbacks.size()};
   std::set<std::pair<std::string, std::string>> seen;
   for (const Mention& mention : known.mentions) {
-    if (!mention.isExpectedWith(kernel.config) || !seen.emplace(mention.origin, mention.name).second)
+    if (!mention.isExpectedWith(kernel.config) ||
+        !seen.emplace(mention.origin, mention.name).second)
       continue;
     ++fit.names;
     if (mention.kind == Mention::Kind::Reason ? !isInSource(source, mention.name)

@@ -53,9 +53,10 @@ std::vector<fs::path> editedSources(const fs::path& tree) {
   if (!fs::exists(tree / ".git") || !findProgram("git"))
     return {};
   // Without the first option git would refresh its index.
-  const ProcessResult status = execute({{"git", "--no-optional-locks", "status", "--porcelain", "-z",
-                                         "--untracked-files=no", "--no-renames", "--", "*.[ch]"},
-                                        tree});
+  const ProcessResult status =
+      execute({{"git", "--no-optional-locks", "status", "--porcelain", "-z", "--untracked-files=no",
+                "--no-renames", "--", "*.[ch]"},
+               tree});
   constexpr size_t statusWidth = 3;
   std::vector<fs::path> files;
   for (const std::string& line : split(status.output, std::string_view("\0", 1)))

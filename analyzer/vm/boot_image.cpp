@@ -7,7 +7,6 @@
 #include "analyzer/base/support/process.h"
 
 #include <cstring>
-#include <elf.h>
 
 namespace lockgap {
 namespace {
@@ -16,43 +15,47 @@ namespace fs = std::filesystem;
 
 constexpr size_t imagesKept = 8;
 
-/// The compressed vmlinux inside a bzImage, by Documentation/arch/x86/boot.rst.
-std::string payloadOf(const std::string& image) {
+uint32_t wordAt(const std::string& image, size_t offset) {
+  uint32_t value = 0;
+  std::memcpy(&value, image.data() + offset, sizeof value);
+  return value;
+}
+
+/// The compressed kernel inside a bzImage, by Documentation/arch/x86/boot.rst, or inside an EFI
+/// image, by drivers/firmware/efi/libstub/zboot-header.S.
+std::string payloadOf(const std::string& image, bool isGzip) {
   constexpr size_t setupSectors = 0x1f1;
   constexpr size_t magic = 0x202;
   constexpr size_t payloadOffset = 0x248;
   constexpr size_t payloadLength = 0x24c;
   constexpr size_t sectorSize = 512;
-  if (image.size() < 2 * sectorSize || image.compare(magic, 4, "HdrS") != 0) {
-    return "";
+  size_t begin = image.size();
+  size_t length = 0;
+  if (image.size() >= 2 * sectorSize && image.compare(4, 4, "zimg") == 0) {
+    begin = wordAt(image, 8);
+    length = wordAt(image, 12);
+  } else if (image.size() >= 2 * sectorSize && image.compare(magic, 4, "HdrS") == 0) {
+    begin = ((static_cast<unsigned char>(image[setupSectors]) + 1) * sectorSize) +
+            wordAt(image, payloadOffset);
+    // The uncompressed size follows the stream. Only gzip counts it as its own.
+    length = wordAt(image, payloadLength) - (isGzip ? 0 : sizeof(uint32_t));
   }
-  const auto word = [&](size_t at) {
-    uint32_t value = 0;
-    std::memcpy(&value, image.data() + at, sizeof value);
-    return value;
-  };
-  const size_t begin =
-      ((static_cast<unsigned char>(image[setupSectors]) + 1) * sectorSize) + word(payloadOffset);
-  return begin < image.size() ? image.substr(begin, word(payloadLength)) : "";
+  return begin < image.size() ? image.substr(begin, length) : "";
 }
 
 /// Leaves the folder empty if the image is of a kind that we cannot unpack.
 void unpackImage(const Kernel& kernel, const fs::path& folder) {
-  std::string payload = payloadOf(readFile(kernel.image));
+  const std::string payload = payloadOf(readFile(kernel.image), kernel.has("CONFIG_KERNEL_GZIP"));
   const char* tool = kernel.has("CONFIG_KERNEL_XZ")     ? "xz"
                      : kernel.has("CONFIG_KERNEL_ZSTD") ? "zstd"
                                                         : "gzip";
-  if (payload.size() < sizeof(uint32_t) || !findProgram(tool)) {
+  if (payload.empty() || !findProgram(tool)) {
     return;
-  }
-  if (!kernel.has("CONFIG_KERNEL_GZIP")) {
-    // The uncompressed size follows the stream. Only gzip counts it as its own.
-    payload.resize(payload.size() - sizeof(uint32_t));
   }
   writeFile(folder / "payload", payload);
   const ProcessResult result = execute({{tool, "-dc", folder / "payload"}});
   fs::remove(folder / "payload");
-  if (result.status == 0 && result.output.starts_with(ELFMAG)) {
+  if (result.status == 0) {
     writeFile(folder / "vmlinux", result.output);
   }
 }
@@ -65,7 +68,8 @@ fs::path bootImage(const Kernel& kernel) {
                     std::strerror(errno),
                 "Build it or make it readable, or choose --kernel 6.1 or 6.12.");
   }
-  if (!kernel.has("CONFIG_PVH")) {
+  // Unpacked, the first boots faster, and only then does an older QEMU boot the second.
+  if (!kernel.has("CONFIG_PVH") && !kernel.has("CONFIG_EFI_ZBOOT")) {
     return kernel.image;
   }
   const fs::path name = fs::path("images") / Fingerprint().addIdentity(kernel.image).hex();

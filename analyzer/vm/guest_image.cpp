@@ -109,7 +109,8 @@ void GuestImage::copy(const Source& source, const fs::path& guestPath) {
 
 void GuestImage::addPackagedLibraries(const std::string& contents, const fs::path& user) {
   ElfNeeds needs = elfNeeds(contents);
-  needs.folders.insert(needs.folders.end(), {"/usr/lib/" + userSpace_.architecture().triplet, "/usr/lib"});
+  needs.folders.insert(needs.folders.end(),
+                       {"/usr/lib/" + userSpace_.architecture().triplet, "/usr/lib"});
   if (!needs.loader.empty()) {
     needs.libraries.push_back(needs.loader);
   }
@@ -118,7 +119,8 @@ void GuestImage::addPackagedLibraries(const std::string& contents, const fs::pat
       return userSpace_.find({each / library}).has_value();
     });
     if (folder == needs.folders.end()) {
-      throw Error("the guest's " + user.string() + " needs " + library + ", which its packages lack",
+      throw Error("the guest's " + user.string() + " needs " + library +
+                      ", which its packages lack",
                   "Add the package of that library to the profile's `packages`.");
     }
     if (const fs::path path = fs::path(*folder) / library; libraries_.insert(path).second) {
@@ -131,7 +133,8 @@ std::optional<GuestImage::Source> GuestImage::findProgramForGuest(const std::str
   // What the user has put on the PATH is theirs. Debian's own programs come from the packages.
   const auto installed = userSpace_.architecture().isHosts() ? findProgram(name) : std::nullopt;
   if (!installed || fs::path(merged(*installed)).parent_path() == "/usr/bin") {
-    if (auto packaged = userSpace_.find({fs::path("/usr/bin") / name, fs::path("/usr/sbin") / name})) {
+    if (auto packaged =
+            userSpace_.find({fs::path("/usr/bin") / name, fs::path("/usr/sbin") / name})) {
       return Source{*packaged, Origin::Packages};
     }
   }
@@ -146,7 +149,8 @@ void GuestImage::addProgram(std::string name) {
   const std::optional<Source> program = findProgramForGuest(name);
   if (!program && !optional) {
     throw Error("the workload needs the program " + name + ", which is " +
-                    (userSpace_.architecture().isHosts() ? "not installed" : "in none of the guest's packages"),
+                    (userSpace_.architecture().isHosts() ? "not installed"
+                                                         : "in none of the guest's packages"),
                 userSpace_.architecture().isHosts()
                     ? "Install it, or name its Debian package in the profile's `packages`."
                     : "Name its Debian package in the profile's `packages`.");

@@ -36,7 +36,8 @@ bool kvmLooksUsable() {
 Command qemuCommand(const Machine& machine) {
   const Architecture& architecture = *machine.architecture;
   if (!findProgram(architecture.qemu)) {
-    throw Error("a guest for " + architecture.name + " needs " + architecture.qemu + ", which is not installed",
+    throw Error("a guest for " + architecture.name + " needs " + architecture.qemu +
+                    ", which is not installed",
                 "Install the package " + architecture.qemuPackage + ".");
   }
   Command qemu{{architecture.qemu, "-nodefaults", "-no-user-config", "-no-reboot"}};
@@ -53,7 +54,8 @@ Command qemuCommand(const Machine& machine) {
   option("-kernel", machine.kernelImage);
   option("-initrd", machine.initramfs);
   // A debugging kernel interprets the ACPI interrupt routing table so slowly that it gives up.
-  option("-append", architecture.kernelArguments + kernelArguments + (machine.slowKernel ? " pci=noacpi" : ""));
+  option("-append", architecture.kernelArguments + kernelArguments +
+                        (machine.slowKernel ? " pci=noacpi" : ""));
   option("-chardev", "file,id=console,path=" + optionValue(machine.console));
   option("-chardev", "file,id=status,path=" + optionValue(machine.status));
   std::ranges::copy(architecture.qemuArguments, std::back_inserter(qemu.arguments));

@@ -45,8 +45,9 @@ std::string readWorkload(const RunOptions& options, const Target& target) {
 /// A kernel that lacks one of these would only stay silent until the supervisor gives up.
 Kernel findGuestKernel(const RunOptions& options, const Target& target) {
   Kernel kernel = findKernelFor(options.kernel, target, options.build);
-  std::vector<std::string> needed = {"CONFIG_MODULE_UNLOAD", "CONFIG_BLK_DEV_INITRD", "CONFIG_BINFMT_ELF",
-                  "CONFIG_BINFMT_SCRIPT", "CONFIG_DEVTMPFS", "CONFIG_PROC_FS", "CONFIG_SYSFS"};
+  std::vector<std::string> needed = {
+      "CONFIG_MODULE_UNLOAD", "CONFIG_BLK_DEV_INITRD", "CONFIG_BINFMT_ELF", "CONFIG_BINFMT_SCRIPT",
+      "CONFIG_DEVTMPFS",      "CONFIG_PROC_FS",        "CONFIG_SYSFS"};
   std::ranges::copy(kernel.architecture().guestOptions, std::back_inserter(needed));
   requireOptions(kernel, "the guest", needed);
   if (!options.build.plain) {
@@ -86,7 +87,8 @@ void checkParameters(const ModuleFile& module, const std::vector<std::string>& s
 Runner::Runner(RunOptions options)
     : options_(std::move(options)), target_(findTarget(options_.target, options_.profile)),
       workload_(readWorkload(options_, target_)), kernel_(findGuestKernel(options_, target_)),
-      bootImage_(bootImage(kernel_)), userSpace_(kernel_.architecture(), target_.profile.packages), build_(buildDriver(kernel_, target_, options_.build)),
+      bootImage_(bootImage(kernel_)), userSpace_(kernel_.architecture(), target_.profile.packages),
+      build_(buildDriver(kernel_, target_, options_.build)),
       directory_(makeRunDirectory(options_, target_)), hold_(holdDirectory(directory_)) {
   build_.copyTo(directory_);
 }
@@ -247,7 +249,8 @@ Boot Runner::boot(const std::string& confirmationPlan) {
   machine.slowKernel = kernel_.has("CONFIG_KASAN") || kernel_.has("CONFIG_PROVE_LOCKING");
   machine.extraArguments = target_.profile.qemu;
   std::ranges::copy(options_.qemuArguments, std::back_inserter(machine.extraArguments));
-  machine.kvm = machine.architecture->isHosts() && !machine.countsInstructions() && kvmLooksUsable();
+  machine.kvm =
+      machine.architecture->isHosts() && !machine.countsInstructions() && kvmLooksUsable();
 
   GuestOutcome outcome = supervise(machine, confirmationPlan);
   if (machine.kvm && outcome.state.stage == GuestStage::Booting) {

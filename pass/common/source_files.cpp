@@ -32,7 +32,8 @@ std::map<fs::path, std::string> headerFolders(std::vector<fs::path> roots) {
   std::error_code ignored;
   std::erase(roots, fs::path());
   if (!roots.empty())
-    roots.push_back(fs::weakly_canonical(roots[0] / "include/linux", ignored).parent_path().parent_path());
+    roots.push_back(
+        fs::weakly_canonical(roots[0] / "include/linux", ignored).parent_path().parent_path());
   std::map<fs::path, std::string> folders;
   for (const fs::path& root : roots) {
     folders.emplace(fs::weakly_canonical(root / "include", ignored), "include");
@@ -49,7 +50,8 @@ std::map<fs::path, std::string> headerFolders(std::vector<fs::path> roots) {
 SourceFiles::SourceFiles()
     : workingDirectory_(fs::current_path()),
       buildRoot_(fromEnvironment("LOCKGAP_BUILD_ROOT", workingDirectory_)),
-      headerFolders_(headerFolders({fromEnvironment("LOCKGAP_KERNEL_ROOT", {}), fromEnvironment("LOCKGAP_KERNEL_BUILD", {})})),
+      headerFolders_(headerFolders({fromEnvironment("LOCKGAP_KERNEL_ROOT", {}),
+                                    fromEnvironment("LOCKGAP_KERNEL_BUILD", {})})),
       sourceRoot_(fromEnvironment("LOCKGAP_SOURCE_ROOT", buildRoot_)),
       moduleDirectory_(fromEnvironment("LOCKGAP_MODULE_DIR", buildRoot_)) {}
 

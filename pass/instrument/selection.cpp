@@ -34,7 +34,8 @@ bool isInsideKnownFunction(const Instruction& instruction, SourceFiles& files) {
   });
 }
 
-/// Where bit operations are made of atomic ones, those would order a whole word. The rules order a bit.
+/// Where bit operations are made of atomic ones, those would order a whole word. The rules order a
+/// bit.
 bool ordersInBitOperation(const Marker& marker) {
   return (marker.is(Verb::Release) || marker.is(Verb::Acquire)) &&
          anyFrame(*marker.call, [](const DILocation& frame) {
@@ -126,7 +127,8 @@ Selection selectHooks(Function& function, Notebook& notebook) {
   eraseIf(markers, [&](const Marker& marker) {
     return marker.note.kind == Note::Kind::Name || marker.note.kind == Note::Kind::Buffer ||
            cannotRace(marker, buffers) || isPrivateLocal(marker, selection.sharedLocals) ||
-           userAccess.contains(marker.call) || ordersInBitOperation(marker) || isInsideKnownFunction(*marker.call, notebook.files);
+           userAccess.contains(marker.call) || ordersInBitOperation(marker) ||
+           isInsideKnownFunction(*marker.call, notebook.files);
   });
 
   const Publications publications(function, markers);

@@ -5,6 +5,7 @@
 #include "analyzer/kernel/debian/archive.h"
 #include "analyzer/kernel/kbuild/source_set.h"
 #include "analyzer/kernel/modules/stock_modules.h"
+#include "analyzer/kernel/sources/compile_job.h"
 #include "analyzer/kernel/targets/profile.h"
 #include "test/failure.h"
 
@@ -59,6 +60,13 @@ TEST(Apt, ReadsTheFirstRecord) {
   EXPECT_EQ(package.version, "1~2");
   EXPECT_THAT(package.dependencies, ElementsAre("b", "c", "e"));
   EXPECT_FALSE(parsePackageRecord("").has_value());
+}
+
+TEST(CompileJob, ACrossCompilersFlagsGetATarget) {
+  EXPECT_THAT(sources::jobFrom("/", {"-I./arch/arm64/include", "a.c"}).flags,
+              ElementsAre("-I./arch/arm64/include", "--target=aarch64-linux-gnu"));
+  EXPECT_THAT(sources::jobFrom("/", {"-I./arch/x86/include", "a.c"}).flags,
+              ElementsAre("-I./arch/x86/include"));
 }
 
 class Tree : public testing::Test {

@@ -53,7 +53,8 @@ bool isInRange(const std::vector<std::string>& words, KernelSeries series) {
   return *first <= series && series <= *last;
 }
 
-/// Takes a range of kernels off the end of a sentence. True if there is none, or the series is in it.
+/// Takes a range of kernels off the end of a sentence. True if there is none, or the series is in
+/// it.
 bool takeRange(std::string& sentence, KernelSeries series) {
   std::vector<std::string> words = split(sentence, " ");
   if (words.size() < 3 || !parseSeries(words.back()))

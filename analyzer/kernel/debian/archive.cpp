@@ -23,7 +23,6 @@ constexpr const char* aptSettings = R"(#clear APT::Update;
 #clear APT::Default-Release;
 APT::Get::AllowUnauthenticated "false";
 APT::Install-Recommends "false";
-APT::Sandbox::User "root";
 Acquire::AllowInsecureRepositories "false";
 Acquire::Retries "3";
 Debug::NoLocking "true";
@@ -64,12 +63,13 @@ void unpackInto(const fs::path& root, const fs::path& package) {
     if (fs::create_directories(root / "usr" / name))
       fs::create_directory_symlink(fs::path("usr") / name, root / name);
   }
-  executeOrFail({{"bash", "-o", "pipefail", "-c",
-                  R"(dpkg-deb --fsys-tarfile "$0" | tar -x --keep-directory-symlink --no-same-owner)",
-                  package},
-                 root},
-                "cannot unpack " + package.filename().string(),
-                "Check the free space in " + root.parent_path().string() + ".");
+  executeOrFail(
+      {{"bash", "-o", "pipefail", "-c",
+        R"(dpkg-deb --fsys-tarfile "$0" | tar -x --keep-directory-symlink --no-same-owner)",
+        package},
+       root},
+      "cannot unpack " + package.filename().string(),
+      "Check the free space in " + root.parent_path().string() + ".");
 }
 
 /// An absolute link would lead to this machine's files.
@@ -138,10 +138,13 @@ bool Archive::update(const std::string& sources) const {
   replaceFile(folder_ / "sources.list", sources);
 
   std::vector<std::string> complaints = splitLines(execute(apt({"apt-get", "update"})).errors);
-  std::erase_if(complaints, [](const std::string& line) { return line.starts_with("N: "); });
+  // apt's own user cannot enter root's cache, and it says so each time.
+  std::erase_if(complaints, [](const std::string& line) {
+    return line.starts_with("N: ") || line.starts_with("W: Download is performed unsandboxed");
+  });
   const std::string quotation = excerpt(join(complaints, "\n"));
   if (!find("libc6"))
-    throw Error("there is no signed list of Debian's packages for " + release_, 
+    throw Error("there is no signed list of Debian's packages for " + release_,
                 "Check the network, or name another mirror in LOCKGAP_MIRROR. Or use your own "
                 "kernel: --kernel host, or --kernel DIR.",
                 quotation);

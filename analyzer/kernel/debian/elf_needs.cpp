@@ -34,7 +34,8 @@ ElfNeeds elfNeeds(std::string bytes) {
   }
   for (Elf_Scn* section = elf_nextscn(elf.get(), nullptr); section != nullptr;
        section = elf_nextscn(elf.get(), section)) {
-    if (GElf_Shdr header{}; gelf_getshdr(section, &header) != nullptr && header.sh_type == SHT_DYNAMIC)
+    if (GElf_Shdr header{};
+        gelf_getshdr(section, &header) != nullptr && header.sh_type == SHT_DYNAMIC)
       addDynamicEntries(elf.get(), section, header.sh_link, needs);
   }
   return needs;

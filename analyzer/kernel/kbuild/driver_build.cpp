@@ -75,7 +75,10 @@ std::vector<std::string> modulesToLoad(const std::vector<fs::path>& built, const
 
 std::vector<std::string> ignoredEdits(const Kernel& kernel, const SourceSet& sources) {
   std::vector<std::string> names;
-  if (kernel.driverTree.empty() || fs::exists(kernel.sourceTree / "kernel/fork.c")) {
+  // A small kernel is built in a folder of links to the tree.
+  if (std::error_code absent;
+      kernel.driverTree.empty() ||
+      fs::equivalent(kernel.sourceTree / "kernel", kernel.driverTree / "kernel", absent)) {
     return names;
   }
   for (const fs::path& name : editedSources(kernel.driverTree)) {
@@ -115,12 +118,14 @@ void DriverBuild::copyTo(const fs::path& directory) const {
   writeFile(directory / "build.log", warnings);
 }
 
-Kernel findKernelFor(const KernelChoice& choice, const Target& target, const BuildOptions& options) {
+Kernel findKernelFor(const KernelChoice& choice, const Target& target,
+                     const BuildOptions& options) {
   const Profile& profile = target.profile;
   DriverNeeds needs{options.alsoInstrument, profile.stockModules, profile.kconfig};
   // A copy of a driver needs what the driver of its profile selects.
-  std::ranges::copy(profile.modules,
-                    std::back_inserter(target.directory.empty() ? needs.modules : needs.stockModules));
+  std::ranges::copy(
+      profile.modules,
+      std::back_inserter(target.directory.empty() ? needs.modules : needs.stockModules));
   Kernel kernel = findKernel(choice, needs);
   if (!options.plain) {
     requireModelled(kernel);

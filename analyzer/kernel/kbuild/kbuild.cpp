@@ -216,7 +216,8 @@ KbuildRun runKbuildIn(const fs::path& scratch, const Kernel& kernel, const Kbuil
   Command make = makeCommand(kernel, job, scratch, stage);
   make.arguments.insert(make.arguments.end(), arguments.begin(), arguments.end());
   if (job.sources.hasOwnBuild) {
-    make.arguments.insert(make.arguments.begin(), {resource("own-build"), stage, kernel.release, kernel.architecture().triplet});
+    make.arguments.insert(make.arguments.begin(), {resource("own-build"), stage, kernel.release,
+                                                   kernel.architecture().triplet});
   }
   ProcessResult result = execute(make);
   return {stage, result.status, std::move(result.output)};
@@ -235,12 +236,13 @@ fs::path runKbuild(const Kernel& kernel, const KbuildJob& job) {
     const KbuildRun make = runKbuildIn(scratch.path(), kernel, placed, {});
     const std::vector<std::string> lines = diagnostics(make.output, make.stage, job.sources.root);
     if (make.status != 0) {
-      throw Error(job.title + " does not compile for Linux " + kernel.release,
-                  job.sources.root == kernel.driverTree && !kernel.packageVersion.empty()
-                      ? "Fix the error above. If the driver needs more of its tree than Debian's "
-                        "kernel has, add --small-kernel to build a kernel from that tree."
-                      : "Fix the error above, or choose with --kernel the version it was written for.",
-                  firstErrors(lines));
+      throw Error(
+          job.title + " does not compile for Linux " + kernel.release,
+          job.sources.root == kernel.driverTree && !kernel.packageVersion.empty()
+              ? "Fix the error above. If the driver needs more of its tree than Debian's "
+                "kernel has, add --small-kernel to build a kernel from that tree."
+              : "Fix the error above, or choose with --kernel the version it was written for.",
+          firstErrors(lines));
     }
     collectModules(job, make.stage, result);
     writeFile(result / "warnings.txt", join(lines, "\n"));

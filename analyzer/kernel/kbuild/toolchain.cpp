@@ -29,8 +29,8 @@ std::string llvmTools() {
 
 Command makeFor(const std::filesystem::path& tree, const Architecture& architecture) {
   Command make{{"make", "-s",
-                "-j" + std::to_string(std::max(1U, std::thread::hardware_concurrency())), "-C", tree,
-                "ARCH=" + architecture.name}};
+                "-j" + std::to_string(std::max(1U, std::thread::hardware_concurrency())), "-C",
+                tree, "ARCH=" + architecture.name}};
   if (!architecture.isHosts())
     make.arguments.push_back(llvmTools());
   make.mergeErrors = true;

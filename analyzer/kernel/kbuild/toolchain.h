@@ -15,7 +15,8 @@ std::filesystem::path clangProgram();
 std::string llvmTools();
 
 /// A quiet, parallel make in a kernel tree, with no goal yet. For another architecture than this
-/// machine's it has LLVM's tools. What an enclosing make or a cross-compiling shell exports is gone.
+/// machine's it has LLVM's tools. What an enclosing make or a cross-compiling shell exports is
+/// gone.
 Command makeFor(const std::filesystem::path& tree, const Architecture& architecture);
 
 } // namespace lockgap

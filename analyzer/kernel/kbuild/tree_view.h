@@ -3,8 +3,8 @@
 #include "analyzer/base/support/architecture.h"
 #include "analyzer/base/support/process.h"
 
-/// A view is a folder of links into a kernel tree, less what a build has left there. Kbuild can then
-/// build in the view, whether the tree is configured or not, and never writes to the tree.
+/// A view is a folder of links into a kernel tree, less what a build has left there. Kbuild can
+/// then build in the view, whether the tree is configured or not, and never writes to the tree.
 namespace lockgap {
 
 /// The folder in a view that Kbuild builds in.

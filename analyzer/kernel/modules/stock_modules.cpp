@@ -26,7 +26,8 @@ std::map<std::string, fs::path> readModuleList(const fs::path& list) {
 
 Error builtInError(const std::string& name, const std::string& release) {
   return {name + " is built into kernel " + release + ", so it cannot be replaced",
-          "Add --small-kernel to build a kernel that has it as a module, if it can be one. Or read its source with `lockgap scan`."};
+          "Add --small-kernel to build a kernel that has it as a module, if it can be one. Or read "
+          "its source with `lockgap scan`."};
 }
 
 StockModules::StockModules(const Kernel& kernel)

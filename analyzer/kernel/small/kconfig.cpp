@@ -17,8 +17,8 @@ size_t indentationOf(const std::string& line) {
   return column;
 }
 
-/// The options that an expression wants on. `X || !X` and `X || X=n` only say that if X is a module,
-/// so must this be, and so does a condition after `if`.
+/// The options that an expression wants on. `X || !X` and `X || X=n` only say that if X is a
+/// module, so must this be, and so does a condition after `if`.
 std::vector<std::string> wantedBy(std::string expression) {
   expression = expression.substr(0, expression.find(" if "));
   for (const char* sign : {"=", "!"})
@@ -65,8 +65,8 @@ private:
   void readLine(const std::vector<std::string>& words) {
     const std::string keyword = words.empty() ? "" : words[0];
     const auto rest = [&](size_t from) {
-      return join({words.begin() + static_cast<ptrdiff_t>(std::min(from, words.size())), words.end()},
-                  " ");
+      return join(
+          {words.begin() + static_cast<ptrdiff_t>(std::min(from, words.size())), words.end()}, " ");
     };
     if (keyword == "config" || keyword == "menuconfig") {
       beginOption(optionPrefix + rest(1));

@@ -17,8 +17,8 @@ public:
 
   explicit Kconfig(const ReadFile& read);
 
-  /// Settings such as CONFIG_X=m, for `option` and all that it depends on. Each is a module if it can
-  /// be. Of alternatives it names all, since Kconfig drops those that cannot be set.
+  /// Settings such as CONFIG_X=m, for `option` and all that it depends on. Each is a module if it
+  /// can be. Of alternatives it names all, since Kconfig drops those that cannot be set.
   [[nodiscard]] std::set<std::string> settingsFor(const std::string& option) const;
 
 private:

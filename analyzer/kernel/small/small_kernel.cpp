@@ -34,8 +34,9 @@ std::vector<std::string> settingsIn(const fs::path& fragment) {
              words[0].find('=') != std::string::npos)
       settings.push_back(join(words, " "));
     else if (!words.empty() && !words[0].starts_with('#'))
-      throw Error(fmt::format("{}:{}: this is no setting of the kernel's", fragment.string(), number),
-                  "Write one on each line, such as CONFIG_PROVE_LOCKING=y.");
+      throw Error(
+          fmt::format("{}:{}: this is no setting of the kernel's", fragment.string(), number),
+          "Write one on each line, such as CONFIG_PROVE_LOCKING=y.");
   }
   return settings;
 }
@@ -45,7 +46,8 @@ std::map<std::string, std::string> optionsOfModules(const fs::path& tree,
                                                     const std::vector<std::string>& modules) {
   std::map<std::string, std::string> options;
   for (const char* top : {"block", "crypto", "drivers", "fs", "lib", "net", "sound"}) {
-    for (const fs::path& file : modules.empty() ? std::vector<fs::path>() : filesUnder(tree / top)) {
+    for (const fs::path& file :
+         modules.empty() ? std::vector<fs::path>() : filesUnder(tree / top)) {
       if (file.filename() != "Makefile" && file.filename() != "Kbuild")
         continue;
       const std::string makefile = readFile(file, limits::source);
@@ -102,8 +104,9 @@ private:
     if (std::ranges::count(users_, "CONFIG_CC_IS_CLANG=y") != 0)
       command.arguments.push_back(llvmTools());
     std::ranges::copy(goals, std::back_inserter(command.arguments));
-    executeOrFail(command, "a small kernel does not build from " + tree_.string(),
-                  "Fix the error above. The build needs make, gcc, flex, bison, bc and libelf-dev.");
+    executeOrFail(
+        command, "a small kernel does not build from " + tree_.string(),
+        "Fix the error above. The build needs make, gcc, flex, bison, bc and libelf-dev.");
   }
 
   void addToConfig(const std::vector<std::string>& settings) const {
@@ -181,8 +184,8 @@ private:
       asked[setting.substr(0, setting.find('='))] = setting.substr(setting.find('=') + 1);
     for (const auto& [option, value] : asked) {
       if (value != (config[option].empty() ? "n" : config[option]))
-        throw Error(fmt::format("a small kernel from {} does not take {}={}", tree_.string(), option,
-                                value),
+        throw Error(fmt::format("a small kernel from {} does not take {}={}", tree_.string(),
+                                option, value),
                     "Check the option's name, and add what it depends on to the file.");
     }
   }

@@ -25,6 +25,16 @@ bool isLeftOut(const std::string& word) {
          word.starts_with("-fpass-plugin=");
 }
 
+/// gcc has a program for each architecture, where clang has a flag. The headers show which it is.
+void addTarget(std::vector<std::string>& flags) {
+  for (const Architecture& architecture : architectures()) {
+    if (!architecture.isHosts() && std::ranges::any_of(flags, [&](const std::string& flag) {
+          return flag.starts_with("-I") && flag.ends_with(architecture.folder + "/include");
+        }))
+      flags.push_back("--target=" + architecture.triplet);
+  }
+}
+
 std::optional<Kernel> kernelOf(const CompileJob& job) {
   for (const std::string& flag : job.flags) {
     if (!flag.starts_with("-I"))
@@ -57,6 +67,7 @@ CompileJob jobFrom(const fs::path& directory, const std::vector<std::string>& wo
       job.flags.push_back(*word);
     }
   }
+  addTarget(job.flags);
   return job;
 }
 

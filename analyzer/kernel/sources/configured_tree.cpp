@@ -58,7 +58,8 @@ private:
 };
 
 fs::path entryFor(const fs::path& tree, const Architecture& architecture) {
-  const fs::path entry = cacheDirectory() / "trees" / Fingerprint().add(tree.native()).add(architecture.name).hex();
+  const fs::path entry =
+      cacheDirectory() / "trees" / Fingerprint().add(tree.native()).add(architecture.name).hex();
   fs::create_directories(entry);
   fs::last_write_time(entry, fs::file_time_type::clock::now());
   return entry;
@@ -71,7 +72,8 @@ bool isMakefile(const fs::path& file) {
 } // namespace
 
 ConfiguredTree::ConfiguredTree(const fs::path& tree, const Architecture& architecture)
-    : tree_(tree), architecture_(architecture), entry_(entryFor(tree, architecture)), hold_(holdDirectory(entry_)) {
+    : tree_(tree), architecture_(architecture), entry_(entryFor(tree, architecture)),
+      hold_(holdDirectory(entry_)) {
   const Descriptor lock = lockFile(entry_ / "lock");
   const fs::path stamp = entry_ / "configured";
   if (!fs::exists(stamp) || readFile(stamp) != configurationStamp()) {

@@ -14,7 +14,9 @@ std::vector<std::string> listingArguments(const fs::path& folder) {
   // is listed, and then does not compile.
   return {"--ignore-errors",
           "--keep-going",
-          "rule_cc_o_c=mkdir -p " + folder.string() + "$(abspath $(@D)) && printf '%s\\0' $(CURDIR) $(c_flags) $< >" + folder.string() + "$(abspath $@)",
+          "rule_cc_o_c=mkdir -p " + folder.string() +
+              "$(abspath $(@D)) && printf '%s\\0' $(CURDIR) $(c_flags) $< >" + folder.string() +
+              "$(abspath $@)",
           "rule_as_o_S=",
           "rule_ld_multi_m=",
           "cmd_ar_builtin=",

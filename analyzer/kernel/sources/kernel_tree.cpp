@@ -15,9 +15,9 @@ namespace {
 namespace fs = std::filesystem;
 
 std::vector<fs::path> wholeKernel(const fs::path& tree, const Architecture& architecture) {
-  std::vector<fs::path> paths = {architecture.folder, "block",    "crypto",   "drivers", "fs",
-                                 "init",     "io_uring", "ipc",      "kernel",  "lib",
-                                 "mm",       "net",      "security", "sound",   "virt"};
+  std::vector<fs::path> paths = {architecture.folder, "block", "crypto", "drivers", "fs", "init",
+                                 "io_uring",          "ipc",   "kernel", "lib",     "mm", "net",
+                                 "security",          "sound", "virt"};
   std::erase_if(paths, [&](const fs::path& path) { return !fs::exists(tree / path); });
   return paths;
 }
@@ -91,7 +91,8 @@ void addGuesses(Sources& sources, const Paths& paths) {
 void withKernelTree(const KernelChoice& choice, const Paths& typed, const UseSources& use) {
   Sources sources;
   sources.root = sources.kernelRoot = checkedSourceTree(choice.source);
-  const Architecture& architecture = choice.architecture != nullptr ? *choice.architecture : architectureOfTree(sources.root);
+  const Architecture& architecture =
+      choice.architecture != nullptr ? *choice.architecture : architectureOfTree(sources.root);
   if (typed.empty())
     throw Error("--source needs the paths to scan",
                 "Add one or more, such as drivers/net/ethernet/intel.");

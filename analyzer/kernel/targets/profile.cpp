@@ -17,9 +17,9 @@ namespace fs = std::filesystem;
 
 constexpr const char* seeDocs = "See docs/profiles.md for the format.";
 
-const std::vector<std::string> knownKeys = {"format",  "description", "sources",       "modules",
-                                            "kconfig", "parameters",  "stock_modules", "programs",
-                                            "files",   "qemu",        "workload",      "duration", "packages"};
+const std::vector<std::string> knownKeys = {
+    "format",   "description", "sources", "modules",  "kconfig",  "parameters", "stock_modules",
+    "programs", "files",       "qemu",    "workload", "duration", "packages"};
 
 bool isWord(const std::string& text) {
   return !text.empty() && std::ranges::all_of(text, [](unsigned char c) {
@@ -43,12 +43,15 @@ constexpr EntryRule hostPath{"an absolute path",
                              [](const std::string& text) { return text.starts_with('/'); }};
 constexpr EntryRule treePath{"a path inside the kernel tree", isInsideTree};
 constexpr EntryRule moduleName{"a module's name", isWord};
-constexpr EntryRule stockModuleName{"a module's name, which may end in ?", [](const std::string& text) {
-  return isWord(text.substr(0, text.size() - (text.ends_with('?') ? 1 : 0)));
-}};
+constexpr EntryRule stockModuleName{
+    "a module's name, which may end in ?", [](const std::string& text) {
+      return isWord(text.substr(0, text.size() - (text.ends_with('?') ? 1 : 0)));
+    }};
 constexpr EntryRule packageName{"the name of a Debian package", [](const std::string& text) {
-  return isWord(join(split(text, ".+"), "")) && std::isalnum(static_cast<unsigned char>(text.front())) != 0;
-}};
+                                  return isWord(join(split(text, ".+"), "")) &&
+                                         std::isalnum(static_cast<unsigned char>(text.front())) !=
+                                             0;
+                                }};
 constexpr EntryRule setting{"a setting such as CONFIG_X=m", isSetting};
 
 class ProfileReader {

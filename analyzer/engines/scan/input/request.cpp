@@ -106,7 +106,8 @@ template <typename Analyse> Report reportOn(const Request& request, Analyse anal
 Request requestFor(const Target& target, const Kernel& kernel) {
   if (!target.directory.empty())
     return {.paths = {target.directory}, .kernel = {kernel.buildTree}};
-  Request request{.kernel = {.architecture = &kernel.architecture(), .source = kernelSource(kernel)}};
+  Request request{
+      .kernel = {.architecture = &kernel.architecture(), .source = kernelSource(kernel)}};
   for (const std::string& pattern : target.profile.sources) {
     for (const fs::path& match : matchingPaths(request.kernel.source, pattern)) {
       if (match.extension() == ".c" || is_directory(match))
