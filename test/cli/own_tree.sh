@@ -11,7 +11,7 @@ release=$(jq -r .release out)
 cp -as "$(jq -r .source out)" "my linux"
 cd "my linux"
 for file in $e100 include/linux/mii.h; do
-	cp --remove-destination "$(realpath $file)" $file
+	cp --remove-destination "$(realpath "$file")" "$file"
 done
 git init -q
 git add $e100 include/linux/mii.h

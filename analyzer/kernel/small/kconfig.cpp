@@ -17,10 +17,11 @@ size_t indentationOf(const std::string& line) {
   return column;
 }
 
-/// The options that an expression wants on. `X || !X` and `X || X=n` only say that if X is a
-/// module, so must this be, and so does a condition after `if`.
+/// The options that an expression wants on. `X || !X`, `X || X=n` and `X if X` only say that if X is
+/// a module, so must this be.
 std::vector<std::string> wantedBy(std::string expression) {
-  expression = expression.substr(0, expression.find(" if "));
+  if (expression.find(" if ") != std::string::npos)
+    return {};
   for (const char* sign : {"=", "!"})
     expression = replaceAll(expression, std::string(sign) + " ", sign);
   const std::vector<std::string> terms = split(replaceAll(expression, " =", "="), " \t()&|");
