@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
 #include <linux/rtmutex.h>
 #include <linux/rwsem.h>
+#include <linux/sched.h>
 #include <linux/uaccess.h>
 
 #include "lock_words.h"

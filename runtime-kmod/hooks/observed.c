@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
 #include "../common/arena.h"
 #include "../common/counters.h"
-#include "lock_words.h"
 #include "observed.h"
 
 #define MAX_PROBES 16

@@ -11,16 +11,7 @@
 #include <linux/sched.h>
 
 #include "../tables/lockset.h"
-
-/* The spinning ones come first. */
-enum lg_lock_type { LG_SPINLOCK, LG_RWLOCK, LG_MUTEX, LG_RT_MUTEX, LG_RT_RWLOCK, LG_RWSEM };
-
-struct lg_observed_lock {
-	unsigned long lock;
-	unsigned long caller;
-	u8 type;
-	bool is_shared;
-};
+#include "lock_words.h"
 
 struct lg_observed {
 	struct task_struct *task;
