@@ -517,7 +517,7 @@ usbhid | hid) drive_usbhid ;;
 floppy) drive_disk fd0 /sys/devices/platform/floppy.0/cmos /sys/block/fd0/events ;;
 mtdblock) drive_disk mtdblock0 /proc/mtd /sys/class/mtd/mtd0/* ;;
 ahci) drive_ahci ;;
-ehci_pci | uhci_hcd | ohci_pci | usbcore | usb_storage | evdev) drive_usb_host ;;
+ehci_pci | uhci_hcd | ohci_pci | usbcore) drive_usb_host ;;
 sdhci_pci | mmc_block | mmc_core) drive_mmc ;;
 loop) drive_loop ;;
 null_blk) drive_null_blk ;;
