@@ -235,6 +235,28 @@ GuestOutcome Runner::supervise(const Machine& machine, const std::string& plan) 
   }
 }
 
+GuestOutcome Runner::superviseWithRetries(Machine& machine, const std::string& plan) const {
+  GuestOutcome outcome = supervise(machine, plan);
+  if (machine.kvm && outcome.state.stage == GuestStage::Booting) {
+    progress("the guest did not start under KVM");
+    machine.kvm = false;
+    outcome = supervise(machine, plan);
+  }
+  for (int retry = 0; retry < emulatorRetries && !machine.kvm; ++retry) {
+    const std::string console = readFile(machine.console);
+    if (retry == 0 && frozeWhileBooting(outcome, console)) {
+      progress("the emulated guest froze while it booted; starting again");
+    } else if (ranStaleBreakpoint(console)) {
+      progress("QEMU ran kernel code that had just been patched away, and the guest crashed; "
+               "starting again");
+    } else {
+      break;
+    }
+    outcome = supervise(machine, plan);
+  }
+  return outcome;
+}
+
 Boot Runner::boot(const std::string& confirmationPlan) {
   const TemporaryDirectory scratch;
   const std::string prefix = confirmationPlan.empty() ? "" : "confirm-";
@@ -252,25 +274,7 @@ Boot Runner::boot(const std::string& confirmationPlan) {
   machine.kvm =
       machine.architecture->isHosts() && !machine.countsInstructions() && kvmLooksUsable();
 
-  GuestOutcome outcome = supervise(machine, confirmationPlan);
-  if (machine.kvm && outcome.state.stage == GuestStage::Booting) {
-    progress("the guest did not start under KVM");
-    machine.kvm = false;
-    outcome = supervise(machine, confirmationPlan);
-  }
-
-  if (!machine.kvm && frozeWhileBooting(outcome, readFile(machine.console))) {
-    progress("the emulated guest froze while it booted; starting again");
-    outcome = supervise(machine, confirmationPlan);
-  }
-  for (int retry = 0;
-       retry < emulatorRetries && !machine.kvm && ranStaleBreakpoint(readFile(machine.console));
-       ++retry) {
-    progress("QEMU ran kernel code that had just been patched away, and the guest crashed; "
-             "starting again");
-    outcome = supervise(machine, confirmationPlan);
-  }
-
+  const GuestOutcome outcome = superviseWithRetries(machine, confirmationPlan);
   if (!outcome.state.failedToLoad.empty()) {
     StockModules(kernel_).requireReplaceable(outcome.state.failedToLoad);
   }

@@ -49,6 +49,8 @@ private:
   /// Returns the name of the last module.
   std::string addModules(GuestImage& image) const;
   [[nodiscard]] GuestOutcome supervise(const Machine& machine, const std::string& plan) const;
+  /// Starts again if the hypervisor or the emulator was at fault, without KVM if need be.
+  [[nodiscard]] GuestOutcome superviseWithRetries(Machine& machine, const std::string& plan) const;
 
   RunOptions options_;
   Target target_;

@@ -13,7 +13,7 @@ namespace lockgap {
 /// them. If it has none, or they cannot be fetched, there are no packages.
 class UserSpace {
 public:
-  /// Has `packages` besides those of guest/packages.txt.
+  /// Has `packages` besides those of guest-packages.txt.
   UserSpace(const Architecture& architecture, const std::vector<std::string>& packages);
 
   [[nodiscard]] const Architecture& architecture() const { return architecture_; }

@@ -181,6 +181,8 @@ private:
         knowledge::matchesAny(knowledge::table().unsharedBuffers, note.field.name());
     if (isBuffer)
       load.setMetadata(unsharedBufferMetadata, MDNode::get(load.getContext(), {}));
+    if (knowledge::matchesAny(knowledge::table().cpuNumbers, note.field.name()))
+      load.setMetadata(cpuNumberMetadata, MDNode::get(load.getContext(), {}));
     note.traits = std::move(traits);
     if (waits_.isInCondition(load))
       note.traits.add(Trait::Awaited);

@@ -131,6 +131,8 @@ private:
 
 /// On a load of a pointer to a packet or a sample buffer.
 inline constexpr const char* unsharedBufferMetadata = "lockgap.unshared";
+/// On a load of the number of the CPU that runs this code.
+inline constexpr const char* cpuNumberMetadata = "lockgap.cpu";
 inline constexpr const char* markerName = "lockgap.marker";
 
 } // namespace lockgap::pass

@@ -84,6 +84,9 @@ bool isPerCpu(const Value* pointer) {
     if (isa<GlobalVariable>(value) &&
         knowledge::matchesAny(knowledge::table().perCpuAnchors, value->getName()))
       return true;
+    if (const auto* load = dyn_cast<LoadInst>(value);
+        load != nullptr && load->hasMetadata(cpuNumberMetadata))
+      return true;
     const auto* call = dyn_cast<CallBase>(value);
     if (call != nullptr && readsCpuOffset(*call))
       return true;

@@ -284,6 +284,12 @@ static __always_inline void return_to_core(struct lg_context *context, u32 depth
 		lg_release_known(context, LOCKGAP_KEY_RETURNED);
 }
 
+static __always_inline void release_deferred(struct lg_context *context, u32 kept)
+{
+	while (context->deferred_count > kept)
+		__lockgap_release(&context->hot, context->deferred[--context->deferred_count]);
+}
+
 static noinline void unwind(struct lg_context *context, const struct lg_frame *frame, u32 depth)
 {
 	if (unlikely(frame->flags & LG_FRAME_SET_BUDGET))
@@ -292,8 +298,7 @@ static noinline void unwind(struct lg_context *context, const struct lg_frame *f
 		WRITE_ONCE(context->hot.depth, depth);
 		return;
 	}
-	while (context->deferred_count > frame->deferred_count)
-		__lockgap_release(&context->hot, context->deferred[--context->deferred_count]);
+	release_deferred(context, frame->deferred_count);
 	if (context->held_count || context->locks_lost)
 		lg_locks_leave_callback(context);
 	if (unlikely(context->owes)) {
@@ -308,8 +313,7 @@ static noinline void unwind(struct lg_context *context, const struct lg_frame *f
 static noinline void end_model(struct lg_context *context)
 {
 	lg_locks_forget_all(context);
-	while (context->deferred_count)
-		__lockgap_release(&context->hot, context->deferred[--context->deferred_count]);
+	release_deferred(context, 0);
 	return_to_core(context, 0, context->own, 0);
 }
 

@@ -100,6 +100,8 @@ struct Table {
   Names macroGlobals;
   /// Globals that a per-CPU address is computed from.
   Names perCpuAnchors;
+  /// Members that hold the number of the running CPU, where no such global does.
+  Names cpuNumbers;
   /// Functions that only show their arguments to a person.
   Names printers;
   /// Functions that state that their argument is a lock which is held.

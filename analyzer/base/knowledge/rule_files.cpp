@@ -31,6 +31,7 @@ const std::map<std::string, NameList> nameLists{
     {"private_results", {&Table::privateResults, Kind::Function}},
     {"kernel_globals", {&Table::kernelGlobals, Kind::Function}},
     {"per_cpu_anchors", {&Table::perCpuAnchors, Kind::Function}},
+    {"cpu_numbers", {&Table::cpuNumbers, Kind::Member}},
     {"printers", {&Table::printers, Kind::Function}},
     {"lock_assertions", {&Table::lockAssertions, Kind::Function}},
     {"lock_questions", {&Table::lockQuestions, Kind::Function}},

@@ -17,8 +17,8 @@ size_t indentationOf(const std::string& line) {
   return column;
 }
 
-/// The options that an expression wants on. `X || !X`, `X || X=n` and `X if X` only say that if X is
-/// a module, so must this be.
+/// The options that an expression wants on. `X || !X`, `X || X=n` and `X if X` only say that if X
+/// is a module, so must this be.
 std::vector<std::string> wantedBy(std::string expression) {
   if (expression.find(" if ") != std::string::npos)
     return {};

@@ -272,6 +272,17 @@ TEST(Filter, DataThatStaysOnEachCpuIsSafe) {
   EXPECT_EQ(declared.met().hidden(), Hidden::No);
 }
 
+TEST(Filter, WithoutAPreemptionCountOnlyTheAddressShowsThatDataIsPerCpu) {
+  constexpr unsigned byTasks = LOCKGAP_CANDIDATE_ON_ONE_CPU | LOCKGAP_CANDIDATE_MAY_MIGRATE;
+  Pair pair(writes("bare"), lockedRead);
+  pair.met(LOCKGAP_CANDIDATE_ON_ONE_CPU);
+  pair.met(LOCKGAP_CANDIDATE_ON_ONE_CPU | LOCKGAP_CANDIDATE_ON_ODD_CPU);
+  EXPECT_EQ(pair.met(byTasks).hidden(), Hidden::No);
+
+  Pair declared(writes("bare").with("per_cpu"), lockedRead);
+  EXPECT_EQ(declared.met(byTasks).hidden(), Hidden::PerCpu);
+}
+
 TEST(Filter, AnUnknownCallbackNeedsAWitnessOrWithoutStallsAnOverlap) {
   Pair pair(writes("bare").through("unheard_of_ops.notify", false), lockedRead);
   EXPECT_EQ(pair.met().hidden(), Hidden::UnknownCallback);
