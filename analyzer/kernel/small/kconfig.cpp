@@ -3,6 +3,7 @@
 #include "analyzer/base/support/text.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace lockgap {
 namespace {

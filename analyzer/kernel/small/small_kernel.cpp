@@ -12,6 +12,7 @@
 #include "analyzer/kernel/kbuild/tree_view.h"
 #include "analyzer/kernel/small/kconfig.h"
 
+#include <algorithm>
 #include <fmt/core.h>
 
 namespace lockgap {
