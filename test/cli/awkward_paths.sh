@@ -8,8 +8,7 @@ kernel=$(dirname "$(dirname "$(jq -r .image out)")")
 export XDG_CACHE_HOME="$scratch/my cache, really"
 copy=$XDG_CACHE_HOME/lockgap/kernels/6.1
 mkdir -p "$copy" "my tools/bin" "my tools/lib"
-cp -a "$kernel/usr" "$kernel/boot" "$kernel/release" "$kernel/version" "$copy"
-ln -s "$kernel/lib" "$copy/lib"
+cp -a "$kernel/." "$copy"
 cp "$lockgap" "my tools/bin"
 cp -a "$(dirname "$lockgap")/../lib/lockgap" "my tools/lib"
 lockgap="$scratch/my tools/bin/lockgap"
