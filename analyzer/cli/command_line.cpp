@@ -12,7 +12,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* overview = R"(Examples:
-  lockgap run e100                     a stock driver, with its devices and workload
+  lockgap run nvme                     a module of the kernel, by its name
   lockgap run ./mydriver --workload exercise.sh
   lockgap check ./mydriver --baseline known.toml --format sarif
   lockgap scan --source linux drivers/net/ethernet/intel
@@ -24,7 +24,7 @@ Exit status: 0 clean, 1 findings, 2 error, 3 no findings but incomplete.)";
 
 const std::map<std::string, std::string> examples = {{"run", R"(
   lockgap run e1000e --kernel 6.12 --confirm
-  lockgap run e100 --source ~/linux
+  lockgap run xhci-hcd --source ~/linux --write-profile xhci.toml
   lockgap run ./mydriver --workload exercise.sh)"},
                                                      {"check", R"(
   lockgap check ./mydriver --write-baseline known.toml
@@ -106,7 +106,9 @@ public:
         addConfig(add("knowledge", "Check that the rules about the kernel fit it",
                       [this] { return knowledgeCommand(knowledge_, output_.format); })),
         knowledge_);
-    add("profiles", "List the drivers that come with devices and a workload",
+    for (const char* name : {"run", "check", "analyze", "report"})
+      declareMinCoverage(*app_.get_subcommand(name), output_.review);
+    add("profiles", "List the profiles, and modules that are known to run by their name alone",
         [this] { return profilesCommand(output_.format); });
     add("doctor", "Say what is missing on this machine, and how to fix it",
         [this] { return doctorCommand(output_.format); });

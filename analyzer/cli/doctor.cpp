@@ -32,6 +32,7 @@ constexpr std::array tools = {
     Tool{"bison", "bison", "configures a tree for scan --source", false},
     Tool{"bc", "bc", "configures a tree for scan --source", false},
     Tool{"xz", "xz-utils", "unpacks kernels", true},
+    Tool{"mksquashfs", "squashfs-tools", "lets the guest load modules on demand", false},
     Tool{"zstd", "zstd", "lets Linux 6.12 boot faster", false},
 };
 

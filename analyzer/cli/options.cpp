@@ -10,6 +10,8 @@ namespace {
 
 constexpr int mostCpus = 64;
 constexpr int mostJobs = 1024;
+constexpr int leastMemory = 512;
+constexpr int mostMegabytes = 1 << 20;
 
 CLI::Validator wholeNumber(int highest, int lowest = 1) {
   return {[highest, lowest](std::string& text) -> std::string {
@@ -124,10 +126,28 @@ void addThreshold(CLI::App& command, double& threshold) {
       ->check(ratio());
 }
 
+void addGuestOptions(CLI::App& command, GuestOptions& guest) {
+  command.add_option("--cpus", guest.cpus, "Virtual CPUs (default 2)")
+      ->type_name("N")
+      ->transform(wholeNumber(mostCpus));
+  command.add_option("--memory", guest.memoryMegabytes, "The guest's memory (default 896, and 64 for each CPU)")
+      ->type_name("MB")
+      ->transform(wholeNumber(mostMegabytes, leastMemory));
+  command.add_option("--scratch-disk", guest.scratchMegabytes, "An empty disk for the workload, at $LOCKGAP_SCRATCH")
+      ->type_name("MB")
+      ->transform(wholeNumber(mostMegabytes));
+  addRepeatable(command, "--share", guest.shares, "DIR", "A folder that the guest can read, at /mnt/NAME")
+      ->check(CLI::ExistingDirectory.description(""));
+  addRepeatable(command, "--package", guest.packages, "NAME", "A Debian package for the guest, whole");
+  addRepeatable(command, "--kernel-arg", guest.kernelArguments, "WORD", "One more word for the kernel's command line");
+  addRepeatable(command, "--qemu-arg", guest.qemuArguments, "WORD",
+                "One more word for QEMU's command line");
+}
+
 void addRunOptions(CLI::App& command, RunRequest& request) {
   RunOptions& run = request.run;
   command
-      .add_option("TARGET", run.target, "A profile's name or .toml file, or a module's directory")
+      .add_option("TARGET", run.target, "A module's name or directory, or a profile's name or .toml file")
       ->type_name("")
       ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
       ->required();
@@ -143,17 +163,15 @@ void addRunOptions(CLI::App& command, RunRequest& request) {
       ->type_name("PROFILE");
   addAllFlag(command, request.all);
   addKnowledgeOption(command, run.build.knowledge);
-  command.add_option("--cpus", run.cpus, "Virtual CPUs (default 2)")
-      ->type_name("N")
-      ->transform(wholeNumber(mostCpus));
+  command.add_option("--write-profile", run.newProfile, "Save the sources, devices and workload, to edit")
+      ->type_name("FILE.toml");
+  addGuestOptions(command, run.guest);
   addRepeatable(command, "--module-param", run.moduleParameters, "NAME=VALUE",
                 "A parameter of the driver");
   addRepeatable(command, "--runtime-param", run.runtimeParameters, "NAME=VALUE",
                 "A parameter of lockgap.ko");
   command.add_flag("--runtime-defaults", run.runtimeDefaults,
                    "Load lockgap.ko as on real hardware: faster, and less thorough");
-  addRepeatable(command, "--qemu-arg", run.qemuArguments, "WORD",
-                "One more word for QEMU's command line");
   command.add_option("-o,--output", run.output, "Keep the log, console and modules here")
       ->type_name("DIR");
 }
@@ -180,6 +198,12 @@ void declareSources(CLI::App& command, ScanRequest& scan) {
 }
 
 } // namespace
+
+void declareMinCoverage(CLI::App& command, Review& review) {
+  command.add_option("--min-coverage", review.minCoverage, "Incomplete unless this share of each module's functions ran")
+      ->type_name("PERCENT")
+      ->transform(wholeNumber(100, 0));
+}
 
 void declareRun(CLI::App& command, RunRequest& request) {
   addRunOptions(command, request);
@@ -249,7 +273,7 @@ void declareExplore(CLI::App& command, explore::Options& options) {
 }
 
 void declareBuild(CLI::App& command, ByHandOptions& options) {
-  command.add_option("TARGET", options.target, "A module's directory, or a profile")
+  command.add_option("TARGET", options.target, "A module's name or directory, or a profile")
       ->type_name("")
       ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
       ->required();

@@ -7,6 +7,7 @@
 namespace lockgap {
 
 // Each binds the options of one command to its request.
+void declareMinCoverage(CLI::App& command, Review& review);
 void declareRun(CLI::App& command, RunRequest& request);
 void declareCheck(CLI::App& command, RunRequest& request, double& threshold);
 void declareScan(CLI::App& command, ScanRequest& scan);

@@ -1,6 +1,8 @@
 // The commands that prepare or describe things, and detect nothing.
 
+#include "analyzer/base/support/files.h"
 #include "analyzer/base/support/interrupt.h"
+#include "analyzer/base/support/resources.h"
 #include "analyzer/base/support/text.h"
 #include "analyzer/cli/commands.h"
 #include "analyzer/cli/doctor.h"
@@ -97,11 +99,18 @@ int knowledgeCommand(const KnowledgeRequest& request, Format format) {
 
 int profilesCommand(Format format) {
   Json list = Json::array();
-  for (const std::string& name : profileNames()) {
-    const std::string description = findProfile(name).value_or(Profile{}).description;
-    list.push_back({{"name", name}, {"description", description}});
+  const auto add = [&](const std::string& name, const std::string& description, const char* kind) {
+    list.push_back({{"name", name}, {"description", description}, {"kind", kind}});
     if (format == Format::Text) {
       std::cout << fmt::format("{:16} {}\n", name, description);
+    }
+  };
+  for (const std::string& name : profileNames()) {
+    add(name, findProfile(name).value_or(Profile{}).description, "profile");
+  }
+  for (const std::string& line : splitLines(readFile(resource("modules.tsv")))) {
+    if (const auto columns = split(line, "\t"); !line.starts_with('#') && !findProfile(columns.at(0))) {
+      add(columns.at(0), "by its name alone (" + columns.at(1) + ")", "module");
     }
   }
   if (format == Format::Json) {

@@ -11,8 +11,10 @@ struct Review {
   std::optional<Baseline> baseline;
   /// The baseline to add the report's findings to, and the entries of `baseline`.
   std::filesystem::path newBaseline;
+  /// The share of each module's functions, in percent, that must have run.
+  unsigned minCoverage = 0;
 
-  /// Takes out and counts what is suppressed or in the baseline. Returns a warning for each
+  /// Takes out and counts what is suppressed or in the baseline, and makes a thin run incomplete. Returns a warning for each
   /// suppression that covers nothing.
   std::vector<std::string> applyTo(Report& report) const;
 };

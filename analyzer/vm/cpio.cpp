@@ -47,6 +47,10 @@ void CpioArchive::addLink(const fs::path& path, const fs::path& target) {
   add(path, {S_IFLNK | 0777, target});
 }
 
+bool CpioArchive::has(const fs::path& path) const {
+  return entries_.contains(path.lexically_normal().relative_path());
+}
+
 std::string CpioArchive::bytes() const {
   std::string archive;
   size_t inode = 0;

@@ -14,6 +14,7 @@ public:
   void addFile(const std::filesystem::path& path, std::string contents, bool executable = false);
   void addLink(const std::filesystem::path& path, const std::filesystem::path& target);
 
+  [[nodiscard]] bool has(const std::filesystem::path& path) const;
   [[nodiscard]] std::string bytes() const;
 
 private:

@@ -44,13 +44,13 @@ void compileAll(const Architecture& architecture, const std::string& release,
   const fs::path root = scratch.path() / "root";
   const Archive archive(release, architecture);
   progress("compiling the guest's exercisers for " + architecture.name + " (first use only)");
-  archive.unpackWithDependencies({newestCxxLibrary(archive), "libmnl-dev", "libibverbs-dev"}, root);
+  archive.unpackWithDependencies({newestCxxLibrary(archive), "libdrm-dev", "libibverbs-dev", "libmnl-dev"}, root);
 
   const auto compile = [&](const std::vector<fs::path>& folders, std::vector<std::string> words) {
     writeFile(scratch.path() / "unit.cpp", unitOf(folders));
     words.insert(words.begin(), {clangProgram(), "--driver-mode=g++", "-std=c++20", "-O1",
                                  "--target=" + architecture.triplet, "--sysroot=" + root.string(),
-                                 "-I" + sources.string(), "unit.cpp"});
+                                 "-I" + sources.string(), "-isystem", root / "usr/include/libdrm", "unit.cpp"});
     executeOrFail({words, scratch.path()}, "the exercisers do not compile for " + architecture.name,
                   "They need the package lld-" + llvmVersion() + ".");
   };
@@ -61,7 +61,7 @@ void compileAll(const Architecture& architecture, const std::string& release,
   compile(shared, {"-c", "-ffunction-sections", "-o", "shared.o"});
   for (const fs::path& folder : programs)
     compile({folder}, {"shared.o", "-fuse-ld=lld", "-static-libstdc++", "-static-libgcc",
-                       "-Wl,--gc-sections,--as-needed", "-lmnl", "-libverbs", "-o",
+                       "-Wl,--gc-sections,--as-needed", "-ldrm", "-libverbs", "-lmnl", "-o",
                        output / ("exercise-" + folder.filename().string())});
 }
 

@@ -69,7 +69,7 @@ GuestImage::GuestImage(const UserSpace& userSpace) : userSpace_(userSpace) {
     archive_.addLink(link, folder);
   }
   for (const char* folder :
-       {"/dev", "/proc", "/sys", "/tmp", "/root", "/mnt", "/var/log", "/var/tmp"}) {
+       {"/dev", "/proc", "/sys", "/tmp", "/root", "/mnt", "/var/lock", "/var/log", "/var/tmp"}) {
     archive_.addDirectory(folder);
   }
   addFile("/etc/passwd", "root:x:0:0:root:/root:/bin/sh\n");
@@ -186,6 +186,7 @@ void GuestImage::addBusybox() {
       forgetApplet(busybox, applet);
     } else if (applet != "busybox") {
       archive_.addLink("/usr/bin/" + applet, "busybox");
+      applets_.insert("/usr/bin/" + applet);
     }
   }
   if (!packaged) {
@@ -218,11 +219,27 @@ void GuestImage::addHostLibraries() {
   addFiles("/etc/ld.so.cache");
 }
 
+void GuestImage::addLinks(const Share& root, const fs::path& folder) {
+  for (const auto& entry : fs::directory_iterator(root.folder / folder)) {
+    const fs::path name = folder / entry.path().filename();
+    const fs::path path = merged("/" / name);
+    // Init runs under busybox's shell, and before the share is mounted.
+    if (!archive_.has(path) || (applets_.contains(path) && path != "/usr/bin/sh")) {
+      archive_.addLink(path, root.place / name);
+    } else if (entry.is_directory() && !entry.is_symlink()) {
+      addLinks(root, name);
+    }
+  }
+}
+
 void GuestImage::write(const fs::path& file) {
   addBusybox();
   // glibc opens it by name to cancel a thread.
   addFiles("/lib/" + userSpace_.architecture().triplet + "/libgcc_s.so.1");
   addHostLibraries();
+  if (linkedRoot_) {
+    addLinks(*linkedRoot_, "");
+  }
   writeFile(file, archive_.bytes());
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyzer/vm/cpio.h"
+#include "analyzer/vm/qemu.h"
 #include "analyzer/vm/user_space.h"
 
 #include <set>
@@ -18,6 +19,8 @@ public:
   /// Files, folders or patterns, at the same paths in the guest.
   void addFiles(const std::string& pattern);
   void addFile(const std::filesystem::path& path, std::string contents, bool executable = false);
+  /// For a share that stands for /: what it has and the image lacks becomes a link into it.
+  void linkToShare(const Share& root) { linkedRoot_ = root; }
 
   /// Adds busybox and the shared libraries of all programs, and writes the initramfs.
   void write(const std::filesystem::path& file);
@@ -34,11 +37,14 @@ private:
   void addPackagedLibraries(const std::string& contents, const std::filesystem::path& user);
   void addBusybox();
   void addHostLibraries();
+  void addLinks(const Share& root, const std::filesystem::path& folder);
 
   const UserSpace& userSpace_;
   CpioArchive archive_;
   std::uintmax_t copiedBytes_ = 0;
+  std::optional<Share> linkedRoot_;
   std::set<std::string> programs_;
+  std::set<std::filesystem::path> applets_;
   std::set<std::filesystem::path> libraries_;
   std::set<std::string> hostElfFiles_;
 };

@@ -29,6 +29,8 @@ void GuestState::readStatus(std::string_view line) {
     workloadStopped = true;
   } else if (event == "workload-blocked") {
     workloadBlockedIn = join({words.begin() + 1, words.end()}, " ");
+  } else if (event == "request") {
+    requests.push_back(words[1]);
   } else if (event == "tainted") {
     taint = std::strtoul(words[1].c_str(), nullptr, 10);
   }

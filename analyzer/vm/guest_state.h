@@ -23,6 +23,8 @@ struct GuestState {
   std::optional<std::string> workloadBlockedIn;
   /// /proc/sys/kernel/tainted at the end.
   unsigned long taint = 0;
+  /// What the workload has asked to be done to the machine, and has not been yet.
+  std::vector<std::string> requests;
   CrashReader console;
 
   /// One line from workloads/guest/init.

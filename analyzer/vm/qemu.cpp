@@ -19,7 +19,43 @@ std::string optionValue(const std::filesystem::path& path) {
   return replaceAll(path, ",", ",,");
 }
 
+const std::string& requireQemu(const Architecture& architecture) {
+  if (!findProgram(architecture.qemu)) {
+    throw Error("a guest for " + architecture.name + " needs " + architecture.qemu +
+                    ", which is not installed",
+                "Install the package " + architecture.qemuPackage + ".");
+  }
+  return architecture.qemu;
+}
+
+std::vector<std::string> diskArguments(const Disk& disk, const std::string& model) {
+  // The host's page cache outlives both the guest and QEMU, so flushing buys nothing.
+  return {"-drive",
+          "if=none,id=" + disk.serial + (disk.isReadOnly ? ",read-only=on" : "") +
+              ",format=raw,cache=unsafe,werror=report,file.driver=file,file.filename=" +
+              optionValue(disk.file),
+          "-device", model + ",drive=" + disk.serial + ",serial=" + disk.serial};
+}
+
+std::vector<std::string> shareArguments(const Share& share, const std::string& tag) {
+  return {"-fsdev",
+          "local,id=" + tag + ",readonly=on,security_model=none,multidevs=remap,path=" + optionValue(share.folder),
+          "-device", "virtio-9p-pci,fsdev=" + tag + ",mount_tag=" + tag};
+}
+
 } // namespace
+
+std::string shareTag(size_t position) {
+  return "lockgap-share" + std::to_string(position);
+}
+
+std::vector<Disk> Machine::disks() const {
+  std::vector<Disk> all = {{"lockgap-log", logDisk},
+                           {"lockgap-scratch", scratchDisk},
+                           {"lockgap-modules", moduleDisk, true}};
+  std::erase_if(all, [](const Disk& disk) { return disk.file.empty(); });
+  return all;
+}
 
 bool Machine::countsInstructions() const {
   return std::ranges::any_of(extraArguments,
@@ -33,14 +69,24 @@ bool kvmLooksUsable() {
   return virtualises && Descriptor(open("/dev/kvm", O_RDWR | O_CLOEXEC)).valid();
 }
 
+const std::set<std::string>& qemuModels(const Architecture& architecture) {
+  static std::map<std::string, std::set<std::string>> known;
+  const auto [models, isNew] = known.try_emplace(architecture.name);
+  if (isNew) {
+    // Each line is like: name "e1000", bus PCI
+    for (const std::string& line :
+         splitLines(execute({{requireQemu(architecture), "-device", "help"}}).output)) {
+      if (const auto words = split(line, "\""); words.size() > 1 && words[0] == "name ") {
+        models->second.insert(words[1]);
+      }
+    }
+  }
+  return models->second;
+}
+
 Command qemuCommand(const Machine& machine) {
   const Architecture& architecture = *machine.architecture;
-  if (!findProgram(architecture.qemu)) {
-    throw Error("a guest for " + architecture.name + " needs " + architecture.qemu +
-                    ", which is not installed",
-                "Install the package " + architecture.qemuPackage + ".");
-  }
-  Command qemu{{architecture.qemu, "-nodefaults", "-no-user-config", "-no-reboot"}};
+  Command qemu{{requireQemu(architecture), "-nodefaults", "-no-user-config", "-no-reboot"}};
   qemu.mergeErrors = true;
   const auto option = [&](const char* name, const std::string& value) {
     qemu.arguments.insert(qemu.arguments.end(), {name, value});
@@ -49,24 +95,27 @@ Command qemuCommand(const Machine& machine) {
   option("-accel", machine.kvm ? "kvm" : emulation);
   option("-cpu", machine.kvm ? "host" : architecture.emulatedCpu);
   option("-smp", std::to_string(machine.cpus));
-  option("-m", std::to_string(896 + (64 * machine.cpus)));
+  option("-m", std::to_string(machine.memoryMegabytes));
   option("-display", "none");
   option("-kernel", machine.kernelImage);
   option("-initrd", machine.initramfs);
   // A debugging kernel interprets the ACPI interrupt routing table so slowly that it gives up.
   option("-append", architecture.kernelArguments + kernelArguments +
-                        (machine.slowKernel ? " pci=noacpi" : ""));
+                        (machine.slowKernel ? " pci=noacpi " : " ") + join(machine.kernelArguments, " "));
   option("-chardev", "file,id=console,path=" + optionValue(machine.console));
   option("-chardev", "file,id=status,path=" + optionValue(machine.status));
-  std::ranges::copy(architecture.qemuArguments, std::back_inserter(qemu.arguments));
-  std::ranges::copy(machine.extraArguments, std::back_inserter(qemu.arguments));
-  if (!machine.logDisk.empty()) {
-    // The host's page cache outlives both the guest and QEMU, so flushing buys nothing.
-    option("-drive",
-           "if=none,id=lockgap-log,format=raw,cache=unsafe,werror=report,file.driver=file,"
-           "file.filename=" +
-               optionValue(machine.logDisk));
-    option("-device", "virtio-blk-pci,drive=lockgap-log,serial=lockgap-log");
+  option("-chardev", "pipe,id=lockgap-monitor,path=" + optionValue(machine.monitor));
+  option("-mon", "chardev=lockgap-monitor,mode=control");
+  const auto add = [&](const std::vector<std::string>& words) {
+    std::ranges::copy(words, std::back_inserter(qemu.arguments));
+  };
+  add(architecture.qemuArguments);
+  add(machine.extraArguments);
+  for (const Disk& disk : machine.disks()) {
+    add(diskArguments(disk, machine.diskModel));
+  }
+  for (size_t i = 0; i < machine.shares.size(); ++i) {
+    add(shareArguments(machine.shares[i], shareTag(i)));
   }
   return qemu;
 }

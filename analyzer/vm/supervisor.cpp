@@ -3,6 +3,7 @@
 #include "analyzer/base/support/files.h"
 #include "analyzer/base/support/interrupt.h"
 #include "analyzer/base/support/progress.h"
+#include "analyzer/vm/monitor.h"
 
 #include <fmt/core.h>
 #include <fstream>
@@ -65,6 +66,7 @@ GuestOutcome superviseGuest(const Machine& machine, int duration) {
   writeFile(machine.status, "");
   LineReader console(machine.console);
   LineReader status(machine.status);
+  Monitor monitor(machine);
   Process qemu(qemuCommand(machine));
 
   GuestOutcome outcome;
@@ -91,6 +93,10 @@ GuestOutcome superviseGuest(const Machine& machine, int duration) {
         transientProgress(fmt::format("{} of {} s", (now - stageBegan) / 1s, duration));
       }
     }
+    for (const std::string& request : std::exchange(state.requests, {})) {
+      monitor.serve(request);
+    }
+    monitor.discardAnswers();
     while (const auto line = console.next()) {
       state.console.read(*line);
     }

@@ -26,33 +26,45 @@ std::vector<std::string> usualPackages() {
 } // namespace
 
 UserSpace::UserSpace(const Architecture& architecture, const std::vector<std::string>& packages)
-    : architecture_(architecture), exercisers_(resourceDirectory() / "guest") {
-  std::string release = hostRelease();
-  if (!architecture.isHosts()) {
-    release = release.empty() ? "stable" : release;
-    addRoot(release, usualPackages());
-    exercisers_ = crossCompileExercisers(architecture, release);
-  } else if (!release.empty()) {
-    try {
-      addRoot(release, usualPackages());
-    } catch (const Error& error) {
-      progress("the guest gets this machine's programs instead of Debian's", excerpt(error.what()));
-    }
+    : architecture_(architecture), release_(hostRelease()),
+      exercisers_(resourceDirectory() / "guest") {
+  if (architecture.isHosts()) {
+    addIfAvailable(usualPackages());
+  } else {
+    release_ = release_.empty() ? "stable" : release_;
+    add(usualPackages());
+    exercisers_ = crossCompileExercisers(architecture, release_);
   }
-  if (!roots_.empty() && !packages.empty())
-    addRoot(release, packages);
+  if (roots_.empty())
+    release_.clear();
+  else if (!packages.empty())
+    add(packages);
 }
 
-void UserSpace::addRoot(const std::string& release, const std::vector<std::string>& packages) {
+fs::path UserSpace::add(const std::vector<std::string>& packages) {
+  if (release_.empty())
+    throw Error("the guest cannot have Debian's packages on this machine",
+                "Leave out --package, and --share a folder with the programs instead.");
   const std::string key =
-      Fingerprint().add(release).add(architecture_.name).add(join(packages, " ")).hex();
+      Fingerprint().add(release_).add(architecture_.name).add(join(packages, " ")).hex();
   roots_.push_back(cacheEntry(fs::path("guests") / key, [&](const fs::path& root) {
-    const Archive archive(release, architecture_);
+    const Archive archive(release_, architecture_);
     progress("downloading the guest's programs (first use only)");
     archive.unpackWithDependencies(packages, root);
     pruneOldest(root.parent_path(), rootsKept);
   }));
   holds_.push_back(holdDirectory(roots_.back()));
+  return roots_.back();
+}
+
+void UserSpace::addIfAvailable(const std::vector<std::string>& packages) {
+  if (release_.empty() || packages.empty())
+    return;
+  try {
+    add(packages);
+  } catch (const Error& error) {
+    progress("the guest gets this machine's programs instead of Debian's", excerpt(error.what()));
+  }
 }
 
 std::optional<fs::path> UserSpace::find(const std::vector<fs::path>& paths) const {

@@ -16,6 +16,11 @@ public:
   /// Has `packages` besides those of guest-packages.txt.
   UserSpace(const Architecture& architecture, const std::vector<std::string>& packages);
 
+  /// Returns the folder that they are unpacked in, with all that they depend on.
+  std::filesystem::path add(const std::vector<std::string>& packages);
+  /// If they cannot be had, the guest makes do with this machine's programs.
+  void addIfAvailable(const std::vector<std::string>& packages);
+
   [[nodiscard]] const Architecture& architecture() const { return architecture_; }
   /// Folders that each stand for /.
   [[nodiscard]] const std::vector<std::filesystem::path>& roots() const { return roots_; }
@@ -27,9 +32,9 @@ public:
   find(const std::vector<std::filesystem::path>& paths) const;
 
 private:
-  void addRoot(const std::string& release, const std::vector<std::string>& packages);
-
   const Architecture& architecture_;
+  /// Of Debian. Empty if there are no packages.
+  std::string release_;
   std::vector<std::filesystem::path> roots_;
   std::vector<Descriptor> holds_;
   std::filesystem::path exercisers_;

@@ -60,6 +60,12 @@ std::string replaceAll(const std::string& text, std::string_view from, std::stri
   return result;
 }
 
+bool isWord(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '-';
+  });
+}
+
 std::string withUnixLineEnds(std::string text) {
   if (text.starts_with(byteOrderMark)) {
     text.erase(0, byteOrderMark.size());

@@ -4,6 +4,7 @@
 #include "analyzer/base/support/progress.h"
 #include "analyzer/base/support/text.h"
 #include "analyzer/kernel/modules/load_order.h"
+#include "analyzer/kernel/targets/bare_module.h"
 
 #include <algorithm>
 
@@ -12,11 +13,14 @@ namespace lockgap {
 namespace fs = std::filesystem;
 
 ByHandBuild buildForLoadingByHand(const ByHandOptions& options) {
-  const Target target = findTarget(options.target);
+  Target target = findTarget(options.target);
   KernelChoice choice = options.kernel;
   if (choice.name.empty() && choice.source.empty() &&
       (choice.architecture == nullptr || choice.architecture->isHosts())) {
     choice.name = "host";
+  }
+  if (target.isBareModule) {
+    findSources(target, referenceKernel(choice), choice.isSmall);
   }
   const Kernel kernel = findKernelFor(choice, target, options.build);
   ByHandBuild result;

@@ -5,6 +5,7 @@
 #include "analyzer/base/support/resources.h"
 #include "analyzer/base/support/text.h"
 #include "analyzer/kernel/kbuild/kbuild.h"
+#include "analyzer/kernel/kbuild/module_place.h"
 #include "analyzer/kernel/modules/stock_modules.h"
 #include "analyzer/kernel/source_tree.h"
 
@@ -19,7 +20,7 @@ InTreeRequest inTreeRequest(const Kernel& kernel, const Target& target,
                             const std::vector<std::string>& alsoInstrument) {
   InTreeRequest request;
   if (target.directory.empty()) {
-    request = {target.profile.sources, target.profile.modules, target.profile.kconfig};
+    request = {target.profile.sources, target.profile.modules, target.profile.kconfig, target.profile.edits};
   }
   if (alsoInstrument.empty()) {
     return request;
@@ -27,8 +28,13 @@ InTreeRequest inTreeRequest(const Kernel& kernel, const Target& target,
   const StockModules stock(kernel);
   for (const std::string& module : alsoInstrument) {
     const fs::path folder = stock.sourceFolder(module);
-    std::ranges::copy(folderPatterns(kernelSource(kernel), folder),
-                      std::back_inserter(request.sources));
+    const fs::path tree = kernelSource(kernel);
+    const auto place = findPlace(tree, module, folder);
+    if (!place) {
+      throw Error("no Makefile of " + tree.string() + " builds a module named '" + module + "'",
+                  "Leave it out of --instrument.");
+    }
+    std::ranges::copy(sourcePatterns(tree, *place), std::back_inserter(request.sources));
     request.modules.insert(request.modules.begin(), module);
   }
   return request;
@@ -147,7 +153,6 @@ DriverBuild buildDriver(const Kernel& kernel, const Target& target, const BuildO
                                                options.moduleDirectory, options.knowledge});
     results.push_back(result);
     std::ranges::copy(builtModules(result), std::back_inserter(build.modules));
-    build.exports.merge(parseSymbolVersions(readFile(result / "Module.symvers")));
   };
 
   if (!options.plain) {

@@ -24,7 +24,6 @@ struct DriverBuild {
   std::vector<std::filesystem::path> modules;
   /// The names of those to load. The others are loaded only if these depend on them.
   std::vector<std::string> wanted;
-  SymbolVersions exports;
   /// What the compiler, objtool and modpost printed.
   std::string warnings;
   /// Edited files of the user's tree that neither these modules nor the kernel were built from.

@@ -3,8 +3,7 @@
 #include "analyzer/base/support/error.h"
 #include "analyzer/base/support/files.h"
 #include "analyzer/base/support/text.h"
-#include "analyzer/kernel/kbuild/makefile.h"
-#include "analyzer/kernel/targets/target.h"
+#include "analyzer/kernel/kbuild/module_place.h"
 
 #include <algorithm>
 #include <array>
@@ -180,6 +179,16 @@ std::string kconfigHeader(const std::vector<std::string>& settings) {
   return header;
 }
 
+void applyEdit(SourceSet& set, const SourceEdit& edit) {
+  const auto file = set.files.find(edit.file);
+  if (file == set.files.end() || file->second.find(edit.find) == std::string::npos) {
+    throw Error("the profile edits '" + edit.find + "' in " + edit.file +
+                    ", but its sources have no such text",
+                "Check the profile's `[[edit]]` against " + set.root.string() + ".");
+  }
+  file->second = replaceAll(file->second, edit.find, edit.replace);
+}
+
 } // namespace
 
 SourceSet directorySources(const fs::path& directory, const Kernel& kernel, bool hasOwnBuild) {
@@ -208,6 +217,10 @@ SourceSet inTreeSources(const fs::path& tree, const InTreeRequest& request) {
   if (set.files.empty()) {
     throw Error("none of " + join(request.sources, ", ") + " is in " + tree.string(),
                 "Check the profile's `sources`: files move between kernel versions.");
+  }
+
+  for (const SourceEdit& edit : request.edits) {
+    applyEdit(set, edit);
   }
 
   BuildGoals goals = findGoals(set, request.modules);
@@ -240,18 +253,6 @@ bool linksIntoKernel(const fs::path& folder, const std::string& module, const Ke
   }
   const std::string condition = line->condition();
   return condition == "y" || (kernel.has(condition) && kernel.config.at(condition) == "y");
-}
-
-std::vector<std::string> folderPatterns(const fs::path& tree, const fs::path& folder) {
-  std::set<std::string> patterns = {folder / "*.[chS]"};
-  if (const fs::path makefile = kbuildFileIn(tree / folder); !makefile.empty()) {
-    for (const std::string& word : makefileWords(readFile(makefile))) {
-      if (word.ends_with(".o") && word.find('/') != std::string::npos) {
-        patterns.insert(((folder / word).parent_path() / "*.[chS]").lexically_normal());
-      }
-    }
-  }
-  return {patterns.begin(), patterns.end()};
 }
 
 } // namespace lockgap

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyzer/kernel/kernel.h"
+#include "analyzer/kernel/targets/profile.h"
 
 #include <vector>
 
@@ -30,6 +31,7 @@ struct InTreeRequest {
   std::vector<std::string> modules;
   /// Settings such as CONFIG_X=m, on top of the kernel's configuration.
   std::vector<std::string> kconfig;
+  std::vector<SourceEdit> edits;
 };
 
 /// Part of a kernel tree, set up so that its own Makefiles build just the requested modules.
@@ -39,9 +41,5 @@ SourceSet inTreeSources(const std::filesystem::path& tree, const InTreeRequest& 
 /// there is to go by for a driver that cannot be a module, which modules.builtin leaves out.
 bool linksIntoKernel(const std::filesystem::path& folder, const std::string& module,
                      const Kernel& kernel);
-
-/// Patterns for InTreeRequest::sources that cover the modules built in this folder.
-std::vector<std::string> folderPatterns(const std::filesystem::path& tree,
-                                        const std::filesystem::path& folder);
 
 } // namespace lockgap

@@ -61,6 +61,38 @@ std::multimap<std::string, std::string> modinfoOf(const std::string& bytes) {
   return modinfo;
 }
 
+using ElfFile = std::unique_ptr<Elf, decltype(&elf_end)>;
+
+ElfFile openElf(std::string& bytes) {
+  elf_version(EV_CURRENT);
+  return {elf_memory(bytes.data(), bytes.size()), elf_end};
+}
+
+/// modpost labels the checksum of an exported symbol __crc_NAME.
+std::multimap<std::string, size_t> exportedChecksums(std::string& bytes) {
+  constexpr std::string_view label = "__crc_";
+  const ElfFile elf = openElf(bytes);
+  std::multimap<std::string, size_t> offsets;
+  for (Elf_Scn* section = elf_nextscn(elf.get(), nullptr); section != nullptr;
+       section = elf_nextscn(elf.get(), section)) {
+    GElf_Shdr table{};
+    if (gelf_getshdr(section, &table) == nullptr || table.sh_type != SHT_SYMTAB) {
+      continue;
+    }
+    GElf_Sym symbol{};
+    for (int i = 0; gelf_getsym(elf_getdata(section, nullptr), i, &symbol) != nullptr; ++i) {
+      const char* name = elf_strptr(elf.get(), table.sh_link, symbol.st_name);
+      GElf_Shdr home{};
+      if (name != nullptr && std::string_view(name).starts_with(label) &&
+          symbol.st_shndx != SHN_UNDEF &&
+          gelf_getshdr(elf_getscn(elf.get(), symbol.st_shndx), &home) != nullptr) {
+        offsets.emplace(name + label.size(), home.sh_offset + symbol.st_value);
+      }
+    }
+  }
+  return offsets;
+}
+
 } // namespace
 
 std::string canonicalModuleName(std::string name) {
@@ -88,9 +120,7 @@ ModuleFile::ModuleFile(const fs::path& file)
 }
 
 ModuleFile::Extent ModuleFile::section(std::string_view wanted) {
-  elf_version(EV_CURRENT);
-  const std::unique_ptr<Elf, decltype(&elf_end)> elf(elf_memory(bytes_.data(), bytes_.size()),
-                                                     elf_end);
+  const ElfFile elf = openElf(bytes_);
   size_t nameTable = 0;
   if (!elf || elf_getshdrstrndx(elf.get(), &nameTable) != 0) {
     return {};
@@ -146,31 +176,31 @@ std::vector<std::string> ModuleFile::parameters() const {
   return names;
 }
 
-void ModuleFile::adoptVersions(const SymbolVersions& versions) {
+std::multimap<std::string, size_t> ModuleFile::checksumOffsets() {
+  std::multimap<std::string, size_t> offsets = exportedChecksums(bytes_);
   const Extent table = section("__versions");
-  bool changed = false;
   for (size_t i = 0; i < table.size / sizeof(ImportedVersion); ++i) {
-    char* stored = bytes_.data() + table.offset + (i * sizeof(ImportedVersion));
+    const size_t offset = table.offset + (i * sizeof(ImportedVersion));
     ImportedVersion entry{};
-    std::memcpy(&entry, stored, sizeof entry);
-    const auto found =
-        versions.find({entry.symbol.data(), strnlen(entry.symbol.data(), entry.symbol.size())});
-    if (found != versions.end() && found->second != entry.checksum) {
-      entry.checksum = found->second;
-      std::memcpy(stored, &entry, sizeof entry);
-      changed = true;
-    }
+    std::memcpy(&entry, bytes_.data() + offset, sizeof entry);
+    offsets.emplace(std::string(entry.symbol.data(), strnlen(entry.symbol.data(), entry.symbol.size())), offset);
   }
-  if (changed) {
-    dropSignature();
+  // With CONFIG_EXTENDED_MODVERSIONS.
+  const Extent names = section("__version_ext_names");
+  size_t offset = section("__version_ext_crcs").offset;
+  for (const std::string& name : split(std::string_view(bytes_).substr(names.offset, names.size), {"\0", 1})) {
+    offsets.emplace(name, offset);
+    offset += sizeof(uint32_t);
   }
+  return offsets;
 }
 
-// The kernel loads an unsigned module, but not one whose signature no longer matches.
-void ModuleFile::dropSignature() {
-  constexpr std::string_view marker = "~Module signature appended~\n";
-  if (bytes_.ends_with(marker)) {
-    bytes_.resize(bytes_.size() - marker.size());
+void ModuleFile::adoptVersions(const SymbolVersions& versions) {
+  for (const auto& [symbol, offset] : checksumOffsets()) {
+    if (const auto found = versions.find(symbol);
+        found != versions.end() && offset + sizeof found->second <= bytes_.size()) {
+      std::memcpy(bytes_.data() + offset, &found->second, sizeof found->second);
+    }
   }
 }
 

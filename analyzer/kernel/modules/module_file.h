@@ -27,9 +27,10 @@ public:
   /// Modules that it wants loaded first, though it links without them.
   [[nodiscard]] std::vector<std::string> softDependencies() const;
   [[nodiscard]] std::vector<std::string> parameters() const;
+  [[nodiscard]] std::vector<std::string> aliases() const { return info("alias"); }
 
-  /// Lets a stock module link to our rebuild of a module that it depends on. The symbols are the
-  /// same, but another compiler gives them other checksums.
+  /// Gives what it exports and imports these checksums. With the stock kernel's, stock modules link
+  /// to our rebuild of one: its symbols are the same, but another compiler gives them others.
   void adoptVersions(const SymbolVersions& versions);
 
 private:
@@ -40,7 +41,8 @@ private:
 
   [[nodiscard]] Extent section(std::string_view wanted);
   [[nodiscard]] std::vector<std::string> info(const std::string& key) const;
-  void dropSignature();
+  /// Where in the file the checksum of each symbol is.
+  [[nodiscard]] std::multimap<std::string, size_t> checksumOffsets();
 
   std::string bytes_;
   std::string name_;

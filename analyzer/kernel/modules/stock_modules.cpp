@@ -22,6 +22,15 @@ std::map<std::string, fs::path> readModuleList(const fs::path& list) {
   return modules;
 }
 
+std::optional<fs::path> perhapsCompressed(const fs::path& plain) {
+  for (const char* compression : {"", ".xz", ".zst", ".gz"}) {
+    if (fs::path path = plain.string() + compression; fs::exists(path)) {
+      return path;
+    }
+  }
+  return std::nullopt;
+}
+
 } // namespace
 
 Error builtInError(const std::string& name, const std::string& release) {
@@ -54,12 +63,7 @@ const fs::path& StockModules::listedPath(const std::string& name) const {
     return found->second;
   }
   requireReplaceable(name);
-  std::vector<std::string> names;
-  names.reserve(loadable_.size());
-  for (const auto& [known, path] : loadable_) {
-    names.push_back(path.stem());
-  }
-  const auto meant = nearest(name, names);
+  const auto meant = nearest(name, names());
   throw Error("kernel " + release_ + " has no module named '" + name + "'",
               (meant ? "Did you mean " + *meant + "? Otherwise use" : "Use") +
                   " a kernel whose configuration has it.");
@@ -67,12 +71,33 @@ const fs::path& StockModules::listedPath(const std::string& name) const {
 
 fs::path StockModules::file(const std::string& name) const {
   const fs::path plain = tree_ / listedPath(name);
-  for (const char* compression : {"", ".xz", ".zst", ".gz"}) {
-    if (fs::path path = plain.string() + compression; fs::exists(path)) {
-      return path;
-    }
+  if (const std::optional<fs::path> path = perhapsCompressed(plain)) {
+    return *path;
   }
   throw Error(plain.string() + " is missing", "Build or install this kernel's modules.");
+}
+
+std::vector<std::string> StockModules::names() const {
+  std::vector<std::string> names;
+  names.reserve(loadable_.size());
+  for (const auto& [known, path] : loadable_) {
+    names.push_back(path.stem());
+  }
+  return names;
+}
+
+std::vector<fs::path> StockModules::files() const {
+  std::vector<fs::path> files;
+  for (const auto& [known, plain] : loadable_) {
+    if (const std::optional<fs::path> path = perhapsCompressed(tree_ / plain)) {
+      files.push_back(*path);
+    }
+  }
+  return files;
+}
+
+fs::path StockModules::root() const {
+  return installed_ ? tree_ / "kernel" : tree_;
 }
 
 fs::path StockModules::sourceFolder(const std::string& name) const {

@@ -17,6 +17,12 @@ public:
   void requireReplaceable(const std::string& name) const;
   [[nodiscard]] bool isLoadable(const std::string& name) const;
   [[nodiscard]] std::filesystem::path file(const std::string& name) const;
+  /// Of the loadable ones, as their files spell them.
+  [[nodiscard]] std::vector<std::string> names() const;
+  /// Of those that were built or installed.
+  [[nodiscard]] std::vector<std::filesystem::path> files() const;
+  /// The folder below which they lie as in the kernel tree.
+  [[nodiscard]] std::filesystem::path root() const;
   /// Where in the kernel tree it is built, such as sound/core.
   [[nodiscard]] std::filesystem::path sourceFolder(const std::string& name) const;
 

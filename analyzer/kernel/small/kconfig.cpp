@@ -1,5 +1,6 @@
 #include "analyzer/kernel/small/kconfig.h"
 
+#include "analyzer/base/support/files.h"
 #include "analyzer/base/support/text.h"
 
 #include <algorithm>
@@ -74,6 +75,8 @@ private:
       beginOption(optionPrefix + rest(1));
     } else if (keyword == "tristate" && option_ != nullptr) {
       option_->mayBeModule = true;
+    } else if (keyword == "select" && option_ != nullptr && words.size() == 2) {
+      option_->selections.push_back(optionPrefix + words[1]);
     } else if (keyword == "depends" && dependencies_ != nullptr) {
       std::ranges::copy(wantedBy(rest(2)), std::back_inserter(*dependencies_));
     } else if (keyword == "if" || keyword == "menu" || keyword == "choice") {
@@ -110,16 +113,34 @@ Kconfig::Kconfig(const ReadFile& read) {
   Reader(read, options_).readFile("Kconfig");
 }
 
-std::set<std::string> Kconfig::settingsFor(const std::string& option) const {
+Kconfig Kconfig::ofTree(const std::filesystem::path& tree, const Architecture& architecture) {
+  const std::string folder = std::filesystem::path(architecture.folder).filename();
+  return Kconfig([&](const std::string& name) {
+    return readSourceIfAny(tree / replaceAll(name, "$(SRCARCH)", folder));
+  });
+}
+
+std::set<std::string> Kconfig::closure(std::vector<std::string> pending,
+                                       std::vector<std::string> Option::* edges) const {
   std::set<std::string> settings;
-  for (std::vector<std::string> pending = {option}; !pending.empty();) {
+  while (!pending.empty()) {
     const auto found = options_.find(pending.back());
     pending.pop_back();
     if (found != options_.end() &&
         settings.insert(found->first + (found->second.mayBeModule ? "=m" : "=y")).second)
-      std::ranges::copy(found->second.dependencies, std::back_inserter(pending));
+      std::ranges::copy(found->second.*edges, std::back_inserter(pending));
   }
   return settings;
+}
+
+std::set<std::string> Kconfig::settingsFor(const std::string& option) const {
+  return closure({option}, &Option::dependencies);
+}
+
+std::set<std::string> Kconfig::selectedBy(const std::string& option) const {
+  const auto found = options_.find(option);
+  return found == options_.end() ? std::set<std::string>()
+                                 : closure(found->second.selections, &Option::selections);
 }
 
 } // namespace lockgap

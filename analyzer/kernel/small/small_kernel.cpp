@@ -7,7 +7,7 @@
 #include "analyzer/base/support/progress.h"
 #include "analyzer/base/support/resources.h"
 #include "analyzer/base/support/text.h"
-#include "analyzer/kernel/kbuild/makefile.h"
+#include "analyzer/kernel/kbuild/module_place.h"
 #include "analyzer/kernel/kbuild/toolchain.h"
 #include "analyzer/kernel/kbuild/tree_view.h"
 #include "analyzer/kernel/small/kconfig.h"
@@ -46,16 +46,10 @@ std::vector<std::string> settingsIn(const fs::path& fragment) {
 std::map<std::string, std::string> optionsOfModules(const fs::path& tree,
                                                     const std::vector<std::string>& modules) {
   std::map<std::string, std::string> options;
-  for (const char* top : {"block", "crypto", "drivers", "fs", "lib", "net", "sound"}) {
-    for (const fs::path& file :
-         modules.empty() ? std::vector<fs::path>() : filesUnder(tree / top)) {
-      if (file.filename() != "Makefile" && file.filename() != "Kbuild")
-        continue;
-      const std::string makefile = readFile(file, limits::source);
-      for (const std::string& module : modules) {
-        if (const auto line = moduleObject(makefile, module))
-          options.emplace(module, line->condition());
-      }
+  for (const ModulePlace& place : searchTree(tree, [](const ObjectLine&) { return true; })) {
+    for (const std::string& module : modules) {
+      if (place.line.builds(module))
+        options.emplace(module, place.line.condition());
     }
   }
   return options;
@@ -135,10 +129,7 @@ private:
 
   [[nodiscard]] std::vector<std::string>
   settingsToAdd(const std::map<std::string, std::string>& optionsOfModules) const {
-    const std::string folder = fs::path(architecture_.folder).filename();
-    const Kconfig kconfig([&](const std::string& name) {
-      return readSourceIfAny(tree_ / replaceAll(name, "$(SRCARCH)", folder));
-    });
+    const Kconfig kconfig = Kconfig::ofTree(tree_, architecture_);
     std::vector<std::string> wanted = needs_.kconfig;
     std::ranges::copy(users_, std::back_inserter(wanted));
     for (const auto& [module, option] : optionsOfModules)

@@ -4,6 +4,7 @@
 #include "analyzer/base/support/files.h"
 #include "analyzer/base/support/text.h"
 #include "analyzer/kernel/kbuild/kbuild.h"
+#include "analyzer/kernel/kbuild/module_place.h"
 #include "analyzer/kernel/sources/kbuild_commands.h"
 #include "analyzer/kernel/targets/target.h"
 

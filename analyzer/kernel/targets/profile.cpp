@@ -19,13 +19,7 @@ constexpr const char* seeDocs = "See docs/profiles.md for the format.";
 
 const std::vector<std::string> knownKeys = {
     "format",   "description", "sources", "modules",  "kconfig",  "parameters", "stock_modules",
-    "programs", "files",       "qemu",    "workload", "duration", "packages"};
-
-bool isWord(const std::string& text) {
-  return !text.empty() && std::ranges::all_of(text, [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '_' || c == '-';
-  });
-}
+    "programs", "files",       "qemu",    "workload", "duration", "packages", "setup", "avoid", "edit"};
 
 bool isSetting(const std::string& text) {
   const size_t equals = text.find('=');
@@ -53,6 +47,10 @@ constexpr EntryRule packageName{"the name of a Debian package", [](const std::st
                                              0;
                                 }};
 constexpr EntryRule setting{"a setting such as CONFIG_X=m", isSetting};
+constexpr EntryRule disturbance{
+    "one of errors, flap, reset, abandon, suspend, unplug and rebind", [](const std::string& text) {
+      return std::ranges::count(split("errors flap reset abandon suspend unplug rebind", " "), text) != 0;
+    }};
 
 class ProfileReader {
 public:
@@ -74,7 +72,12 @@ public:
     profile.files = list("files", hostPath);
     profile.qemu = list("qemu", anyText);
     profile.workload = workload();
+    profile.setup = list("setup", anyText);
+    profile.avoid = list("avoid", disturbance);
     profile.duration = duration();
+    for (const toml::table* table : toml_.tables("edit")) {
+      profile.edits.push_back(edit(*table));
+    }
     if (profile.sources.empty()) {
       throw Error(file_.string() + ": 'sources' is missing or empty", seeDocs);
     }
@@ -119,6 +122,19 @@ private:
                                               std::to_string(longestDuration));
     }
     return static_cast<int>(seconds);
+  }
+
+  [[nodiscard]] SourceEdit edit(const toml::table& table) const {
+    toml_.checkKeys(table, {"file", "find", "replace"});
+    SourceEdit edit{toml_.text(table, "file"), toml_.text(table, "find"),
+                    toml_.text(table, "replace")};
+    // Reports quote the original source, by line.
+    if (edit.file.empty() || edit.find.empty() ||
+        (edit.find + edit.replace).find('\n') != std::string::npos) {
+      throw toml_.errorAt(table.source(),
+                          "an edit needs 'file' and 'find', and must stay within one line");
+    }
+    return edit;
   }
 
   fs::path file_;

@@ -7,6 +7,15 @@
 
 namespace lockgap {
 
+/// A change to a line of the driver's source, in the copy that is compiled.
+struct SourceEdit {
+  std::string file;
+  std::string find;
+  std::string replace;
+
+  bool operator==(const SourceEdit&) const = default;
+};
+
 /// How to build and exercise one driver. docs/profiles.md describes each key.
 struct Profile {
   std::string name;
@@ -21,7 +30,12 @@ struct Profile {
   std::vector<std::string> files;
   std::vector<std::string> qemu;
   std::filesystem::path workload;
+  std::vector<std::string> setup;
+  std::vector<std::string> avoid;
   std::optional<int> duration;
+  std::vector<SourceEdit> edits;
+
+  bool operator==(const Profile&) const = default;
 };
 
 constexpr int longestDuration = 7 * 24 * 3600;

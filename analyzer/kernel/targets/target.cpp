@@ -3,6 +3,7 @@
 #include "analyzer/base/support/error.h"
 #include "analyzer/base/support/files.h"
 #include "analyzer/base/support/text.h"
+#include "analyzer/kernel/kbuild/module_place.h"
 
 namespace lockgap {
 namespace {
@@ -64,15 +65,6 @@ void checkModuleDirectory(const fs::path& directory, bool hasOwnBuild) {
 
 } // namespace
 
-fs::path kbuildFileIn(const fs::path& folder) {
-  for (const char* name : {"Kbuild", "Makefile"}) {
-    if (fs::is_regular_file(folder / name)) {
-      return folder / name;
-    }
-  }
-  return {};
-}
-
 bool needsOwnBuild(const fs::path& directory) {
   const fs::path file = kbuildFileIn(directory);
   if (const fs::path dkms = directory / "dkms.conf"; fs::is_regular_file(dkms)) {
@@ -92,6 +84,9 @@ Target findTarget(const std::string& name, const std::string& borrowedProfile) {
     return {profile->name, {}, *profile};
   }
   if (!fs::is_directory(name)) {
+    if (isWord(name) && borrowedProfile.empty()) {
+      return {.name = name, .isBareModule = true};
+    }
     if (fs::exists(name)) {
       throw Error(name + " is a file, and neither a profile nor a module's directory",
                   "Give the directory that holds the driver's source and Kbuild file.");

@@ -13,13 +13,14 @@ struct Target {
   Profile profile;
   /// Whether the directory is built by its dkms.conf or its Makefile, and not by Kbuild alone.
   bool hasOwnBuild = false;
+  /// Only a module's name was given, and its profile has to be worked out.
+  bool isBareModule = false;
+  /// For a bare module: where the kernel tree builds it.
+  std::filesystem::path sourceFolder;
 };
 
-/// `name` is a profile's name, a .toml file or a module's directory.
+/// `name` is a profile's name, a .toml file, a module's directory or a module's name.
 Target findTarget(const std::string& name, const std::string& borrowedProfile = "");
-
-/// The file that Kbuild reads in this folder, or an empty path.
-std::filesystem::path kbuildFileIn(const std::filesystem::path& folder);
 
 /// Whether its modules are built by its dkms.conf or its Makefile, and not by Kbuild alone.
 bool needsOwnBuild(const std::filesystem::path& directory);

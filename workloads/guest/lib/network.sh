@@ -23,6 +23,7 @@ in_peer() {
 
 # Without a second namespace the kernel would take a short cut between two of its own addresses.
 create_peer_namespace() {
+	[ ! -e $peer_namespace ] || return 0
 	mkdir -p /run/netns /run/netns-sysfs/peer
 	: >$peer_namespace
 	# A sysfs shows the interfaces of the namespace that mounted it.
@@ -50,9 +51,11 @@ links_are_up() {
 	done
 }
 
-# Connects the first two interfaces of the module under test, as $local_interface and $peer_interface.
+# Connects two interfaces as $local_interface and $peer_interface: those that $ETHERNET_PAIR names,
+# or the first two of the module under test.
 connect_ethernet_pair() {
-	set --
+	# shellcheck disable=SC2086 # two names, or none
+	set -- ${ETHERNET_PAIR:-}
 	for interface in /sys/class/net/*; do
 		if is_driven_by_module "$interface/device"; then
 			set -- "$@" "${interface##*/}"
@@ -63,7 +66,8 @@ connect_ethernet_pair() {
 	local_interface=$1
 	peer_interface=$2
 	create_peer_namespace
-	ip link set "$peer_interface" netns peer || fail "cannot move $peer_interface to a namespace"
+	[ ! -e "/sys/class/net/$peer_interface" ] || ip link set "$peer_interface" netns peer ||
+		fail "cannot move $peer_interface to a namespace"
 	address_interfaces
 	wait_for "${patience:?}" links_are_up || fail "$local_interface and $peer_interface have no link"
 }

@@ -7,14 +7,10 @@
 
 namespace lockgap::guest {
 namespace fs = std::filesystem;
-namespace {
 
-/// These PCI files reach the hardware behind the driver's back.
 bool bypassesDriver(const std::string& name) {
   return name == "config" || name == "rom" || name == "vpd" || name.starts_with("resource");
 }
-
-} // namespace
 
 std::string readAttribute(const Descriptor& file) {
   constexpr std::size_t longestUseful = std::size_t{64} * 1024;

@@ -15,6 +15,9 @@ std::string readAttribute(const Descriptor& file);
 std::string readAttribute(const std::filesystem::path& path);
 bool writeAttribute(const std::filesystem::path& path, std::string_view value);
 
+/// These files of a PCI device reach the hardware behind the driver's back.
+bool bypassesDriver(const std::string& name);
+
 /// The readable files below `root`. Links are not followed, as sysfs is full of cycles.
 std::vector<std::filesystem::path> attributesBelow(const std::filesystem::path& root);
 

@@ -1,6 +1,6 @@
 #include "ethernet/disruptions.h"
 
-#include "ethernet/impatience.h"
+#include "common/impatience.h"
 #include "ethernet/xdp.h"
 #include "network/ethtool.h"
 #include "network/frames.h"

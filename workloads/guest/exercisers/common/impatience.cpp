@@ -1,4 +1,4 @@
-#include "ethernet/impatience.h"
+#include "common/impatience.h"
 
 #include <unistd.h>
 
@@ -8,7 +8,7 @@
 
 namespace lockgap::guest {
 
-Impatience::Impatience() {
+Impatience::Impatience(std::chrono::nanoseconds patience) {
   // An ignored signal wakes nobody, so it needs a handler.
   struct sigaction action{};
   action.sa_handler = [](int) {};
@@ -20,8 +20,8 @@ Impatience::Impatience() {
   event._sigev_un._tid = ::gettid();
   if (::timer_create(CLOCK_MONOTONIC, &event, &timer_) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot create a timer");
-  constexpr timespec patience{.tv_sec = 0, .tv_nsec = 50'000'000};
-  constexpr itimerspec schedule{.it_interval = patience, .it_value = patience};
+  const timespec period{.tv_sec = 0, .tv_nsec = patience.count()};
+  const itimerspec schedule{.it_interval = period, .it_value = period};
   ::timer_settime(timer_, 0, &schedule, nullptr);
 }
 

@@ -1,0 +1,58 @@
+#include "analyzer/kernel/targets/profile_text.h"
+
+#include "analyzer/base/support/resources.h"
+
+#include <sstream>
+#include <toml++/toml.h>
+
+namespace lockgap {
+namespace {
+
+std::string tomlString(const std::string& text) {
+  std::ostringstream out;
+  out << toml::toml_formatter(toml::value(text), toml::format_flags::allow_unicode_strings);
+  return out.str();
+}
+
+std::string textLine(const std::string& key, const std::string& text) {
+  return text.empty() ? "" : key + " = " + tomlString(text) + "\n";
+}
+
+/// One entry to a line, but an option of QEMU's stays beside its value.
+std::string listLines(const std::string& key, const std::vector<std::string>& entries) {
+  if (entries.empty())
+    return "";
+  if (entries.size() == 1)
+    return key + " = [" + tomlString(entries.front()) + "]\n";
+  std::string text = key + " = [";
+  bool afterOption = false;
+  for (const std::string& entry : entries) {
+    text += (afterOption ? " " : "\n  ") + tomlString(entry) + ",";
+    afterOption = entry.starts_with('-');
+  }
+  return text + "\n]\n";
+}
+
+} // namespace
+
+std::string profileText(const Profile& profile) {
+  const bool isShipped = profile.workload.parent_path() == resourceDirectory() / "guest";
+  std::string text = "format = 1\n" + textLine("description", profile.description);
+  text += listLines("sources", profile.sources) + listLines("modules", profile.modules);
+  text += listLines("kconfig", profile.kconfig) + textLine("parameters", profile.parameters);
+  text += listLines("stock_modules", profile.stockModules);
+  text += listLines("packages", profile.packages) + listLines("programs", profile.programs);
+  text += listLines("files", profile.files) + listLines("qemu", profile.qemu);
+  if (!profile.workload.empty())
+    text += textLine("workload", isShipped ? profile.workload.filename() : absolute(profile.workload));
+  text += listLines("setup", profile.setup) + listLines("avoid", profile.avoid);
+  if (profile.duration)
+    text += "duration = " + std::to_string(*profile.duration) + "\n";
+  for (const SourceEdit& edit : profile.edits) {
+    text += "\n[[edit]]\n" + textLine("file", edit.file) + textLine("find", edit.find) +
+            textLine("replace", edit.replace);
+  }
+  return text;
+}
+
+} // namespace lockgap

@@ -1,0 +1,81 @@
+#include "analyzer/vm/workload.h"
+
+#include "analyzer/base/support/error.h"
+#include "analyzer/base/support/files.h"
+#include "analyzer/base/support/resources.h"
+#include "analyzer/base/support/text.h"
+#include "analyzer/vm/devices/catalog.h"
+#include "analyzer/vm/subject.h"
+
+namespace lockgap {
+namespace {
+
+constexpr int defaultDuration = 10;
+
+} // namespace
+
+Workload::Workload(const RunOptions& options, const Target& target)
+    : duration_(options.duration), isUsers_(!options.workload.empty()),
+      file_(isUsers_ ? options.workload : target.profile.workload) {
+  if (file_.empty()) {
+    file_ = anyWorkload();
+  }
+  script_ = withUnixLineEnds(readFile(file_, limits::workload));
+  if (script_.find('\0') != std::string::npos) {
+    throw Error("the workload " + file_.string() + " is not a shell script",
+                "To run a program, list it in a profile's `programs` and call it from a script.");
+  }
+  if (isUsers_) {
+    // What a user's own workload can count on, where it is to be had.
+    tools_.programs = {"ip",        "tc",    "ethtool", "iperf3", "netperf",
+                       "netserver", "aplay", "arecord", "amixer", "iw"};
+    tools_.files = {"/usr/share/alsa/alsa.conf", "/usr/share/alsa/[cp]*"};
+  } else if (file_ == anyWorkload()) {
+    tools_ = readCatalog(resourceDirectory()).tools;
+  }
+}
+
+int Workload::duration(const Profile& profile) const {
+  return duration_.value_or(profile.duration.value_or(defaultDuration));
+}
+
+bool Workload::isShipped() const {
+  return !isUsers_ && file_.parent_path() == resourceDirectory() / "guest";
+}
+
+// A busy host may make a shipped workload wait long for a link or a stream. A user's may be endless,
+// or finite and long.
+int Workload::limit(const Profile& profile) const {
+  const int seconds = duration(profile);
+  if (isShipped()) {
+    return seconds + 600;
+  }
+  if (!isUsers_) {
+    return seconds + 30;
+  }
+  return duration_ ? seconds + 10 : std::max(seconds + 10, 60);
+}
+
+void Workload::addTo(GuestImage& image, const Profile& profile) const {
+  for (const std::string& program : profile.programs) {
+    // What only the replaced workload needed may be missing.
+    image.addProgram(!isUsers_ || program.ends_with('?') ? program : program + "?");
+  }
+  for (const std::string& program : tools_.programs) {
+    image.addProgram(program + "?");
+  }
+  for (const Profile* owner : {&profile, &tools_}) {
+    for (const std::string& pattern : owner->files) {
+      image.addFiles(pattern);
+    }
+  }
+  for (const char* shell : {"bash", "dash"}) {
+    if (script_.starts_with("#!") && script_.find(shell) < script_.find('\n')) {
+      image.addProgram(shell);
+    }
+  }
+  image.addFile("/lockgap/workload", script_, true);
+  image.addFile("/etc/lockgap/setup", join(profile.setup, "\n") + "\n");
+}
+
+} // namespace lockgap

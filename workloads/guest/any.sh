@@ -1,0 +1,79 @@
+#!/bin/sh
+# shellcheck source-path=SCRIPTDIR
+# The workload for any driver. It makes the devices that the profile's `setup` asks for, looks at
+# what has appeared, and works each class of device: first steadily, then while disturbing it.
+#
+# exercise-classes has the busy paths. A file in classes/ adds a subsystem's own tools, with any of
+# these functions, named after a kind that exercise-survey prints:
+#   KIND_prepare  once, before the work
+#   KIND_steady   a whole workload for the steady part, which ends by itself and may fail
+#   KIND_busy     in its place during the disturbances; endless
+#   KIND_work     through both parts; endless
+#   KIND_reset    resets the devices, as one of the disturbances
+#   KIND_check    after the steady part: fails unless data has moved
+#   KIND_leave    lets go of the driver
+
+# shellcheck source=lib/common.sh
+. /lockgap/lib/common.sh
+# shellcheck source=lib/jobs.sh
+. /lockgap/lib/jobs.sh
+# shellcheck source=lib/classes.sh
+. /lockgap/lib/classes.sh
+# shellcheck source=lib/disturbances.sh
+. /lockgap/lib/disturbances.sh
+for part in /lockgap/setup/*.sh /lockgap/classes/*.sh; do
+	# shellcheck source=/dev/null
+	. "$part"
+done
+
+# A driver that has not taken its device would otherwise look clean.
+check_devices() {
+	[ -n "$kinds" ] || fail "no device has appeared: $LOCKGAP_MODULE may need parameters or hardware"
+	set -- "/sys/module/$LOCKGAP_MODULE"/drivers/*
+	if [ -e "$1" ] && [ -z "$(exercise-survey driven "$LOCKGAP_MODULE")" ]; then
+		fail "$LOCKGAP_MODULE has not taken any device"
+	fi
+}
+
+work_steadily() {
+	background=$jobs
+	jobs=
+	start exercise-classes "$(($1 * 1000))" "$LOCKGAP_MODULE"
+	LOCKGAP_DURATION=$1 for_each_class steady start
+	for job in $jobs; do
+		wait "$job" || failed=true
+	done
+	jobs=$background
+	for_each_class check in_subshell || failed=true
+	rm -f /run/reserved
+}
+
+quieten_console
+read_clock
+began=$now
+mount_configfs
+# shellcheck source=/dev/null
+. /etc/lockgap/setup
+settle 30
+for_each_class prepare
+! "$LOCKGAP_NEEDS_DEVICE" || check_devices
+# shellcheck disable=SC2086 # on one line
+echo "found:" ${kinds:-no device}
+
+failed=false
+: >/run/working
+if [ -z "$kinds" ]; then
+	read_clock
+	exec exercise-classes "$((LOCKGAP_DURATION * 1000 > now - began ? LOCKGAP_DURATION * 1000 - now + began : 100))" \
+		"$LOCKGAP_MODULE"
+fi
+for_each_class work start
+work_steadily "$(((LOCKGAP_DURATION * 2 + 2) / 3))"
+for_each_class busy start
+disturb "$((LOCKGAP_DURATION / 3))"
+
+# shellcheck disable=SC2086 # one argument for each job
+stop_jobs $jobs
+for_each_class leave
+eval "$undoing" >/dev/null 2>&1
+! $failed

@@ -1,0 +1,147 @@
+#include "classes/attributes.h"
+
+#include "classes/sessions.h"
+#include "common/attribute_files.h"
+#include "common/random.h"
+#include "devices/survey.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+#include <set>
+#include <sstream>
+#include <thread>
+
+namespace lockgap::guest {
+namespace fs = std::filesystem;
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Files of the driver core and of buses and classes that take a device away, or change it behind
+/// its driver's back, even when they are given the value that they have.
+bool upsetsDevice(const std::string& name) {
+  static const std::set<std::string> names = {
+      "authorized", "bConfigurationValue", "bind",    "carrier", "disable", "driver_override",
+      "enable",     "flags",               "msi_bus", "new_id",  "numa_node", "remove_id",
+      "reset_method", "state",             "uevent"};
+  return names.contains(name);
+}
+
+/// The files that have turned out to be commands: writing back what they show changed it.
+class Commands {
+public:
+  bool has(const fs::path& file) const {
+    const std::scoped_lock lock(mutex_);
+    return files_.contains(file);
+  }
+  void add(const fs::path& file) {
+    const std::scoped_lock lock(mutex_);
+    files_.insert(file);
+  }
+
+private:
+  mutable std::mutex mutex_;
+  std::set<fs::path> files_;
+};
+
+std::vector<std::string> wordsOf(const std::string& text) {
+  std::istringstream stream(text);
+  return {std::istream_iterator<std::string>(stream), {}};
+}
+
+/// A setting's value as it is written, and another that it surely may have, if one is known.
+struct Setting {
+  std::string value;
+  std::string other;
+};
+
+Setting settingShownAs(const std::string& text) {
+  const std::vector<std::string> words = wordsOf(text);
+  if (words.empty())
+    return {};
+  // A choice, such as "none [mq-deadline] kyber".
+  const auto chosen = std::ranges::find_if(
+      words, [](const std::string& word) { return word.starts_with('[') && word.ends_with(']'); });
+  if (chosen != words.end())
+    return {chosen->substr(1, chosen->size() - 2), randomChoice(words)};
+  // Only a real flag takes a letter. A count that happens to be 0 or 1 refuses it.
+  if (words.size() == 1 && (words[0] == "0" || words[0] == "1"))
+    return {words[0], words[0] == "0" ? "y" : "n"};
+  // Such as "balance-rr 0": a name and its number.
+  if (words.size() == 2 && std::isdigit(words[1][0]) != 0 && std::isalpha(words[0][0]) != 0)
+    return {words[0], ""};
+  constexpr std::size_t longest = 32;
+  return {text.substr(0, std::min(longest, text.find('\n'))), ""};
+}
+
+void writeSetting(const fs::path& file, const std::string& text) {
+  static Commands commands;
+  const Setting setting = settingShownAs(text);
+  if (setting.value.empty() || commands.has(file) || !writeAttribute(file, setting.value))
+    return;
+  if (settingShownAs(readAttribute(file)).value != setting.value) {
+    commands.add(file);
+    return;
+  }
+  // The flags of debugfs and of modules are for breaking things and for logging.
+  const bool mayChange = !file.native().starts_with("/sys/kernel/debug") && !file.native().starts_with("/sys/module");
+  if (mayChange && !setting.other.empty() && writeAttribute(file, setting.other)) {
+    std::this_thread::sleep_for(2ms);
+    writeAttribute(file, setting.value);
+  }
+}
+
+void useFile(const fs::path& file, mode_t mode) {
+  if ((mode & S_IRUSR) == 0 || bypassesDriver(file.filename()))
+    return;
+  const std::string text = readAttribute(file);
+  // One writer at a time, or one would restore what another has just set.
+  static std::mutex writing;
+  if (const std::unique_lock lock(writing, std::try_to_lock);
+      lock && (mode & S_IWUSR) != 0 && !upsetsDevice(file.filename()))
+    writeSetting(file, text);
+}
+
+void useBelow(const fs::path& path, bool isRoot) {
+  struct stat status{};
+  if ((isRoot ? ::stat(path.c_str(), &status) : ::lstat(path.c_str(), &status)) != 0)
+    return;
+  if (S_ISREG(status.st_mode))
+    useFile(path, status.st_mode);
+  // The files in power/ are many, and the same for every device.
+  if (!S_ISDIR(status.st_mode) ||
+      (!isRoot && (path.filename() == "power" || ::access((path / "subsystem").c_str(), F_OK) == 0)))
+    return;
+  for (const fs::path& entry : entriesOf(path))
+    useBelow(entry, false);
+}
+
+} // namespace
+
+void useAttributes(const fs::path& root) {
+  useBelow(root, true);
+}
+
+std::size_t useConfigfs(const Target& subsystem) {
+  const fs::path item = subsystem.folder / ("item" + std::to_string(randomBetween(0, 1)));
+  if (::mkdir(item.c_str(), S_IRWXU) != 0)
+    return 0;
+  constexpr std::array switches = {"power", "enable", "enabled", "live"};
+  useAttributes(item);
+  for (const fs::path& file : entriesOf(item)) {
+    if (oneIn(4) && std::ranges::count(switches, file.filename()) == 0 && readAttribute(file) == "0\n")
+      writeAttribute(file, "y");
+  }
+  for (const char* value : {"1", "0"}) {
+    for (const char* name : switches)
+      writeAttribute(item / name, value);
+    std::this_thread::sleep_for(value[0] == '1' ? 900ms : 0ms);
+  }
+  ::rmdir(item.c_str());
+  return 0;
+}
+
+} // namespace lockgap::guest

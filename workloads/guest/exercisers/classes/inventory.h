@@ -1,0 +1,42 @@
+#pragma once
+
+#include "classes/sessions.h"
+#include "devices/survey.h"
+
+#include <map>
+#include <mutex>
+#include <optional>
+
+namespace lockgap::guest {
+
+/// The devices and files that a driver has made, as they come and go. Any thread may use it.
+class Inventory {
+public:
+  explicit Inventory(std::string module);
+
+  /// Looks again, if a device has come or gone.
+  void refresh();
+
+  [[nodiscard]] std::vector<std::string> kinds() const;
+  /// Threads that ask at about the same time mostly get the same device, so that they meet on it.
+  [[nodiscard]] std::optional<Target> pick(const std::string& kind) const;
+  /// A folder or a file of attributes. The driver's own come up as often as all others together.
+  [[nodiscard]] std::filesystem::path pickAttributes() const;
+
+private:
+  struct Stock {
+    std::map<std::string, std::vector<Target>> targets;
+    std::vector<std::filesystem::path> ownAttributes;
+    std::vector<std::filesystem::path> otherAttributes;
+  };
+
+  [[nodiscard]] Stock takeStock() const;
+
+  std::string module_;
+  Survey survey_;
+  std::string lastEvent_;
+  mutable std::mutex mutex_;
+  Stock stock_;
+};
+
+} // namespace lockgap::guest

@@ -1,0 +1,84 @@
+# shellcheck shell=sh
+# What the files in setup/ and classes/ share. Needs common.sh and jobs.sh.
+
+kinds=
+undoing=:
+
+# settle SECONDS: waits at most that long for devices to stop appearing, and sets $kinds.
+settle() {
+	exercise-survey settle "$1"
+	kinds=$(exercise-survey kinds)
+}
+
+# for_each_class HOOK [COMMAND]: calls that function of each class that is there, through COMMAND.
+for_each_class() {
+	all_well=true
+	for kind in $kinds; do
+		if command -v "${kind}_$1" >/dev/null; then
+			${2:-} "${kind}_$1" || all_well=false
+		fi
+	done
+	$all_well
+}
+
+in_subshell() {
+	("$@")
+}
+
+# folders KIND: prints the folder in sysfs of each new device of that kind.
+folders() {
+	exercise-survey list "$1"
+}
+
+# names KIND: prints their names.
+names() {
+	for folder in $(folders "$1"); do
+		echo "${folder##*/}"
+	done
+}
+
+# on_each KIND COMMAND-LINE...: for ever, runs each line for each device, with its name in $name.
+on_each() {
+	wanted=$1
+	shift
+	while :; do
+		for name in $(names "$wanted"); do
+			for command_line; do
+				eval "$command_line" >/dev/null 2>&1
+				usleep 100000
+			done
+		done
+		usleep 100000
+	done
+}
+
+# overlook FOLDER...: these devices are only scaffolding, and are not to be worked.
+overlook() {
+	printf '%s\n' "$@" >>/run/baseline
+}
+
+# meanwhile COMMAND-LINE...: runs them in turn for ever, once the work has begun.
+meanwhile() {
+	start once_working in_turn "$@"
+}
+
+once_working() {
+	until [ -e /run/working ]; do
+		usleep 200000
+	done
+	"$@"
+}
+
+# finally COMMAND-LINE: undoes a step of the setup at the end, the last step first.
+finally() {
+	undoing="$1; $undoing"
+}
+
+# ask REQUEST: has the host do something to the machine. See analyzer/vm/monitor.cpp.
+ask() {
+	echo "request $1" >"$LOCKGAP_STATUS_PORT"
+}
+
+mount_configfs() {
+	[ ! -d /sys/kernel/config ] || mount -t configfs configfs /sys/kernel/config 2>/dev/null
+}
