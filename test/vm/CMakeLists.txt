@@ -1,4 +1,5 @@
 lockgap_unit_tests(vm lockgap_vm)
+target_compile_definitions(vm_tests PRIVATE WORKLOADS_FOLDER="${PROJECT_SOURCE_DIR}/workloads")
 
 set(folder_labels guest)
 
@@ -6,6 +7,7 @@ add_subdirectory(capacity)
 add_subdirectory(drivers)
 add_subdirectory(endurance)
 add_subdirectory(faults)
+add_subdirectory(modules)
 add_subdirectory(mutation)
 add_subdirectory(runtime)
 add_subdirectory(table2)

@@ -60,7 +60,7 @@ std::string replaceAll(const std::string& text, std::string_view from, std::stri
   return result;
 }
 
-bool isWord(std::string_view text) {
+bool isWord(const std::string& text) {
   return !text.empty() && std::ranges::all_of(text, [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '_' || c == '-';
   });

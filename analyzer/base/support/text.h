@@ -16,7 +16,7 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
 std::string replaceAll(const std::string& text, std::string_view from, std::string_view to);
 
 /// Whether it is one or more letters, digits, dashes and underscores.
-bool isWord(std::string_view text);
+bool isWord(const std::string& text);
 
 /// Drops a byte order mark and turns CRLF into LF.
 std::string withUnixLineEnds(std::string text);

@@ -120,6 +120,16 @@ TEST_F(Analysis, SeveralLogsGiveOneFindingWithTheStrongestEvidence) {
   EXPECT_EQ(report.coverage.size(), 1U);
 }
 
+TEST_F(Analysis, CoverageLeavesOutTheCodeOfTracepoints) {
+  recording.run(writes("watchdog"));
+  for (const char* function : {"resume", "trace_event_raw_event_nic_irq", "perf_trace_nic_irq"})
+    recording.compile(reads(function));
+  const Coverage coverage = saveAndAnalyze().coverage.at(0);
+  EXPECT_EQ(coverage.functions, 2U);
+  EXPECT_EQ(coverage.accessSites, 2U);
+  EXPECT_EQ(coverage.neverEntered.size(), 1U);
+}
+
 TEST_F(Analysis, QuotesOnlyASourceThatIsUnchanged) {
   recording.folder = folder;
   recording.source = "{\r\n\r\n\tnic->flags = 0; \r\n";

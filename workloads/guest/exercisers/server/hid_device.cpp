@@ -4,8 +4,8 @@
 
 #include <linux/uhid.h>
 
-#include <algorithm>
 #include <array>
+#include <cstring>
 
 namespace lockgap::guest {
 namespace {
@@ -39,7 +39,7 @@ Descriptor makeHidDevice(const HidIdentity& identity) {
   uhid_event event{.type = UHID_CREATE2};
   event.u.create2 = {.name = "lockgap", .rd_size = reportDescriptor.size(), .bus = identity.bus,
                      .vendor = identity.vendor, .product = identity.product};
-  std::ranges::copy(reportDescriptor, std::begin(event.u.create2.rd_data));
+  std::memcpy(event.u.create2.rd_data, reportDescriptor.data(), reportDescriptor.size());
   return sendEvent(device, event) ? std::move(device) : Descriptor();
 }
 

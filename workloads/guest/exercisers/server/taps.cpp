@@ -3,9 +3,9 @@
 #include "server/servers.h"
 
 #include <linux/filter.h>
+#include <linux/if.h>
 #include <linux/if_tun.h>
 #include <linux/sockios.h>
-#include <net/if.h>
 
 #include <array>
 #include <vector>

@@ -1,0 +1,8 @@
+foreach(name IN ITEMS by_name no_device directory guest_options)
+  lockgap_shell_test(modules.${name} ${name}.sh)
+endforeach()
+foreach(kernel IN ITEMS 6.12 latest)
+  lockgap_shell_test(modules.all.${kernel} all.sh ARGS ${kernel} LABELS slow)
+  set_tests_properties(modules.all.${kernel} PROPERTIES TIMEOUT 10800)
+endforeach()
+lockgap_shell_test(modules.own_disks own_disks.sh LABELS slow)
