@@ -77,12 +77,19 @@ has_ended() {
 	! kill -0 "$1" 2>/dev/null
 }
 
+show_blocked_tasks() {
+	grep -ls '^State:.D' /proc/[0-9]*/task/*/status | while read -r status; do
+		echo "$(cat "${status%/*}/comm") is blocked in" \
+			"$(sed -n '1,8s/.* \([^ +]*\)+.*/\1/p' "${status%/*}/stack" | xargs)"
+	done
+}
+
 # A driver that deadlocks would hold the run up until its limit.
 run_disturbance() {
 	"disturb_$1" >/dev/null 2>&1 &
 	disturber=$!
-	wait_for "${patience:?}" has_ended $disturber && return
-	cat "/proc/$disturber/stack"
+	wait_for "${DEVP:-${patience:?}}" has_ended $disturber && return
+	show_blocked_tasks
 	fail "the disturbance '$1' did not end"
 }
 

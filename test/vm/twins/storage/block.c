@@ -19,6 +19,7 @@ struct disk {
 
 struct disk_command {
 	int racy_after_end, racy_after_free, safe_while_owned;
+	int racy_after_start, safe_before_start;
 };
 
 static blk_status_t disk_queue_rq(struct blk_mq_hw_ctx *hctx, const struct blk_mq_queue_data *data)
@@ -35,7 +36,11 @@ static blk_status_t disk_queue_rq(struct blk_mq_hw_ctx *hctx, const struct blk_m
 	consume(s->safe_before_capacity);
 	command->safe_while_owned++;
 	s->safe_request = data->rq;
+	locked(s)
+		command->safe_before_start++;
 	blk_mq_start_request(data->rq);
+	locked(s)
+		command->racy_after_start++;
 	schedule_work(&s->work);
 	return BLK_STS_OK;
 }
@@ -141,6 +146,21 @@ static void quiesce_disk(struct disk *s)
 	blk_mq_unquiesce_queue(s->gendisk->queue);
 }
 
+static bool visit_request(struct request *request, void *unused)
+{
+	struct disk_command *command = blk_mq_rq_to_pdu(request);
+
+	consume(command->racy_after_start);
+	consume(command->safe_before_start);
+	return true;
+}
+
+/* Only started requests are visited, and a visit keeps the tag from its next user. */
+static void visit_busy_requests(struct disk *s)
+{
+	blk_mq_tagset_busy_iter(&s->tags, visit_request, NULL);
+}
+
 static void own_bio_done(struct bio *bio)
 {
 	complete(bio->bi_private);
@@ -194,6 +214,7 @@ static void execute_once_sized(struct disk *s)
 
 const struct twin block_twins[] = {
 	TWIN(disk, disk_setup, execute_request, execute_request, disk_teardown),
+	TWIN(disk, disk_setup, execute_request, visit_busy_requests, disk_teardown),
 	RARE_TWIN(disk, disk_setup, execute_request, freeze_disk, disk_teardown),
 	RARE_TWIN(disk, disk_setup, execute_request, quiesce_disk, disk_teardown),
 	TWIN(disk, disk_setup, read_own_disk, NULL, disk_teardown),

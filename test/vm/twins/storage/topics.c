@@ -6,6 +6,7 @@ extern const struct twin virtio_twins[];
 extern const struct twin block_twins[];
 extern const struct twin scsi_twins[];
 extern const struct twin mmc_twins[];
+extern const struct twin kcopyd_twins[];
 
 const struct twin *const twin_topics[] = {
 	usb_twins,
@@ -13,5 +14,6 @@ const struct twin *const twin_topics[] = {
 	block_twins,
 	scsi_twins,
 	mmc_twins,
+	kcopyd_twins,
 	NULL
 };

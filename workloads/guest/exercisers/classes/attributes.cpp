@@ -95,7 +95,8 @@ void writeSetting(const fs::path& file, const std::string& text) {
 }
 
 void useFile(const fs::path& file, mode_t mode) {
-  if ((mode & S_IRUSR) == 0 || bypassesDriver(file.filename()))
+  // The driver core deadlocks if waiting_for_supplier is read while a probe ends.
+  if ((mode & S_IRUSR) == 0 || bypassesDriver(file.filename()) || file.filename() == "waiting_for_supplier")
     return;
   const std::string text = readAttribute(file);
   // One writer at a time, or one would restore what another has just set.
