@@ -3,7 +3,7 @@
 # shellcheck source=test/cli/common.sh
 . "$(dirname "$0")/../../cli/common.sh"
 
-for profile in $("$lockgap" profiles | cut -d ' ' -f 1); do
+for profile in $("$lockgap" profiles --format json | jq -r '.[] | select(.kind == "profile").name'); do
 	expect "0 1" run "$profile" --kernel latest --format json
 	report_has '.complete and all(.blind_spots[]; .kind != "wrong-rule")'
 	[ "$profile" != e100 ] ||

@@ -23,6 +23,14 @@ net_busy() {
 	in_turn "ping -q -i 0.01 -s 2000 -w 1 192.0.2.2"
 }
 
+# A virtual interface may hold its module.
+net_leave() {
+	use_network_library
+	for name in $(names net); do
+		ip link delete "$name"
+	done 2>/dev/null
+}
+
 wifi_steady() {
 	[ "$(names wifi | wc -l)" -lt 2 ] || sh /lockgap/wifi.sh
 }
