@@ -12,6 +12,7 @@ scsi_generic_work() {
 		'echo 1 >/sys/class/scsi_generic/$name/device/rescan' 'sg_turs --number=20 /dev/$name'
 }
 
+# Not the bus or the host: after those the midlayer pauses for 10 s.
 scsi_generic_reset() {
 	name=$(names scsi_generic | head -n 1)
 	for scope in device target; do

@@ -89,11 +89,14 @@ master_link() {
 	done
 	for port in $(seq "${2:-1}"); do
 		add_lower_link "lower$pairs-$port"
-		ip link set "lower$pairs-$port" master "local$pairs" up
-		peer_ip link set "lower$pairs-$port" master "peer$pairs" up
+		for side in local peer; do
+			take_side $side
+			printf '%s\n' "link set $lower-$port master $name" "link set $lower-$port up" | $side_ip -batch -
+		done
 	done
 	add_lower_link "port$pairs"
-	meanwhile "ip link set port$pairs down master local$pairs" "ip link set port$pairs up" "sleep 1" \
+	meanwhile "ip link set port$pairs down" "ip link set port$pairs master local$pairs" \
+		"ip link set port$pairs up" "sleep 1" \
 		"ip link set port$pairs nomaster"
 	finish_pair "$1"
 }

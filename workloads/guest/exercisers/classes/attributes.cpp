@@ -98,12 +98,13 @@ void useFile(const fs::path& file, mode_t mode) {
   // The driver core deadlocks if waiting_for_supplier is read while a probe ends.
   if ((mode & S_IRUSR) == 0 || bypassesDriver(file.filename()) || file.filename() == "waiting_for_supplier")
     return;
-  const std::string text = readAttribute(file);
-  // One writer at a time, or one would restore what another has just set.
-  static std::mutex writing;
-  if (const std::unique_lock lock(writing, std::try_to_lock);
-      lock && (mode & S_IWUSR) != 0 && !upsetsDevice(file.filename()))
-    writeSetting(file, text);
+  readAttribute(file);
+  if ((mode & S_IWUSR) == 0 || upsetsDevice(file.filename()))
+    return;
+  // One writer for each file, or one would restore what another has just set.
+  static std::array<std::mutex, 64> writers;
+  if (const std::unique_lock lock(writers.at(hash_value(file.filename()) % writers.size()), std::try_to_lock); lock)
+    writeSetting(file, readAttribute(file));
 }
 
 void useBelow(const fs::path& path, bool isRoot) {

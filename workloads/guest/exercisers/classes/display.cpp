@@ -146,8 +146,9 @@ std::size_t drawOnFramebuffer(const Target& framebuffer) {
     file.request(FBIOBLANK, FB_BLANK_POWERDOWN);
     file.request(FBIOBLANK, FB_BLANK_UNBLANK);
   }
+  // Not through a mapping: on 6.12, pages of DRM's emulation that were mapped can never be freed.
   const std::array<char, 8192> pixels{};
-  return file.write(pixels.data(), pixels.size()) + clearMapping(file, pixels.size());
+  return file.write(pixels.data(), pixels.size());
 }
 
 } // namespace lockgap::guest

@@ -45,7 +45,6 @@ Inventory::Inventory(std::string module) : module_(std::move(module)) {
 
 Inventory::Stock Inventory::takeStock() const {
   Stock stock{.ownAttributes = devicesDrivenBy(module_), .otherAttributes = survey_.files()};
-  std::ranges::copy(driversOf(module_), std::back_inserter(stock.ownAttributes));
   stock.ownAttributes.emplace_back("/sys/module/" + module_ + "/parameters");
   const std::string reserved = readAttribute(fs::path(reservations));
   for (const Device& device : withoutPools(survey_.devices())) {
@@ -86,9 +85,11 @@ std::optional<Target> Inventory::pick(const std::string& kind) const {
   return oneIn(3) ? randomChoice(targets) : targets[turn % targets.size()];
 }
 
-fs::path Inventory::pickAttributes() const {
+fs::path Inventory::pickAttributes() {
   const std::scoped_lock lock(mutex_);
-  return randomChoice(stock_.otherAttributes.empty() || oneIn(2) ? stock_.ownAttributes : stock_.otherAttributes);
+  if (stock_.otherAttributes.empty() || oneIn(2))
+    return randomChoice(stock_.ownAttributes);
+  return stock_.otherAttributes[nextAttributes_++ % stock_.otherAttributes.size()];
 }
 
 } // namespace lockgap::guest

@@ -20,8 +20,9 @@ public:
   [[nodiscard]] std::vector<std::string> kinds() const;
   /// Threads that ask at about the same time mostly get the same device, so that they meet on it.
   [[nodiscard]] std::optional<Target> pick(const std::string& kind) const;
-  /// A folder or a file of attributes. The driver's own come up as often as all others together.
-  [[nodiscard]] std::filesystem::path pickAttributes() const;
+  /// A folder or a file of attributes. The driver's own come up as often as all others, which
+  /// take turns.
+  [[nodiscard]] std::filesystem::path pickAttributes();
 
 private:
   struct Stock {
@@ -37,6 +38,7 @@ private:
   std::string lastEvent_;
   mutable std::mutex mutex_;
   Stock stock_;
+  std::size_t nextAttributes_ = 0;
 };
 
 } // namespace lockgap::guest

@@ -69,6 +69,8 @@ bool isAside(const fs::path& path) {
 
 /// `visit` says whether to enter a folder.
 void forEachFile(const std::function<bool(const fs::path&)>& visit) {
+  for (const fs::path& bus : entriesOf("/sys/bus"))
+    std::ranges::for_each(entriesOf(bus / "drivers"), visit);
   constexpr int deepest = 2;
   for (const char* root : {"/proc", "/proc/1/net", "/proc/sys/dev", "/sys/kernel/debug"}) {
     std::error_code vanished;
@@ -127,13 +129,9 @@ std::vector<fs::path> Survey::files() const {
   return files;
 }
 
-std::vector<fs::path> driversOf(const std::string& module) {
-  return entriesOf("/sys/module/" + module + "/drivers");
-}
-
 std::vector<fs::path> devicesDrivenBy(const std::string& module) {
   std::vector<fs::path> devices;
-  for (const fs::path& driver : driversOf(module)) {
+  for (const fs::path& driver : entriesOf("/sys/module/" + module + "/drivers")) {
     for (const fs::path& entry : entriesOf(driver)) {
       if (std::error_code vanished; fs::exists(entry / "driver", vanished))
         devices.push_back(fs::canonical(entry, vanished));

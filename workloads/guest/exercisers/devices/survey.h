@@ -27,16 +27,14 @@ public:
 
   /// In the natural order of their folders. A subsystem of configfs counts as one, of that kind.
   [[nodiscard]] std::vector<Device> devices() const;
-  /// Files and folders of /proc and debugfs.
+  /// Files and folders of /proc and debugfs, and the folders of drivers in sysfs.
   [[nodiscard]] std::vector<std::filesystem::path> files() const;
 
 private:
   std::unordered_set<std::string> baseline_;
 };
 
-/// The folders in sysfs of the drivers that a module registers.
-std::vector<std::filesystem::path> driversOf(const std::string& module);
-/// The devices that its drivers have taken, or else those of the modules that use it.
+/// The devices that a module's drivers have taken, or else those of the modules that use it.
 std::vector<std::filesystem::path> devicesDrivenBy(const std::string& module);
 
 /// The names in a folder, as paths. None if it is gone.
