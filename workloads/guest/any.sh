@@ -28,7 +28,9 @@ done
 
 # A driver that has not taken its device would otherwise look clean.
 check_devices() {
-	[ -n "$kinds" ] || fail "no device has appeared: $LOCKGAP_MODULE may need parameters or hardware"
+	# A line discipline may have no device but its terminal.
+	[ -n "$kinds" ] || [ -e /run/server ] ||
+		fail "no device has appeared: $LOCKGAP_MODULE may need parameters or hardware"
 	set -- "/sys/module/$LOCKGAP_MODULE"/drivers/*
 	if [ -e "$1" ] && [ -z "$(exercise-survey driven "$LOCKGAP_MODULE")" ]; then
 		fail "$LOCKGAP_MODULE has not taken any device"

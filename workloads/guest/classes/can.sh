@@ -18,7 +18,7 @@ can_prepare() {
 can_work() {
 	candump -s 2 any,0:0,#FFFFFFFF &
 	for _ in 1 2; do
-		on_each can 'cangen $name -g 1 -p 10 -n 200 -m || start_can $name' &
+		on_each can 'cangen $name -g 1 -p 10 -n 200 || start_can $name' 'cangen $name -g 1 -p 10 -n 20 -m' &
 	done
 	on_each can 'ip -details -statistics link show $name' 'ethtool $name' 'ethtool --show-time-stamping $name' \
 		'cat /proc/net/can/*' 'cansend $name 123#R'
