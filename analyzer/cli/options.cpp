@@ -130,16 +130,23 @@ void addGuestOptions(CLI::App& command, GuestOptions& guest) {
   command.add_option("--cpus", guest.cpus, "Virtual CPUs (default 2)")
       ->type_name("N")
       ->transform(wholeNumber(mostCpus));
-  command.add_option("--memory", guest.memoryMegabytes, "The guest's memory (default 896, and 64 for each CPU)")
+  command
+      .add_option("--memory", guest.memoryMegabytes,
+                  "The guest's memory (default 896, and 64 for each CPU)")
       ->type_name("MB")
       ->transform(wholeNumber(mostMegabytes, leastMemory));
-  command.add_option("--scratch-disk", guest.scratchMegabytes, "An empty disk for the workload, at $LOCKGAP_SCRATCH")
+  command
+      .add_option("--scratch-disk", guest.scratchMegabytes,
+                  "An empty disk for the workload, at $LOCKGAP_SCRATCH")
       ->type_name("MB")
       ->transform(wholeNumber(mostMegabytes));
-  addRepeatable(command, "--share", guest.shares, "DIR", "A folder that the guest can read, at /mnt/NAME")
+  addRepeatable(command, "--share", guest.shares, "DIR",
+                "A folder that the guest can read, at /mnt/NAME")
       ->check(CLI::ExistingDirectory.description(""));
-  addRepeatable(command, "--package", guest.packages, "NAME", "A Debian package for the guest, whole");
-  addRepeatable(command, "--kernel-arg", guest.kernelArguments, "WORD", "One more word for the kernel's command line");
+  addRepeatable(command, "--package", guest.packages, "NAME",
+                "A Debian package for the guest, whole");
+  addRepeatable(command, "--kernel-arg", guest.kernelArguments, "WORD",
+                "One more word for the kernel's command line");
   addRepeatable(command, "--qemu-arg", guest.qemuArguments, "WORD",
                 "One more word for QEMU's command line");
 }
@@ -147,7 +154,8 @@ void addGuestOptions(CLI::App& command, GuestOptions& guest) {
 void addRunOptions(CLI::App& command, RunRequest& request) {
   RunOptions& run = request.run;
   command
-      .add_option("TARGET", run.target, "A module's name or directory, or a profile's name or .toml file")
+      .add_option("TARGET", run.target,
+                  "A module's name or directory, or a profile's name or .toml file")
       ->type_name("")
       ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
       ->required();
@@ -163,7 +171,9 @@ void addRunOptions(CLI::App& command, RunRequest& request) {
       ->type_name("PROFILE");
   addAllFlag(command, request.all);
   addKnowledgeOption(command, run.build.knowledge);
-  command.add_option("--write-profile", run.newProfile, "Save the sources, devices and workload, to edit")
+  command
+      .add_option("--write-profile", run.newProfile,
+                  "Save the sources, devices and workload, to edit")
       ->type_name("FILE.toml");
   addGuestOptions(command, run.guest);
   addRepeatable(command, "--module-param", run.moduleParameters, "NAME=VALUE",
@@ -200,7 +210,9 @@ void declareSources(CLI::App& command, ScanRequest& scan) {
 } // namespace
 
 void declareMinCoverage(CLI::App& command, Review& review) {
-  command.add_option("--min-coverage", review.minCoverage, "Incomplete unless this share of each module's functions ran")
+  command
+      .add_option("--min-coverage", review.minCoverage,
+                  "Incomplete unless this share of each module's functions ran")
       ->type_name("PERCENT")
       ->transform(wholeNumber(100, 0));
 }

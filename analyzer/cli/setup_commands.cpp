@@ -109,7 +109,8 @@ int profilesCommand(Format format) {
     add(name, findProfile(name).value_or(Profile{}).description, "profile");
   }
   for (const std::string& line : splitLines(readFile(resource("modules.tsv")))) {
-    if (const auto columns = split(line, "\t"); !line.starts_with('#') && !findProfile(columns.at(0))) {
+    if (const auto columns = split(line, "\t");
+        !line.starts_with('#') && !findProfile(columns.at(0))) {
       add(columns.at(0), "by its name alone (" + columns.at(1) + ")", "module");
     }
   }

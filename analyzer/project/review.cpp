@@ -8,8 +8,9 @@ namespace lockgap {
 std::vector<std::string> Review::applyTo(Report& report) const {
   for (const Coverage& each : report.coverage) {
     if (each.functionsRun * 100 < minCoverage * each.functions)
-      report.markIncomplete(fmt::format("only {}% of the functions of {} ran, and --min-coverage asks for {}%",
-                                        each.functionsRun * 100 / each.functions, each.module, minCoverage));
+      report.markIncomplete(
+          fmt::format("only {}% of the functions of {} ran, and --min-coverage asks for {}%",
+                      each.functionsRun * 100 / each.functions, each.module, minCoverage));
   }
   std::vector<std::string> warnings;
   for (const Suppression& suppression : suppressions) {

@@ -14,8 +14,8 @@ struct Review {
   /// The share of each module's functions, in percent, that must have run.
   unsigned minCoverage = 0;
 
-  /// Takes out and counts what is suppressed or in the baseline, and makes a thin run incomplete. Returns a warning for each
-  /// suppression that covers nothing.
+  /// Takes out and counts what is suppressed or in the baseline, and makes a thin run incomplete.
+  /// Returns a warning for each suppression that covers nothing.
   std::vector<std::string> applyTo(Report& report) const;
 };
 

@@ -44,13 +44,15 @@ void compileAll(const Architecture& architecture, const std::string& release,
   const fs::path root = scratch.path() / "root";
   const Archive archive(release, architecture);
   progress("compiling the guest's exercisers for " + architecture.name + " (first use only)");
-  archive.unpackWithDependencies({newestCxxLibrary(archive), "libdrm-dev", "libibverbs-dev", "libmnl-dev"}, root);
+  archive.unpackWithDependencies(
+      {newestCxxLibrary(archive), "libdrm-dev", "libibverbs-dev", "libmnl-dev"}, root);
 
   const auto compile = [&](const std::vector<fs::path>& folders, std::vector<std::string> words) {
     writeFile(scratch.path() / "unit.cpp", unitOf(folders));
-    words.insert(words.begin(), {clangProgram(), "--driver-mode=g++", "-std=c++20", "-O1",
-                                 "--target=" + architecture.triplet, "--sysroot=" + root.string(),
-                                 "-I" + sources.string(), "-isystem", root / "usr/include/libdrm", "unit.cpp"});
+    words.insert(words.begin(),
+                 {clangProgram(), "--driver-mode=g++", "-std=c++20", "-O1",
+                  "--target=" + architecture.triplet, "--sysroot=" + root.string(),
+                  "-I" + sources.string(), "-isystem", root / "usr/include/libdrm", "unit.cpp"});
     executeOrFail({words, scratch.path()}, "the exercisers do not compile for " + architecture.name,
                   "They need the package lld-" + llvmVersion() + ".");
   };

@@ -62,8 +62,9 @@ bool GuestModules::kernelHas(const std::vector<std::string>& names) const {
 }
 
 bool GuestModules::needsOurs(const std::vector<std::string>& names) const {
-  return std::ranges::any_of(LoadOrder(stock_, built_).take(names),
-                             [&](const ModuleFile& module) { return order_.isBuilt(module.name()); });
+  return std::ranges::any_of(LoadOrder(stock_, built_).take(names), [&](const ModuleFile& module) {
+    return order_.isBuilt(module.name());
+  });
 }
 
 void GuestModules::takeDisk(bool isNeeded) {
@@ -123,7 +124,8 @@ void GuestModules::addTo(GuestImage& image) const {
       const bool isOurs = order_.isBuilt(module.name());
       if (isOurs) {
         module.adoptVersions(versions);
-        replacements += fmt::format("install {0} insmod /modules/{0}.ko $CMDLINE_OPTS\n", module.name());
+        replacements +=
+            fmt::format("install {0} insmod /modules/{0}.ko $CMDLINE_OPTS\n", module.name());
       }
       image.addFile("/modules/" + module.name() + ".ko", module.bytes());
       const auto found = parameters_.find(module.name());

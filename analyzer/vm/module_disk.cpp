@@ -15,16 +15,20 @@ std::filesystem::path moduleDisk(const Kernel& kernel) {
     return {};
   }
   const fs::path modules = indexedModules(kernel);
-  return cacheEntry("module-disks" / modules.filename(), [&](const fs::path& result) {
-    pruneOldest(result.parent_path(), disksKept);
-    // Uncompressed, since an emulated guest reads faster than it inflates.
-    executeOrFail({{"bash", "-o", "pipefail", "-c",
-                    R"(tar -ch -- * | mksquashfs - "$0" -tar -all-root -noI -noD -noF -no-duplicates)",
-                    result / "image"},
-                   modules},
-                  "cannot put the modules of kernel " + kernel.release + " on a disk",
-                  "Check the free space in " + cacheDirectory().string() + ".");
-  }) / "image";
+  return cacheEntry(
+             "module-disks" / modules.filename(),
+             [&](const fs::path& result) {
+               pruneOldest(result.parent_path(), disksKept);
+               // Uncompressed, since an emulated guest reads faster than it inflates.
+               executeOrFail(
+                   {{"bash", "-o", "pipefail", "-c",
+                     R"(tar -ch -- * | mksquashfs - "$0" -tar -all-root -noI -noD -noF -no-duplicates)",
+                     result / "image"},
+                    modules},
+                   "cannot put the modules of kernel " + kernel.release + " on a disk",
+                   "Check the free space in " + cacheDirectory().string() + ".");
+             }) /
+         "image";
 }
 
 } // namespace lockgap

@@ -82,7 +82,8 @@ std::vector<std::string> commandsFor(const std::string& request,
     if (request == "unplug" && device.id.find('-') == std::string::npos)
       commands.push_back(qmp("device_del", {{"id", device.id}}));
     else if (request == "plug")
-      commands.push_back(qmp("human-monitor-command", {{"command-line", "device_add " + device.text}}));
+      commands.push_back(
+          qmp("human-monitor-command", {{"command-line", "device_add " + device.text}}));
   }
   return commands;
 }

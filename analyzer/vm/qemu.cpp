@@ -39,7 +39,8 @@ std::vector<std::string> diskArguments(const Disk& disk, const std::string& mode
 
 std::vector<std::string> shareArguments(const Share& share, const std::string& tag) {
   return {"-fsdev",
-          "local,id=" + tag + ",readonly=on,security_model=none,multidevs=remap,path=" + optionValue(share.folder),
+          "local,id=" + tag +
+              ",readonly=on,security_model=none,multidevs=remap,path=" + optionValue(share.folder),
           "-device", "virtio-9p-pci,fsdev=" + tag + ",mount_tag=" + tag};
 }
 
@@ -101,7 +102,8 @@ Command qemuCommand(const Machine& machine) {
   option("-initrd", machine.initramfs);
   // A debugging kernel interprets the ACPI interrupt routing table so slowly that it gives up.
   option("-append", architecture.kernelArguments + kernelArguments +
-                        (machine.slowKernel ? " pci=noacpi " : " ") + join(machine.kernelArguments, " "));
+                        (machine.slowKernel ? " pci=noacpi " : " ") +
+                        join(machine.kernelArguments, " "));
   option("-chardev", "file,id=console,path=" + optionValue(machine.console));
   option("-chardev", "file,id=status,path=" + optionValue(machine.status));
   option("-chardev", "pipe,id=lockgap-monitor,path=" + optionValue(machine.monitor));

@@ -47,8 +47,9 @@ const RunOptions& checked(const RunOptions& options) {
   const fs::path& file = options.newProfile;
   if (!file.empty() && (file.extension() != ".toml" || holdsData(file) || is_directory(file) ||
                         !is_directory(absolute(file).parent_path()))) {
-    throw Error("cannot write a profile to " + file.string(),
-                "Give --write-profile a new file whose name ends in .toml, in a folder that exists.");
+    throw Error(
+        "cannot write a profile to " + file.string(),
+        "Give --write-profile a new file whose name ends in .toml, in a folder that exists.");
   }
   return options;
 }
@@ -227,8 +228,10 @@ std::vector<std::string> Runner::notesOnSubject() const {
   if (!subject_.build.ignoredEdits.empty()) {
     notes.push_back(subject_.build.describeIgnoredEdits());
   }
-  for (const SourceEdit& edit : target().directory.empty() ? profile().edits : std::vector<SourceEdit>()) {
-    notes.push_back(fmt::format("{} was built with `{}` for `{}`", edit.file, edit.replace, edit.find));
+  for (const SourceEdit& edit :
+       target().directory.empty() ? profile().edits : std::vector<SourceEdit>()) {
+    notes.push_back(
+        fmt::format("{} was built with `{}` for `{}`", edit.file, edit.replace, edit.find));
   }
   if (!profile().avoid.empty()) {
     notes.push_back("these disturbances were left out: " + join(profile().avoid, ", "));

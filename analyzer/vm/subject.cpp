@@ -85,8 +85,10 @@ private:
     if (found || !options_.guest.qemuArguments.empty())
       return;
     const KernelChoice& choice = options_.kernel;
-    const std::string source = !choice.source.empty() ? "--source " + shellQuote(choice.source)
-                               : "--kernel " + shellQuote(choice.name.empty() ? defaultKernel : choice.name);
+    const std::string source =
+        !choice.source.empty()
+            ? "--source " + shellQuote(choice.source)
+            : "--kernel " + shellQuote(choice.name.empty() ? defaultKernel : choice.name);
     throw Error("a virtual machine has no device for " + target_.name,
                 "Read its source instead: `lockgap scan " + source + " " +
                     target_.sourceFolder.string() +

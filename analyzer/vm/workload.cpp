@@ -43,8 +43,8 @@ bool Workload::isShipped() const {
   return !isUsers_ && file_.parent_path() == resourceDirectory() / "guest";
 }
 
-// A busy host may make a shipped workload wait long for a link or a stream. A user's may be endless,
-// or finite and long.
+// A busy host may make a shipped workload wait long for a link or a stream. A user's may be
+// endless, or finite and long.
 int Workload::limit(const Profile& profile) const {
   const int seconds = duration(profile);
   if (isShipped()) {

@@ -38,8 +38,8 @@ TEST(Makefile, ListsThePartsOfAModuleAndNotThoseOfANamesake) {
 }
 
 TEST(Makefile, GivesOnlyWordsOfItsTextWhateverThatIs) {
-  const std::array pieces = {"obj-m", "obj-$(A)", "a-y", "$(a-y)", "$(", ")", "=",  "+=",
-                             " ",     "\n",       "\\\n", "#",     "a.o", "-", "\t", "include "};
+  const std::array pieces = {"obj-m", "obj-$(A)", "a-y",  "$(a-y)", "$(",  ")", "=",  "+=",
+                             " ",     "\n",       "\\\n", "#",      "a.o", "-", "\t", "include "};
   std::mt19937 random(1);
   for (int round = 0; round < 2000; ++round) {
     std::string text;
@@ -76,8 +76,8 @@ protected:
 
 TEST_F(SourceTree, AModuleBringsItsOwnFilesAndTheHeadersInReach) {
   EXPECT_THAT(sourcesOf("one"),
-              UnorderedElementsAre("drivers/bus/main.c", "drivers/bus/lib/util.c", "drivers/bus/*.h",
-                                   "drivers/bus/include", "drivers/core/*.h"));
+              UnorderedElementsAre("drivers/bus/main.c", "drivers/bus/lib/util.c",
+                                   "drivers/bus/*.h", "drivers/bus/include", "drivers/core/*.h"));
   EXPECT_FALSE(findPlace(tree, "absent", "drivers/bus"));
 }
 
@@ -122,9 +122,15 @@ TEST(Profile, IsReadBackAsItWasWritten) {
     return result;
   };
   for (int round = 0; round < 200; ++round) {
-    const Profile profile{.name = "p", .description = text() + "\n", .sources = {"a.c"},
-                          .modules = {"a", "b"}, .parameters = text(), .qemu = {text(), text(), text()},
-                          .setup = {text()}, .avoid = {"rebind"}, .duration = 3,
+    const Profile profile{.name = "p",
+                          .description = text() + "\n",
+                          .sources = {"a.c"},
+                          .modules = {"a", "b"},
+                          .parameters = text(),
+                          .qemu = {text(), text(), text()},
+                          .setup = {text()},
+                          .avoid = {"rebind"},
+                          .duration = 3,
                           .edits = {{"a.c", text(), ""}}};
     EXPECT_EQ(parseProfile(profileText(profile), "p.toml"), profile) << profileText(profile);
   }
@@ -134,7 +140,9 @@ TEST(Profile, RefusesAnUnknownDisturbanceAndAnEditOfSeveralLines) {
   const std::string start = "format = 1\nsources = ['a.c']\n";
   EXPECT_THAT(failureOf([&] { parseProfile(start + "avoid = ['unbind']", "p.toml"); }),
               HasSubstr("p.toml:3: each entry of 'avoid' must be one of"));
-  EXPECT_THAT(failureOf([&] { parseProfile(start + "[[edit]]\nfile = 'a.c'\nfind = \"a\\nb\"", "p.toml"); }),
+  EXPECT_THAT(failureOf([&] {
+                parseProfile(start + "[[edit]]\nfile = 'a.c'\nfind = \"a\\nb\"", "p.toml");
+              }),
               HasSubstr("within one line"));
 }
 

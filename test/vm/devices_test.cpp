@@ -43,7 +43,9 @@ TEST_F(Equipment, TheShippedCatalogNamesOnlyItsOwnModels) {
       EXPECT_NE(catalog.model(carried), nullptr) << model.name;
   }
   for (const auto& [module, exception] : catalog.exceptions)
-    EXPECT_TRUE(exception.device.empty() || equipWith(profile, {module, {}}, exception.device, catalog, index)) << module;
+    EXPECT_TRUE(exception.device.empty() ||
+                equipWith(profile, {module, {}}, exception.device, catalog, index))
+        << module;
 }
 
 TEST_F(Equipment, ADeviceComesTwiceOnItsCarrierAndRivalsStayOut) {
@@ -76,7 +78,8 @@ TEST_F(Equipment, AModuleThatNamesNoHardwareMakesItsOwn) {
 
 TEST_F(Equipment, EachAliasGoesToItsFirstInterface) {
   ASSERT_TRUE(equipModule("tunnel"));
-  EXPECT_THAT(profile.setup, ElementsAre(StartsWith("upper_link 'type gre'tap'"), "lone_link 'type 'novel"));
+  EXPECT_THAT(profile.setup,
+              ElementsAre(StartsWith("upper_link 'type gre'tap'"), "lone_link 'type 'novel"));
   EXPECT_THAT(profile.stockModules, ElementsAre("veth"));
 }
 
@@ -86,15 +89,18 @@ TEST_F(Equipment, AnAliasStaysOneWordForTheShell) {
 }
 
 TEST(Monitor, UnplugsOnlySparesAndPlugsInWhatTheyCarried) {
-  const std::vector<std::string> machine = {
-      "-device", "host,id=steady0", "-device", "host,id=spare0",
-      "-device", "disk,id=spare0-0,bus=spare0.0", "-netdev", "hubport,id=port"};
+  const std::vector<std::string> machine = {"-device", "host,id=steady0",
+                                            "-device", "host,id=spare0",
+                                            "-device", "disk,id=spare0-0,bus=spare0.0",
+                                            "-netdev", "hubport,id=port"};
   EXPECT_THAT(commandsFor("unplug", machine),
               ElementsAre(R"({"arguments":{"id":"spare0"},"execute":"device_del"})"));
   EXPECT_THAT(commandsFor("plug", machine),
               ElementsAre(HasSubstr("device_add host,id=spare0"), HasSubstr("device_add disk,")));
-  EXPECT_THAT(commandsFor("link-down", machine), ElementsAre(HasSubstr(R"("name":"port","up":false)")));
-  EXPECT_THAT(commandsFor("input", machine), AllOf(Not(IsEmpty()), Each(HasSubstr("input-send-event"))));
+  EXPECT_THAT(commandsFor("link-down", machine),
+              ElementsAre(HasSubstr(R"("name":"port","up":false)")));
+  EXPECT_THAT(commandsFor("input", machine),
+              AllOf(Not(IsEmpty()), Each(HasSubstr("input-send-event"))));
   EXPECT_THAT(commandsFor("quit", machine), IsEmpty());
 }
 
@@ -102,9 +108,10 @@ TEST(Qemu, GivesTheGuestItsSharesAndModulesOnlyToRead) {
   Machine machine;
   machine.shares = {{"/a,readonly=off", "/mnt/a"}};
   machine.moduleDisk = "/modules";
-  EXPECT_THAT(qemuCommand(machine).arguments,
-              AllOf(Contains(AllOf(HasSubstr(",readonly=on,"), testing::EndsWith("path=/a,,readonly=off"))),
-                    Contains(HasSubstr("id=lockgap-modules,read-only=on"))));
+  EXPECT_THAT(
+      qemuCommand(machine).arguments,
+      AllOf(Contains(AllOf(HasSubstr(",readonly=on,"), testing::EndsWith("path=/a,,readonly=off"))),
+            Contains(HasSubstr("id=lockgap-modules,read-only=on"))));
 }
 
 } // namespace

@@ -43,7 +43,7 @@ work_steadily() {
 	start exercise-classes "$(($1 * 1000))" "$LOCKGAP_MODULE"
 	LOCKGAP_DURATION=$1 for_each_class steady start
 	for job in $jobs; do
-		wait "$job" || failed=true
+		await "$job" "$(($1 + 2 * patience))" "the steady work" || failed=true
 	done
 	jobs=$background
 	for_each_class check in_subshell || failed=true

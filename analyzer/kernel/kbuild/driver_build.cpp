@@ -20,7 +20,8 @@ InTreeRequest inTreeRequest(const Kernel& kernel, const Target& target,
                             const std::vector<std::string>& alsoInstrument) {
   InTreeRequest request;
   if (target.directory.empty()) {
-    request = {target.profile.sources, target.profile.modules, target.profile.kconfig, target.profile.edits};
+    request = {target.profile.sources, target.profile.modules, target.profile.kconfig,
+               target.profile.edits};
   }
   if (alsoInstrument.empty()) {
     return request;

@@ -21,7 +21,8 @@ std::set<std::string> wholeFolder(const fs::path& tree, const fs::path& folder) 
   std::set<std::string> patterns = {folder / "*.*"};
   for (const auto& entry : fs::directory_iterator(tree / folder)) {
     const fs::path name = entry.path().filename();
-    if (entry.is_directory() && std::ranges::count(lines, name.string() + "/", &ObjectLine::object) == 0)
+    if (entry.is_directory() &&
+        std::ranges::count(lines, name.string() + "/", &ObjectLine::object) == 0)
       patterns.insert(folder / name);
   }
   return patterns;

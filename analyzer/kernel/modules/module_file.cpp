@@ -183,12 +183,15 @@ std::multimap<std::string, size_t> ModuleFile::checksumOffsets() {
     const size_t offset = table.offset + (i * sizeof(ImportedVersion));
     ImportedVersion entry{};
     std::memcpy(&entry, bytes_.data() + offset, sizeof entry);
-    offsets.emplace(std::string(entry.symbol.data(), strnlen(entry.symbol.data(), entry.symbol.size())), offset);
+    offsets.emplace(
+        std::string(entry.symbol.data(), strnlen(entry.symbol.data(), entry.symbol.size())),
+        offset);
   }
   // With CONFIG_EXTENDED_MODVERSIONS.
   const Extent names = section("__version_ext_names");
   size_t offset = section("__version_ext_crcs").offset;
-  for (const std::string& name : split(std::string_view(bytes_).substr(names.offset, names.size), {"\0", 1})) {
+  for (const std::string& name :
+       split(std::string_view(bytes_).substr(names.offset, names.size), {"\0", 1})) {
     offsets.emplace(name, offset);
     offset += sizeof(uint32_t);
   }

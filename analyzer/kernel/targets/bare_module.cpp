@@ -31,7 +31,8 @@ void addModule(Profile& profile, const fs::path& tree, const ModulePlace& place)
 void addSelected(Profile& profile, const fs::path& tree, const Kernel& kernel,
                  const std::string& option) {
   std::set<std::string> asModules;
-  for (const std::string& setting : Kconfig::ofTree(tree, kernel.architecture()).selectedBy(option)) {
+  for (const std::string& setting :
+       Kconfig::ofTree(tree, kernel.architecture()).selectedBy(option)) {
     const std::string selected = setting.substr(0, setting.find('='));
     if (kernel.has(selected))
       continue;

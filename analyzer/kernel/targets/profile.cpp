@@ -17,9 +17,10 @@ namespace fs = std::filesystem;
 
 constexpr const char* seeDocs = "See docs/profiles.md for the format.";
 
-const std::vector<std::string> knownKeys = {
-    "format",   "description", "sources", "modules",  "kconfig",  "parameters", "stock_modules",
-    "programs", "files",       "qemu",    "workload", "duration", "packages", "setup", "avoid", "edit"};
+const std::vector<std::string> knownKeys = {"format",   "description", "sources",       "modules",
+                                            "kconfig",  "parameters",  "stock_modules", "programs",
+                                            "files",    "qemu",        "workload",      "duration",
+                                            "packages", "setup",       "avoid",         "edit"};
 
 bool isSetting(const std::string& text) {
   const size_t equals = text.find('=');
@@ -49,7 +50,8 @@ constexpr EntryRule packageName{"the name of a Debian package", [](const std::st
 constexpr EntryRule setting{"a setting such as CONFIG_X=m", isSetting};
 constexpr EntryRule disturbance{
     "one of errors, flap, reset, abandon, suspend, unplug and rebind", [](const std::string& text) {
-      return std::ranges::count(split("errors flap reset abandon suspend unplug rebind", " "), text) != 0;
+      return std::ranges::count(split("errors flap reset abandon suspend unplug rebind", " "),
+                                text) != 0;
     }};
 
 class ProfileReader {

@@ -44,7 +44,8 @@ std::string profileText(const Profile& profile) {
   text += listLines("packages", profile.packages) + listLines("programs", profile.programs);
   text += listLines("files", profile.files) + listLines("qemu", profile.qemu);
   if (!profile.workload.empty())
-    text += textLine("workload", isShipped ? profile.workload.filename() : absolute(profile.workload));
+    text +=
+        textLine("workload", isShipped ? profile.workload.filename() : absolute(profile.workload));
   text += listLines("setup", profile.setup) + listLines("avoid", profile.avoid);
   if (profile.duration)
     text += "duration = " + std::to_string(*profile.duration) + "\n";

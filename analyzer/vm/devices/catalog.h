@@ -5,7 +5,8 @@
 #include <map>
 #include <set>
 
-/// The devices that a guest can be given. workloads/devices.toml and exceptions.toml explain each key.
+/// The devices that a guest can be given. workloads/devices.toml and exceptions.toml explain each
+/// key.
 namespace lockgap {
 
 /// What stands behind an emulated device, such as a disk or a network.

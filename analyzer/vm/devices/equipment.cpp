@@ -95,7 +95,9 @@ private:
     const auto end = catalog_.models.end();
     for (auto model = catalog_.models.begin(); model != end; ++model) {
       for (const DriverAliases& driver : drivers) {
-        const auto isServed = [&](const DeviceModel& each) { return servesAny(driver, each.aliases); };
+        const auto isServed = [&](const DeviceModel& each) {
+          return servesAny(driver, each.aliases);
+        };
         if (isServed(*model)) {
           const auto next = std::find_if(model + 1, end, isServed);
           use(*model, next == end ? *model : *next, driver);

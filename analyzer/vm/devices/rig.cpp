@@ -47,9 +47,11 @@ void Rig::plug(const DeviceModel& model, bool isSpare) {
     if (carried == nullptr || (isSpare && own.usedSlots > 0))
       continue;
     // The last of several comes and goes while its bus stays.
-    const bool comesAndGoes = own.usedSlots > 0 && &name == &model.carries.back() && !carried->isSingle;
+    const bool comesAndGoes =
+        own.usedSlots > 0 && &name == &model.carries.back() && !carried->isSingle;
     addDevice(*carried,
-              comesAndGoes ? newId(spareDevicePrefix) : own.id + "-" + std::to_string(own.usedSlots),
+              comesAndGoes ? newId(spareDevicePrefix)
+                           : own.id + "-" + std::to_string(own.usedSlots),
               &own);
   }
 }

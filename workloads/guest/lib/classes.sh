@@ -74,6 +74,23 @@ finally() {
 	undoing="$1; $undoing"
 }
 
+has_ended() {
+	! kill -0 "$1" 2>/dev/null
+}
+
+# await JOB SECONDS WHAT: returns its status. If the driver has deadlocked, says where and fails.
+await() {
+	if wait_for "$2" has_ended "$1"; then
+		wait "$1"
+		return
+	fi
+	grep -ls '^State:.D' /proc/[0-9]*/task/*/status | while read -r status; do
+		echo "$(cat "${status%/*}/comm") is blocked in" \
+			"$(sed -n '1,8s/.* \([^ +]*\)+.*/\1/p' "${status%/*}/stack" | xargs)"
+	done
+	fail "$3 did not end"
+}
+
 # ask REQUEST: has the host do something to the machine. See analyzer/vm/monitor.cpp.
 ask() {
 	echo "request $1" >"$LOCKGAP_STATUS_PORT"

@@ -73,26 +73,6 @@ keep_exercising() {
 	done 2>/dev/null
 }
 
-has_ended() {
-	! kill -0 "$1" 2>/dev/null
-}
-
-show_blocked_tasks() {
-	grep -ls '^State:.D' /proc/[0-9]*/task/*/status | while read -r status; do
-		echo "$(cat "${status%/*}/comm") is blocked in" \
-			"$(sed -n '1,8s/.* \([^ +]*\)+.*/\1/p' "${status%/*}/stack" | xargs)"
-	done
-}
-
-# A driver that deadlocks would hold the run up until its limit.
-run_disturbance() {
-	"disturb_$1" >/dev/null 2>&1 &
-	disturber=$!
-	wait_for "${DEVP:-${patience:?}}" has_ended $disturber && return
-	show_blocked_tasks
-	fail "the disturbance '$1' did not end"
-}
-
 # disturb SECONDS: goes through all of them at least once, while the devices are in use.
 disturb() {
 	start keep_exercising
@@ -107,7 +87,8 @@ disturb() {
 			case " $LOCKGAP_AVOID " in *" $disturbance "*) continue ;; esac
 			usleep 200000
 			echo "disturbance: $disturbance"
-			run_disturbance "$disturbance"
+			"disturb_$disturbance" >/dev/null 2>&1 &
+			await $! "${patience:?}" "the disturbance '$disturbance'"
 			read_clock
 			[ "$rounds" -eq 0 ] || [ "$now" -lt "$end" ] || return 0
 		done

@@ -10,11 +10,17 @@ using Sites = std::unordered_set<const Site*>;
 
 /// What TRACE_EVENT() defines runs only while that event is traced, and is not the driver's logic.
 bool isTracepointCode(const Frame& frame) {
-  constexpr std::array prefixes = {"trace_event_raw_event_", "trace_event_get_offsets_",
-                                   "trace_raw_output_", "perf_trace_", "do_trace_event_raw_event_",
-                                   "do_perf_trace_", "__bpf_trace_", "__traceiter_", "__probestub_"};
-  return std::ranges::any_of(prefixes,
-                             [&](const char* prefix) { return frame.function.starts_with(prefix); });
+  constexpr std::array prefixes = {"trace_event_raw_event_",
+                                   "trace_event_get_offsets_",
+                                   "trace_raw_output_",
+                                   "perf_trace_",
+                                   "do_trace_event_raw_event_",
+                                   "do_perf_trace_",
+                                   "__bpf_trace_",
+                                   "__traceiter_",
+                                   "__probestub_"};
+  return std::ranges::any_of(
+      prefixes, [&](const char* prefix) { return frame.function.starts_with(prefix); });
 }
 
 Coverage measure(const TracedModule& module, const Trace& trace, const Sites& ran) {

@@ -23,10 +23,14 @@ using namespace std::chrono_literals;
 /// Files of the driver core and of buses and classes that take a device away, or change it behind
 /// its driver's back, even when they are given the value that they have.
 bool upsetsDevice(const std::string& name) {
-  static const std::set<std::string> names = {
-      "authorized", "bConfigurationValue", "bind",    "carrier", "disable", "driver_override",
-      "enable",     "flags",               "msi_bus", "new_id",  "numa_node", "remove_id",
-      "reset_method", "state",             "uevent"};
+  static const std::set<std::string> names = {"authorized",   "bConfigurationValue",
+                                              "bind",         "carrier",
+                                              "disable",      "driver_override",
+                                              "enable",       "flags",
+                                              "msi_bus",      "new_id",
+                                              "numa_node",    "remove_id",
+                                              "reset_method", "state",
+                                              "uevent"};
   return names.contains(name);
 }
 
@@ -87,7 +91,8 @@ void writeSetting(const fs::path& file, const std::string& text) {
     return;
   }
   // The flags of debugfs and of modules are for breaking things and for logging.
-  const bool mayChange = !file.native().starts_with("/sys/kernel/debug") && !file.native().starts_with("/sys/module");
+  const bool mayChange =
+      !file.native().starts_with("/sys/kernel/debug") && !file.native().starts_with("/sys/module");
   if (mayChange && !setting.other.empty() && writeAttribute(file, setting.other)) {
     std::this_thread::sleep_for(2ms);
     writeAttribute(file, setting.value);
@@ -96,14 +101,17 @@ void writeSetting(const fs::path& file, const std::string& text) {
 
 void useFile(const fs::path& file, mode_t mode) {
   // The driver core deadlocks if waiting_for_supplier is read while a probe ends.
-  if ((mode & S_IRUSR) == 0 || bypassesDriver(file.filename()) || file.filename() == "waiting_for_supplier")
+  if ((mode & S_IRUSR) == 0 || bypassesDriver(file.filename()) ||
+      file.filename() == "waiting_for_supplier")
     return;
   readAttribute(file);
   if ((mode & S_IWUSR) == 0 || upsetsDevice(file.filename()))
     return;
   // One writer for each file, or one would restore what another has just set.
   static std::array<std::mutex, 64> writers;
-  if (const std::unique_lock lock(writers.at(hash_value(file.filename()) % writers.size()), std::try_to_lock); lock)
+  if (const std::unique_lock lock(writers.at(hash_value(file.filename()) % writers.size()),
+                                  std::try_to_lock);
+      lock)
     writeSetting(file, readAttribute(file));
 }
 
@@ -114,8 +122,8 @@ void useBelow(const fs::path& path, bool isRoot) {
   if (S_ISREG(status.st_mode))
     useFile(path, status.st_mode);
   // The files in power/ are many, and the same for every device.
-  if (!S_ISDIR(status.st_mode) ||
-      (!isRoot && (path.filename() == "power" || ::access((path / "subsystem").c_str(), F_OK) == 0)))
+  if (!S_ISDIR(status.st_mode) || (!isRoot && (path.filename() == "power" ||
+                                               ::access((path / "subsystem").c_str(), F_OK) == 0)))
     return;
   for (const fs::path& entry : entriesOf(path))
     useBelow(entry, false);
@@ -134,7 +142,8 @@ std::size_t useConfigfs(const Target& subsystem) {
   constexpr std::array switches = {"power", "enable", "enabled", "live"};
   useAttributes(item);
   for (const fs::path& file : entriesOf(item)) {
-    if (oneIn(4) && std::ranges::count(switches, file.filename()) == 0 && readAttribute(file) == "0\n")
+    if (oneIn(4) && std::ranges::count(switches, file.filename()) == 0 &&
+        readAttribute(file) == "0\n")
       writeAttribute(file, "y");
   }
   for (const char* value : {"1", "0"}) {

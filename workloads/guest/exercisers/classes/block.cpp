@@ -65,7 +65,8 @@ void manageZones(const Descriptor& disk) {
   std::uint32_t sectors = 0;
   if (!disk.request(BLKGETZONESZ, &sectors) || sectors == 0)
     return;
-  alignas(blk_zone_report) std::array<char, sizeof(blk_zone_report) + (4 * sizeof(blk_zone))> report{};
+  alignas(blk_zone_report) std::array<char, sizeof(blk_zone_report) + (4 * sizeof(blk_zone))>
+      report{};
   const blk_zone_report header{.sector = 0, .nr_zones = 4};
   std::memcpy(report.data(), &header, sizeof header);
   disk.request(BLKREPORTZONE, report.data());
@@ -93,11 +94,14 @@ std::size_t transferBlocks(const Target& disk) {
   std::size_t moved = 0;
   for (int round = 0; round < 8 && file.valid(); ++round) {
     // Zeros and noise take different paths through a disk that compresses.
-    std::ranges::generate_n(buffer.begin(), 64, [] { return static_cast<char>(randomBetween(0, 127)); });
-    const iovec data{buffer.data(), (oneIn(3) ? randomBetween<std::size_t>(1, mostBlocks) : 1) * blockBytes};
+    std::ranges::generate_n(buffer.begin(), 64,
+                            [] { return static_cast<char>(randomBetween(0, 127)); });
+    const iovec data{buffer.data(),
+                     (oneIn(3) ? randomBetween<std::size_t>(1, mostBlocks) : 1) * blockBytes};
     const auto offset = static_cast<off_t>(randomOffset(file));
-    moved += Descriptor::moved(oneIn(2) ? ::preadv2(file.number(), &data, 1, offset, 0)
-                                        : ::pwritev2(file.number(), &data, 1, offset, oneIn(8) ? RWF_DSYNC : 0));
+    moved += Descriptor::moved(
+        oneIn(2) ? ::preadv2(file.number(), &data, 1, offset, 0)
+                 : ::pwritev2(file.number(), &data, 1, offset, oneIn(8) ? RWF_DSYNC : 0));
   }
   return moved + (file.valid() ? transferBatch(file, buffer.data()) : 0);
 }

@@ -43,7 +43,8 @@ std::uint32_t makeFramebuffer(const Descriptor& card, std::uint32_t width, std::
   const std::array<std::uint32_t, 4> pitches = {buffer.pitch};
   const std::array<std::uint32_t, 4> offsets = {};
   std::uint32_t id = 0;
-  drmModeAddFB2(card.number(), width, height, format, handles.data(), pitches.data(), offsets.data(), &id, 0);
+  drmModeAddFB2(card.number(), width, height, format, handles.data(), pitches.data(),
+                offsets.data(), &id, 0);
   return id;
 }
 
@@ -62,8 +63,9 @@ std::optional<Screen> findScreen(const Descriptor& card) {
     const auto connector = owned(drmModeGetConnector(card.number(), id), drmModeFreeConnector);
     if (connector && connector->count_modes > 0)
       return Screen{*resources->crtcs, id,
-                    std::ranges::min(std::span(connector->modes, connector->count_modes), {},
-                                     [](const drmModeModeInfo& mode) { return mode.hdisplay * mode.vdisplay; })};
+                    std::ranges::min(
+                        std::span(connector->modes, connector->count_modes), {},
+                        [](const drmModeModeInfo& mode) { return mode.hdisplay * mode.vdisplay; })};
   }
   return std::nullopt;
 }
@@ -71,7 +73,8 @@ std::optional<Screen> findScreen(const Descriptor& card) {
 /// Shows a buffer of some format on each plane.
 void fillPlanes(const Descriptor& card, const Screen& screen) {
   const auto planes = owned(drmModeGetPlaneResources(card.number()), drmModeFreePlaneResources);
-  for (const std::uint32_t id : planes ? std::span(planes->planes, planes->count_planes) : std::span<std::uint32_t>()) {
+  for (const std::uint32_t id :
+       planes ? std::span(planes->planes, planes->count_planes) : std::span<std::uint32_t>()) {
     const auto plane = owned(drmModeGetPlane(card.number(), id), drmModeFreePlane);
     if (!plane || plane->count_formats == 0)
       continue;
@@ -79,14 +82,16 @@ void fillPlanes(const Descriptor& card, const Screen& screen) {
     const std::uint32_t height = plane->fb_id == 0 ? 64 : screen.mode.vdisplay;
     const std::uint32_t format = randomChoice(std::span(plane->formats, plane->count_formats));
     if (const std::uint32_t buffer = makeFramebuffer(card, width, height, format); buffer != 0)
-      drmModeSetPlane(card.number(), id, screen.crtc, buffer, 0, 0, 0, width, height, 0, 0, width << 16U, height << 16U);
+      drmModeSetPlane(card.number(), id, screen.crtc, buffer, 0, 0, 0, width, height, 0, 0,
+                      width << 16U, height << 16U);
   }
 }
 
 void setGamma(const Descriptor& card, const Screen& screen) {
   const auto crtc = owned(drmModeGetCrtc(card.number(), screen.crtc), drmModeFreeCrtc);
   std::vector<std::uint16_t> ramp(crtc ? crtc->gamma_size : 0, 0x8000);
-  drmModeCrtcSetGamma(card.number(), screen.crtc, ramp.size(), ramp.data(), ramp.data(), ramp.data());
+  drmModeCrtcSetGamma(card.number(), screen.crtc, ramp.size(), ramp.data(), ramp.data(),
+                      ramp.data());
 }
 
 } // namespace
@@ -102,7 +107,8 @@ std::size_t showFrames(const Target& display) {
   };
   const std::array frames = {frame(), frame()};
   // This fails while another client is the master.
-  if (drmModeSetCrtc(card.number(), screen->crtc, frames[0], 0, 0, &screen->connector, 1, &screen->mode) != 0)
+  if (drmModeSetCrtc(card.number(), screen->crtc, frames[0], 0, 0, &screen->connector, 1,
+                     &screen->mode) != 0)
     return 0;
   drmModeSetCursor(card.number(), screen->crtc, makeBuffer(card, 64, 64).handle, 64, 64);
   for (int flip = 1; flip <= 6; ++flip) {
@@ -110,7 +116,8 @@ std::size_t showFrames(const Target& display) {
     drmModeClip damage{0, 0, 32, 32};
     drmModeDirtyFB(card.number(), frames.at((flip + 1) % 2), &damage, 1);
     std::array<char, 256> events{};
-    if (drmModePageFlip(card.number(), screen->crtc, frames.at(flip % 2), DRM_MODE_PAGE_FLIP_EVENT, nullptr) == 0 &&
+    if (drmModePageFlip(card.number(), screen->crtc, frames.at(flip % 2), DRM_MODE_PAGE_FLIP_EVENT,
+                        nullptr) == 0 &&
         card.becomesReadable(200ms))
       card.read(events.data(), events.size());
   }

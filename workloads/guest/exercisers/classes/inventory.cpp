@@ -18,7 +18,8 @@ bool follows(const Device& device, const Device& before) {
   const std::string name = before.folder;
   const std::size_t digits = name.find_last_not_of("0123456789") + 1;
   return digits < name.size() &&
-         device.folder == name.substr(0, digits) + std::to_string(std::stoull(name.substr(digits, 18)) + 1);
+         device.folder ==
+             name.substr(0, digits) + std::to_string(std::stoull(name.substr(digits, 18)) + 1);
 }
 
 /// Some drivers make a pool of devices that are all alike. Its first two stand for it.
@@ -30,7 +31,8 @@ std::vector<Device> withoutPools(const std::vector<Device>& devices) {
     while (end != devices.end() && follows(*end, *(end - 1)))
       ++end;
     // Minors of V4L2 and input are shared among unlike devices.
-    const bool isPool = end - first >= smallestPool && first->kind != "video4linux" && first->kind != "event";
+    const bool isPool =
+        end - first >= smallestPool && first->kind != "video4linux" && first->kind != "event";
     kept.insert(kept.end(), first, isPool ? first + 2 : end);
     first = end;
   }
@@ -49,9 +51,11 @@ Inventory::Stock Inventory::takeStock() const {
   const std::string reserved = readAttribute(fs::path(reservations));
   for (const Device& device : withoutPools(survey_.devices())) {
     const fs::path node = device.node();
-    (node.empty() && device.kind != "net" && !device.kind.ends_with("_host") ? stock.otherAttributes : stock.ownAttributes)
+    (node.empty() && device.kind != "net" && !device.kind.ends_with("_host") ? stock.otherAttributes
+                                                                             : stock.ownAttributes)
         .push_back(device.folder);
-    const bool isEmptyDisk = device.kind == "block" && readAttribute(device.folder / "size") == "0\n";
+    const bool isEmptyDisk =
+        device.kind == "block" && readAttribute(device.folder / "size") == "0\n";
     if (!isEmptyDisk && reserved.find(device.folder.string() + '\n') == std::string::npos)
       stock.targets[device.kind].push_back({device.folder, node});
   }
@@ -81,7 +85,8 @@ std::optional<Target> Inventory::pick(const std::string& kind) const {
   if (found == stock_.targets.end())
     return std::nullopt;
   const std::vector<Target>& targets = found->second;
-  const auto turn = static_cast<std::size_t>(Clock::now().time_since_epoch() / std::chrono::milliseconds(700));
+  const auto turn =
+      static_cast<std::size_t>(Clock::now().time_since_epoch() / std::chrono::milliseconds(700));
   return oneIn(3) ? randomChoice(targets) : targets[turn % targets.size()];
 }
 

@@ -56,7 +56,8 @@ std::vector<Activity> activitiesFor(const Inventory& inventory) {
     std::ranges::copy_if(known, std::back_inserter(activities),
                          [&](const Activity& activity) { return activity.kind == kind; });
     // Each PCM has room for few users, and the sound workload wants them.
-    if (activities.size() == before && kind != "pcm" && !inventory.pick(kind).value_or(Target()).node.empty())
+    if (activities.size() == before && kind != "pcm" &&
+        !inventory.pick(kind).value_or(Target()).node.empty())
       activities.push_back({kind, useUnknownNode, 2, 100ms});
   }
   return activities;

@@ -21,35 +21,36 @@ struct ScsiCommand {
 /// Commands of SPC and SBC that leave a disk usable. A device refuses those that it lacks.
 std::vector<ScsiCommand> scsiCommands() {
   std::vector<ScsiCommand> commands = {
-      {{0x00, 0, 0, 0, 0, 0}},                                           // TEST UNIT READY
-      {{0x03, 0, 0, 0, 18, 0}, 18},                                      // REQUEST SENSE
-      {{0x08, 0, 0, 8, 1, 0}, 512},                                      // READ (6)
-      {{0x12, 0, 0, 0, 96, 0}, 96},                                      // INQUIRY
-      {{0x1a, 0, 0x3f, 0, 252, 0}, 252},                                 // MODE SENSE (6)
-      {{0x1b, 0, 0, 0, 1, 0}},                                           // START STOP UNIT
-      {{0x1e, 0, 0, 0, 0, 0}},                                           // ALLOW MEDIUM REMOVAL
-      {{0x25, 0, 0, 0, 0, 0, 0, 0, 0, 0}, 8},                            // READ CAPACITY (10)
-      {{0x2a, 0, 0, 0, 0, 8, 0, 0, 1, 0}, -512},                         // WRITE (10)
-      {{0x2f, 2, 0, 0, 0, 8, 0, 0, 1, 0}, -512},                         // VERIFY (10)
-      {{0x34, 0, 0, 0, 0, 8, 0, 0, 1, 0}},                               // PRE-FETCH (10)
-      {{0x35, 0, 0, 0, 0, 0, 0, 0, 0, 0}},                               // SYNCHRONIZE CACHE (10)
-      {{0x41, 0, 0, 0, 0, 8, 0, 0, 4, 0}, -512},                         // WRITE SAME (10)
-      {{0x5a, 0, 0x3f, 0xff, 0, 0, 0, 2, 0, 0}, 512},                    // MODE SENSE (10)
-      {{0x5e, 0, 0, 0, 0, 0, 0, 0, 64, 0}, 64},                          // PERSISTENT RESERVE IN
-      {{0x85, 8, 14, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0xec, 0}, 512},    // ATA IDENTIFY DEVICE
-      {{0x88, 0, 0, 0, 0, 0, 0, 0, 0, 8, 0, 0, 0, 1, 0, 0}, 512},        // READ (16)
-      {{0x89, 0, 0, 0, 0, 0, 0, 0, 0, 8, 0, 0, 0, 1, 0, 0}, -1024},      // COMPARE AND WRITE
-      {{0x93, 0, 0, 0, 0, 0, 0, 0, 0, 8, 0, 0, 0, 4, 0, 0}, -512},       // WRITE SAME (16)
-      {{0x9e, 0x10, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 32, 0, 0}, 32},     // READ CAPACITY (16)
-      {{0x9e, 0x12, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 64, 0, 0}, 64},     // GET LBA STATUS
-      {{0xa0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0}, 512},                    // REPORT LUNS
-      {{0xa3, 0x0a, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0}, 512},                 // REPORT TARGET PORT GROUPS
-      {{0xa3, 0x0c, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0}, 512},                 // REPORT SUPPORTED OPCODES
-      {{0xa3, 0x0d, 0, 0, 0, 0, 0, 0, 0, 4, 0, 0}, 4}};                  // REPORT SUPPORTED TMFS
+      {{0x00, 0, 0, 0, 0, 0}},                                        // TEST UNIT READY
+      {{0x03, 0, 0, 0, 18, 0}, 18},                                   // REQUEST SENSE
+      {{0x08, 0, 0, 8, 1, 0}, 512},                                   // READ (6)
+      {{0x12, 0, 0, 0, 96, 0}, 96},                                   // INQUIRY
+      {{0x1a, 0, 0x3f, 0, 252, 0}, 252},                              // MODE SENSE (6)
+      {{0x1b, 0, 0, 0, 1, 0}},                                        // START STOP UNIT
+      {{0x1e, 0, 0, 0, 0, 0}},                                        // ALLOW MEDIUM REMOVAL
+      {{0x25, 0, 0, 0, 0, 0, 0, 0, 0, 0}, 8},                         // READ CAPACITY (10)
+      {{0x2a, 0, 0, 0, 0, 8, 0, 0, 1, 0}, -512},                      // WRITE (10)
+      {{0x2f, 2, 0, 0, 0, 8, 0, 0, 1, 0}, -512},                      // VERIFY (10)
+      {{0x34, 0, 0, 0, 0, 8, 0, 0, 1, 0}},                            // PRE-FETCH (10)
+      {{0x35, 0, 0, 0, 0, 0, 0, 0, 0, 0}},                            // SYNCHRONIZE CACHE (10)
+      {{0x41, 0, 0, 0, 0, 8, 0, 0, 4, 0}, -512},                      // WRITE SAME (10)
+      {{0x5a, 0, 0x3f, 0xff, 0, 0, 0, 2, 0, 0}, 512},                 // MODE SENSE (10)
+      {{0x5e, 0, 0, 0, 0, 0, 0, 0, 64, 0}, 64},                       // PERSISTENT RESERVE IN
+      {{0x85, 8, 14, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0xec, 0}, 512}, // ATA IDENTIFY DEVICE
+      {{0x88, 0, 0, 0, 0, 0, 0, 0, 0, 8, 0, 0, 0, 1, 0, 0}, 512},     // READ (16)
+      {{0x89, 0, 0, 0, 0, 0, 0, 0, 0, 8, 0, 0, 0, 1, 0, 0}, -1024},   // COMPARE AND WRITE
+      {{0x93, 0, 0, 0, 0, 0, 0, 0, 0, 8, 0, 0, 0, 4, 0, 0}, -512},    // WRITE SAME (16)
+      {{0x9e, 0x10, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 32, 0, 0}, 32},  // READ CAPACITY (16)
+      {{0x9e, 0x12, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 64, 0, 0}, 64},  // GET LBA STATUS
+      {{0xa0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0}, 512},                 // REPORT LUNS
+      {{0xa3, 0x0a, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0}, 512},              // REPORT TARGET PORT GROUPS
+      {{0xa3, 0x0c, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0}, 512},              // REPORT SUPPORTED OPCODES
+      {{0xa3, 0x0d, 0, 0, 0, 0, 0, 0, 0, 4, 0, 0}, 4}};               // REPORT SUPPORTED TMFS
   for (const std::uint8_t page : {0x00, 0x80, 0x83, 0x84, 0x85, 0x88, 0x89, 0xb0, 0xb1, 0xb2})
     commands.push_back({{0x12, 1, page, 0, 252, 0}, 252}); // INQUIRY for vital product data
   for (const std::uint8_t page : {0x00, 0x0d, 0x2f})
-    commands.push_back({{0x4d, 0, static_cast<std::uint8_t>(0x40 | page), 0, 0, 0, 0, 0, 252, 0}, 252}); // LOG SENSE
+    commands.push_back({{0x4d, 0, static_cast<std::uint8_t>(0x40 | page), 0, 0, 0, 0, 0, 252, 0},
+                        252}); // LOG SENSE
   return commands;
 }
 
@@ -86,7 +87,8 @@ std::size_t sendScsiCommands(const Target& generic) {
     moved += send(generic.open(), randomChoice(commands));
   const Descriptor file = generic.open();
   std::array<sg_req_info_t, SG_MAX_QUEUE> answer{};
-  for (const unsigned long query : {SG_GET_SCSI_ID, SG_GET_REQUEST_TABLE, SG_GET_NUM_WAITING, SG_EMULATED_HOST})
+  for (const unsigned long query :
+       {SG_GET_SCSI_ID, SG_GET_REQUEST_TABLE, SG_GET_NUM_WAITING, SG_EMULATED_HOST})
     file.request(query, answer.data());
   int reserved = 65536;
   file.request(SG_SET_RESERVED_SIZE, &reserved);

@@ -48,7 +48,8 @@ public:
     file_.request(SNDRV_SEQ_IOCTL_GET_NAMED_QUEUE, &queue_);
     if (file_.request(SNDRV_SEQ_IOCTL_GET_PORT_INFO, &port_))
       file_.request(SNDRV_SEQ_IOCTL_SET_PORT_INFO, &port_);
-    if (snd_seq_client_pool pool{.client = client}; file_.request(SNDRV_SEQ_IOCTL_GET_CLIENT_POOL, &pool)) {
+    if (snd_seq_client_pool pool{.client = client};
+        file_.request(SNDRV_SEQ_IOCTL_GET_CLIENT_POOL, &pool)) {
       pool.output_pool = pool.input_pool = randomBetween(40, 80);
       file_.request(SNDRV_SEQ_IOCTL_SET_CLIENT_POOL, &pool);
     }
@@ -56,7 +57,8 @@ public:
 
   /// Connects its port to some of everyone's, its own included, in both directions.
   void subscribe() {
-    for (snd_seq_client_info client{.client = -1}; file_.request(SNDRV_SEQ_IOCTL_QUERY_NEXT_CLIENT, &client);) {
+    for (snd_seq_client_info client{.client = -1};
+         file_.request(SNDRV_SEQ_IOCTL_QUERY_NEXT_CLIENT, &client);) {
       snd_seq_port_info port{.addr = {static_cast<unsigned char>(client.client), 0xff}};
       while (file_.request(SNDRV_SEQ_IOCTL_QUERY_NEXT_PORT, &port)) {
         snd_seq_query_subs query{.root = port.addr};
@@ -74,8 +76,9 @@ public:
     std::size_t moved = 0;
     for (unsigned note = 0; note < 8; ++note)
       moved += sendNote(note) + sendSysEx();
-    for (const snd_seq_event_type_t control : {SNDRV_SEQ_EVENT_STOP, SNDRV_SEQ_EVENT_SETPOS_TICK,
-                                               SNDRV_SEQ_EVENT_SETPOS_TIME, SNDRV_SEQ_EVENT_TEMPO, SNDRV_SEQ_EVENT_CONTINUE})
+    for (const snd_seq_event_type_t control :
+         {SNDRV_SEQ_EVENT_STOP, SNDRV_SEQ_EVENT_SETPOS_TICK, SNDRV_SEQ_EVENT_SETPOS_TIME,
+          SNDRV_SEQ_EVENT_TEMPO, SNDRV_SEQ_EVENT_CONTINUE})
       controlQueue(control);
     std::array<snd_seq_event, 16> events{};
     for (int round = 0; round < 8 && file_.becomesReadable(20ms); ++round)
@@ -104,7 +107,10 @@ private:
   }
 
   [[nodiscard]] snd_seq_event eventOf(snd_seq_event_type_t type) const {
-    return {.type = type, .queue = SNDRV_SEQ_QUEUE_DIRECT, .source = port_.addr, .dest = {SNDRV_SEQ_ADDRESS_SUBSCRIBERS, 0}};
+    return {.type = type,
+            .queue = SNDRV_SEQ_QUEUE_DIRECT,
+            .source = port_.addr,
+            .dest = {SNDRV_SEQ_ADDRESS_SUBSCRIBERS, 0}};
   }
 
   void controlQueue(snd_seq_event_type_t type) const {
@@ -117,8 +123,9 @@ private:
 
   /// The last are due so late that they are still queued at the end.
   [[nodiscard]] std::size_t sendNote(unsigned number) const {
-    snd_seq_event event = eventOf(randomChoice(std::array<snd_seq_event_type_t, 4>{
-        SNDRV_SEQ_EVENT_NOTE, SNDRV_SEQ_EVENT_CONTROLLER, SNDRV_SEQ_EVENT_PGMCHANGE, SNDRV_SEQ_EVENT_PITCHBEND}));
+    snd_seq_event event = eventOf(randomChoice(
+        std::array<snd_seq_event_type_t, 4>{SNDRV_SEQ_EVENT_NOTE, SNDRV_SEQ_EVENT_CONTROLLER,
+                                            SNDRV_SEQ_EVENT_PGMCHANGE, SNDRV_SEQ_EVENT_PITCHBEND}));
     event.queue = static_cast<unsigned char>(queue_.queue);
     event.data.note = {.channel = 0, .note = 60, .velocity = 64, .off_velocity = 0, .duration = 1};
     if (oneIn(2)) {

@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <filesystem>
 
-/// Each function is one short session with one device: it opens it, uses it at random and closes it.
-/// The device may leave at any time. Those for a data path return the bytes that they moved.
+/// Each function is one short session with one device: it opens it, uses it at random and closes
+/// it. The device may leave at any time. Those for a data path return the bytes that they moved.
 namespace lockgap::guest {
 
 struct Target {

@@ -37,7 +37,8 @@ std::size_t useWatchdog(const Target& watchdog) {
   // Long enough to outlast a pause of the guest's.
   int seconds = randomBetween(120, 180);
   file.request(WDIOC_SETTIMEOUT, &seconds);
-  for (const unsigned long request : {WDIOC_KEEPALIVE, WDIOC_GETSTATUS, WDIOC_GETBOOTSTATUS, WDIOC_GETTIMELEFT})
+  for (const unsigned long request :
+       {WDIOC_KEEPALIVE, WDIOC_GETSTATUS, WDIOC_GETBOOTSTATUS, WDIOC_GETTIMELEFT})
     file.request(request, &seconds);
   for (const int option : {WDIOS_DISABLECARD, WDIOS_ENABLECARD})
     file.request(WDIOC_SETOPTIONS, &option);

@@ -37,7 +37,8 @@ std::size_t useUsbDevice(const Target& device) {
 
   const Descriptor file = device.open(O_RDWR);
   std::array<char, 64> data{};
-  const int descriptor = randomChoice(std::array{USB_DT_DEVICE, USB_DT_CONFIG, USB_DT_STRING, USB_DT_BOS});
+  const int descriptor =
+      randomChoice(std::array{USB_DT_DEVICE, USB_DT_CONFIG, USB_DT_STRING, USB_DT_BOS});
   usbdevfs_ctrltransfer transfer{.bRequestType = USB_DIR_IN,
                                  .bRequest = USB_REQ_GET_DESCRIPTOR,
                                  .wValue = static_cast<std::uint16_t>(descriptor << 8),

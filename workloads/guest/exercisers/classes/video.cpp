@@ -20,20 +20,22 @@ std::uint32_t capabilitiesOf(const Descriptor& device) {
 
 /// The types of its queues: two for a device that converts from memory to memory.
 std::vector<std::uint32_t> queuesOf(const Descriptor& device) {
-  constexpr std::array<std::pair<std::uint32_t, std::uint32_t>, 13> queues = {{
-      {V4L2_CAP_VIDEO_OUTPUT | V4L2_CAP_VIDEO_M2M, V4L2_BUF_TYPE_VIDEO_OUTPUT},
-      {V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_VIDEO_M2M | V4L2_CAP_TOUCH, V4L2_BUF_TYPE_VIDEO_CAPTURE},
-      {V4L2_CAP_VIDEO_OUTPUT_MPLANE | V4L2_CAP_VIDEO_M2M_MPLANE, V4L2_BUF_TYPE_VIDEO_OUTPUT_MPLANE},
-      {V4L2_CAP_VIDEO_CAPTURE_MPLANE | V4L2_CAP_VIDEO_M2M_MPLANE, V4L2_BUF_TYPE_VIDEO_CAPTURE_MPLANE},
-      {V4L2_CAP_VBI_CAPTURE, V4L2_BUF_TYPE_VBI_CAPTURE},
-      {V4L2_CAP_VBI_OUTPUT, V4L2_BUF_TYPE_VBI_OUTPUT},
-      {V4L2_CAP_SLICED_VBI_CAPTURE, V4L2_BUF_TYPE_SLICED_VBI_CAPTURE},
-      {V4L2_CAP_SLICED_VBI_OUTPUT, V4L2_BUF_TYPE_SLICED_VBI_OUTPUT},
-      {V4L2_CAP_SDR_CAPTURE, V4L2_BUF_TYPE_SDR_CAPTURE},
-      {V4L2_CAP_SDR_OUTPUT, V4L2_BUF_TYPE_SDR_OUTPUT},
-      {V4L2_CAP_META_CAPTURE, V4L2_BUF_TYPE_META_CAPTURE},
-      {V4L2_CAP_META_OUTPUT, V4L2_BUF_TYPE_META_OUTPUT},
-      {V4L2_CAP_VIDEO_OUTPUT_OVERLAY, V4L2_BUF_TYPE_VIDEO_OUTPUT_OVERLAY}}};
+  constexpr std::array<std::pair<std::uint32_t, std::uint32_t>, 13> queues = {
+      {{V4L2_CAP_VIDEO_OUTPUT | V4L2_CAP_VIDEO_M2M, V4L2_BUF_TYPE_VIDEO_OUTPUT},
+       {V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_VIDEO_M2M | V4L2_CAP_TOUCH, V4L2_BUF_TYPE_VIDEO_CAPTURE},
+       {V4L2_CAP_VIDEO_OUTPUT_MPLANE | V4L2_CAP_VIDEO_M2M_MPLANE,
+        V4L2_BUF_TYPE_VIDEO_OUTPUT_MPLANE},
+       {V4L2_CAP_VIDEO_CAPTURE_MPLANE | V4L2_CAP_VIDEO_M2M_MPLANE,
+        V4L2_BUF_TYPE_VIDEO_CAPTURE_MPLANE},
+       {V4L2_CAP_VBI_CAPTURE, V4L2_BUF_TYPE_VBI_CAPTURE},
+       {V4L2_CAP_VBI_OUTPUT, V4L2_BUF_TYPE_VBI_OUTPUT},
+       {V4L2_CAP_SLICED_VBI_CAPTURE, V4L2_BUF_TYPE_SLICED_VBI_CAPTURE},
+       {V4L2_CAP_SLICED_VBI_OUTPUT, V4L2_BUF_TYPE_SLICED_VBI_OUTPUT},
+       {V4L2_CAP_SDR_CAPTURE, V4L2_BUF_TYPE_SDR_CAPTURE},
+       {V4L2_CAP_SDR_OUTPUT, V4L2_BUF_TYPE_SDR_OUTPUT},
+       {V4L2_CAP_META_CAPTURE, V4L2_BUF_TYPE_META_CAPTURE},
+       {V4L2_CAP_META_OUTPUT, V4L2_BUF_TYPE_META_OUTPUT},
+       {V4L2_CAP_VIDEO_OUTPUT_OVERLAY, V4L2_BUF_TYPE_VIDEO_OUTPUT_OVERLAY}}};
   const std::uint32_t capabilities = capabilitiesOf(device);
   std::vector<std::uint32_t> types;
   for (const auto& [capability, type] : queues) {
@@ -48,9 +50,11 @@ void chooseFormat(const Descriptor& device, std::uint32_t type) {
   v4l2_format format{.type = type};
   if (!device.request(VIDIOC_G_FMT, &format))
     return;
-  if (V4L2_TYPE_IS_MULTIPLANAR(type) || type == V4L2_BUF_TYPE_VIDEO_CAPTURE || type == V4L2_BUF_TYPE_VIDEO_OUTPUT) {
+  if (V4L2_TYPE_IS_MULTIPLANAR(type) || type == V4L2_BUF_TYPE_VIDEO_CAPTURE ||
+      type == V4L2_BUF_TYPE_VIDEO_OUTPUT) {
     // Both layouts begin with the size and the pixel format.
-    if (v4l2_fmtdesc choice{.index = randomBetween(0U, 8U), .type = type}; device.request(VIDIOC_ENUM_FMT, &choice))
+    if (v4l2_fmtdesc choice{.index = randomBetween(0U, 8U), .type = type};
+        device.request(VIDIOC_ENUM_FMT, &choice))
       format.fmt.pix.pixelformat = choice.pixelformat;
     format.fmt.pix = {.width = 64, .height = 48, .pixelformat = format.fmt.pix.pixelformat};
   }
@@ -108,7 +112,8 @@ void changeControls(const Descriptor& device) {
   v4l2_queryctrl query{.id = V4L2_CTRL_FLAG_NEXT_CTRL};
   for (; device.request(VIDIOC_QUERYCTRL, &query); query.id |= V4L2_CTRL_FLAG_NEXT_CTRL) {
     v4l2_control control{.id = query.id, .value = 0};
-    if (query.type == V4L2_CTRL_TYPE_BUTTON || !oneIn(4) || !device.request(VIDIOC_G_CTRL, &control))
+    if (query.type == V4L2_CTRL_TYPE_BUTTON || !oneIn(4) ||
+        !device.request(VIDIOC_G_CTRL, &control))
       continue;
     v4l2_event_subscription events{.type = V4L2_EVENT_CTRL, .id = query.id};
     device.request(VIDIOC_SUBSCRIBE_EVENT, &events);

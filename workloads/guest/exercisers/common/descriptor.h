@@ -42,16 +42,21 @@ public:
   /// Waits until there is something to read, or until a signal comes.
   [[nodiscard]] bool becomesReadable(std::chrono::milliseconds patience) const {
     pollfd wanted{.fd = number_, .events = POLLIN, .revents = 0};
-    return ::poll(&wanted, 1, static_cast<int>(patience.count())) > 0 && (wanted.revents & POLLIN) != 0;
+    return ::poll(&wanted, 1, static_cast<int>(patience.count())) > 0 &&
+           (wanted.revents & POLLIN) != 0;
   }
 
   /// Each returns the bytes that it moved, which is none after an error.
-  std::size_t read(void* bytes, std::size_t size) const { return moved(::read(number_, bytes, size)); }
+  std::size_t read(void* bytes, std::size_t size) const {
+    return moved(::read(number_, bytes, size));
+  }
   std::size_t write(const void* bytes, std::size_t size) const {
     return moved(::write(number_, bytes, size));
   }
 
-  static std::size_t moved(ssize_t result) { return result < 0 ? 0 : static_cast<std::size_t>(result); }
+  static std::size_t moved(ssize_t result) {
+    return result < 0 ? 0 : static_cast<std::size_t>(result);
+  }
 
 private:
   int number_ = -1;

@@ -5,8 +5,9 @@
 
 namespace lockgap::guest {
 
-/// While it lives, the calling thread keeps getting a harmless signal. That cuts short interruptible
-/// sleeps: waits for what may never come, or those with which drivers pad a self-test.
+/// While it lives, the calling thread keeps getting a harmless signal. That cuts short
+/// interruptible sleeps: waits for what may never come, or those with which drivers pad a
+/// self-test.
 class Impatience {
 public:
   /// `patience` is less than a second.

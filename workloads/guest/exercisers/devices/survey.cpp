@@ -23,14 +23,19 @@ struct Sort {
 };
 
 /// The first that fits counts.
-constexpr std::array sorts = {
-    Sort{"bluetooth", "*:*", "connection"}, Sort{"drm", "card*-*", "connector"},
-    Sort{"drm", "card*", "display"},        Sort{"drm", "renderD*", "renderer"},
-    Sort{"graphics", "fb[0-9]*", "framebuffer"},
-    Sort{"i2c", "i2c-*", "i2c_adapter"},    Sort{"input", "event*", "event"},
-    Sort{"input", "js*", "joystick"},       Sort{"misc", "watchdog", "watchdog"},
-    Sort{"mtd", "*ro", "mtd_reader"},       Sort{"sound", "pcm*", "pcm"},
-    Sort{"sound", "seq", "sequencer"},      Sort{"usb", "*:*", "usb_interface"}};
+constexpr std::array sorts = {Sort{"bluetooth", "*:*", "connection"},
+                              Sort{"drm", "card*-*", "connector"},
+                              Sort{"drm", "card*", "display"},
+                              Sort{"drm", "renderD*", "renderer"},
+                              Sort{"graphics", "fb[0-9]*", "framebuffer"},
+                              Sort{"i2c", "i2c-*", "i2c_adapter"},
+                              Sort{"input", "event*", "event"},
+                              Sort{"input", "js*", "joystick"},
+                              Sort{"misc", "watchdog", "watchdog"},
+                              Sort{"mtd", "*ro", "mtd_reader"},
+                              Sort{"sound", "pcm*", "pcm"},
+                              Sort{"sound", "seq", "sequencer"},
+                              Sort{"usb", "*:*", "usb_interface"}};
 
 std::string kindOf(const std::string& subsystem, const fs::path& folder) {
   if (subsystem == "net") {
@@ -63,7 +68,8 @@ void forEachDevice(const std::function<void(const std::string&, const fs::path&)
 /// Whether it is about processes, interrupts or tracing, and not about a driver.
 bool isAside(const fs::path& path) {
   const std::string name = path.filename();
-  return (path.parent_path() == "/proc" && (std::isdigit(name[0]) != 0 || name == "irq" || name == "sys")) ||
+  return (path.parent_path() == "/proc" &&
+          (std::isdigit(name[0]) != 0 || name == "irq" || name == "sys")) ||
          name == "tracing" || name == "lockgap";
 }
 

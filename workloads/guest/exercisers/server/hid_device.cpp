@@ -14,14 +14,14 @@ using namespace std::chrono_literals;
 
 /// One report of each type, with no report numbers.
 constexpr std::array<std::uint8_t, 62> reportDescriptor = {
-    0x05, 0x01, 0x09, 0x06, 0xa1, 0x01,                         // A keyboard:
-    0x15, 0x00, 0x25, 0x01, 0x75, 0x01, 0x95, 0x08,             // in groups of eight bits,
-    0x05, 0x07, 0x19, 0x04, 0x29, 0x0b, 0x81, 0x02,             // the keys A to H,
-    0x05, 0x09, 0x19, 0x01, 0x29, 0x08, 0x81, 0x02,             // buttons,
-    0x05, 0x08, 0x19, 0x01, 0x29, 0x08, 0x91, 0x02,             // LEDs;
-    0x15, 0x81, 0x25, 0x7f, 0x75, 0x08, 0x95, 0x02,             // in pairs of bytes,
-    0x05, 0x01, 0x09, 0x30, 0x09, 0x31, 0x81, 0x06,             // movement,
-    0x06, 0x00, 0xff, 0x09, 0x01, 0xb1, 0x02, 0xc0};            // and a feature of the vendor's.
+    0x05, 0x01, 0x09, 0x06, 0xa1, 0x01,              // A keyboard:
+    0x15, 0x00, 0x25, 0x01, 0x75, 0x01, 0x95, 0x08,  // in groups of eight bits,
+    0x05, 0x07, 0x19, 0x04, 0x29, 0x0b, 0x81, 0x02,  // the keys A to H,
+    0x05, 0x09, 0x19, 0x01, 0x29, 0x08, 0x81, 0x02,  // buttons,
+    0x05, 0x08, 0x19, 0x01, 0x29, 0x08, 0x91, 0x02,  // LEDs;
+    0x15, 0x81, 0x25, 0x7f, 0x75, 0x08, 0x95, 0x02,  // in pairs of bytes,
+    0x05, 0x01, 0x09, 0x30, 0x09, 0x31, 0x81, 0x06,  // movement,
+    0x06, 0x00, 0xff, 0x09, 0x01, 0xb1, 0x02, 0xc0}; // and a feature of the vendor's.
 
 struct HidIdentity {
   std::uint16_t bus = 0;
@@ -37,25 +37,32 @@ bool sendEvent(const Descriptor& device, const uhid_event& event) {
 Descriptor makeHidDevice(const HidIdentity& identity) {
   Descriptor device("/dev/uhid", O_RDWR | O_NONBLOCK);
   uhid_event event{.type = UHID_CREATE2};
-  event.u.create2 = {.name = "lockgap", .rd_size = reportDescriptor.size(), .bus = identity.bus,
-                     .vendor = identity.vendor, .product = identity.product};
+  event.u.create2 = {.name = "lockgap",
+                     .rd_size = reportDescriptor.size(),
+                     .bus = identity.bus,
+                     .vendor = identity.vendor,
+                     .product = identity.product};
   std::memcpy(event.u.create2.rd_data, reportDescriptor.data(), reportDescriptor.size());
   return sendEvent(device, event) ? std::move(device) : Descriptor();
 }
 
 void sendReport(const Descriptor& device) {
   uhid_event event{.type = UHID_INPUT2};
-  event.u.input2 = {.size = 4, .data = {static_cast<std::uint8_t>(randomBetween(0, 3)), static_cast<std::uint8_t>(randomBetween(0, 1)), 1, 1}};
+  event.u.input2 = {.size = 4,
+                    .data = {static_cast<std::uint8_t>(randomBetween(0, 3)),
+                             static_cast<std::uint8_t>(randomBetween(0, 1)), 1, 1}};
   sendEvent(device, event);
 }
 
 /// Whoever gets or sets a report waits for this.
 void answerReports(const Descriptor& device, std::chrono::milliseconds patience) {
-  for (uhid_event request{}; device.becomesReadable(patience) && device.read(&request, sizeof request) != 0;) {
+  for (uhid_event request{};
+       device.becomesReadable(patience) && device.read(&request, sizeof request) != 0;) {
     uhid_event reply{};
     if (request.type == UHID_GET_REPORT) {
       reply.type = UHID_GET_REPORT_REPLY;
-      reply.u.get_report_reply = {.id = request.u.get_report.id, .size = 3, .data = {request.u.get_report.rnum}};
+      reply.u.get_report_reply = {
+          .id = request.u.get_report.id, .size = 3, .data = {request.u.get_report.rnum}};
       sendEvent(device, reply);
     } else if (request.type == UHID_SET_REPORT) {
       reply.type = UHID_SET_REPORT_REPLY;

@@ -15,16 +15,26 @@ using namespace std::chrono_literals;
 Descriptor makeInputDevice(bool inOldWay) {
   Descriptor device("/dev/uinput", O_RDWR | O_NONBLOCK);
   constexpr std::array<std::pair<unsigned long, int>, 13> abilities = {
-      {{UI_SET_EVBIT, EV_KEY}, {UI_SET_EVBIT, EV_REP}, {UI_SET_EVBIT, EV_ABS}, {UI_SET_EVBIT, EV_LED},
-       {UI_SET_EVBIT, EV_FF}, {UI_SET_KEYBIT, KEY_A}, {UI_SET_KEYBIT, BTN_GAMEPAD}, {UI_SET_ABSBIT, ABS_X},
-       {UI_SET_ABSBIT, ABS_Y}, {UI_SET_LEDBIT, LED_NUML}, {UI_SET_FFBIT, FF_RUMBLE}, {UI_SET_FFBIT, FF_GAIN},
+      {{UI_SET_EVBIT, EV_KEY},
+       {UI_SET_EVBIT, EV_REP},
+       {UI_SET_EVBIT, EV_ABS},
+       {UI_SET_EVBIT, EV_LED},
+       {UI_SET_EVBIT, EV_FF},
+       {UI_SET_KEYBIT, KEY_A},
+       {UI_SET_KEYBIT, BTN_GAMEPAD},
+       {UI_SET_ABSBIT, ABS_X},
+       {UI_SET_ABSBIT, ABS_Y},
+       {UI_SET_LEDBIT, LED_NUML},
+       {UI_SET_FFBIT, FF_RUMBLE},
+       {UI_SET_FFBIT, FF_GAIN},
        {UI_SET_FFBIT, FF_AUTOCENTER}}};
   for (const auto& [request, bit] : abilities)
     device.request(request, bit);
   device.request(UI_SET_PHYS, "lockgap/input");
   constexpr input_id id{BUS_VIRTUAL, 1, 1, 1};
   if (inOldWay) {
-    const uinput_user_dev setup{.name = "lockgap", .id = id, .ff_effects_max = 8, .absmax = {255, 255}};
+    const uinput_user_dev setup{
+        .name = "lockgap", .id = id, .ff_effects_max = 8, .absmax = {255, 255}};
     device.write(&setup, sizeof setup);
   } else {
     const uinput_abs_setup axis{.code = ABS_X, .absinfo = {.maximum = 255}};
@@ -36,21 +46,25 @@ Descriptor makeInputDevice(bool inOldWay) {
 }
 
 void emitEvents(const Descriptor& device) {
-  const std::array<input_event, 4> events = {{{.type = EV_KEY, .code = KEY_A, .value = randomBetween(0, 1)},
-                                              {.type = EV_KEY, .code = BTN_GAMEPAD, .value = randomBetween(0, 1)},
-                                              {.type = EV_ABS, .code = ABS_X, .value = randomBetween(0, 255)},
-                                              {.type = EV_SYN, .code = SYN_REPORT, .value = 0}}};
+  const std::array<input_event, 4> events = {
+      {{.type = EV_KEY, .code = KEY_A, .value = randomBetween(0, 1)},
+       {.type = EV_KEY, .code = BTN_GAMEPAD, .value = randomBetween(0, 1)},
+       {.type = EV_ABS, .code = ABS_X, .value = randomBetween(0, 255)},
+       {.type = EV_SYN, .code = SYN_REPORT, .value = 0}}};
   device.write(events.data(), sizeof events);
 }
 
 /// Whoever uploads or erases an effect waits for this.
 void answerRequests(const Descriptor& device) {
-  for (input_event event{}; device.becomesReadable(100ms) && device.read(&event, sizeof event) != 0;) {
+  for (input_event event{};
+       device.becomesReadable(100ms) && device.read(&event, sizeof event) != 0;) {
     uinput_ff_upload upload{.request_id = static_cast<std::uint32_t>(event.value)};
     uinput_ff_erase erasure{.request_id = upload.request_id};
-    if (event.type == EV_UINPUT && event.code == UI_FF_UPLOAD && device.request(UI_BEGIN_FF_UPLOAD, &upload))
+    if (event.type == EV_UINPUT && event.code == UI_FF_UPLOAD &&
+        device.request(UI_BEGIN_FF_UPLOAD, &upload))
       device.request(UI_END_FF_UPLOAD, &upload);
-    if (event.type == EV_UINPUT && event.code == UI_FF_ERASE && device.request(UI_BEGIN_FF_ERASE, &erasure))
+    if (event.type == EV_UINPUT && event.code == UI_FF_ERASE &&
+        device.request(UI_BEGIN_FF_ERASE, &erasure))
       device.request(UI_END_FF_ERASE, &erasure);
   }
 }

@@ -55,7 +55,8 @@ void carry(const Port& from, const Port& to, std::chrono::milliseconds patience)
 
 void query(const Port& port) {
   std::array<char, 256> answer{};
-  for (const unsigned long request : std::array<unsigned long, 5>{FIONREAD, TIOCOUTQ, TIOCGETD, GSMIOC_GETFIRST, GSMIOC_GETCONF})
+  for (const unsigned long request :
+       std::array<unsigned long, 5>{FIONREAD, TIOCOUTQ, TIOCGETD, GSMIOC_GETFIRST, GSMIOC_GETCONF})
     port.line.request(request, answer.data());
 }
 

@@ -1,4 +1,5 @@
-// Plays the hardware of a driver that is fed from user space. It prints "ready" once the devices exist.
+// Plays the hardware of a driver that is fed from user space. It prints "ready" once the devices
+// exist.
 
 #include "server/servers.h"
 
@@ -26,7 +27,10 @@ namespace {
 
 void serve(Clock::duration duration, const Operands& operands) {
   const std::map<std::string, void (*)(Crew&, const Operands&)> servers = {
-      {"taps", serveTaps}, {"input", serveInputDevice}, {"hid", serveHidDevice}, {"line", serveLineDiscipline}};
+      {"taps", serveTaps},
+      {"input", serveInputDevice},
+      {"hid", serveHidDevice},
+      {"line", serveLineDiscipline}};
   const auto server = servers.find(operands[0]);
   if (server == servers.end())
     throw std::runtime_error("there is no server for " + operands[0]);
@@ -40,5 +44,6 @@ void serve(Clock::duration duration, const Operands& operands) {
 } // namespace lockgap::guest
 
 int main(int argc, char** argv) {
-  return lockgap::guest::runExerciser(argc, argv, "taps|input|hid|line ARGUMENT", lockgap::guest::serve);
+  return lockgap::guest::runExerciser(argc, argv, "taps|input|hid|line ARGUMENT",
+                                      lockgap::guest::serve);
 }

@@ -35,7 +35,8 @@ void forward(const Descriptor& from, const Descriptor& to) {
 /// Changes settings that leave the traffic alone.
 void configure(const Descriptor& queue) {
   ifreq request{};
-  for (const unsigned long query : std::array<unsigned long, 4>{TUNGETIFF, SIOCGIFHWADDR, TUNGETFEATURES, TUNGETVNETLE})
+  for (const unsigned long query :
+       std::array<unsigned long, 4>{TUNGETIFF, SIOCGIFHWADDR, TUNGETFEATURES, TUNGETVNETLE})
     queue.request(query, &request);
   int size = 0;
   if (queue.request(TUNGETSNDBUF, &size))
@@ -63,7 +64,8 @@ void detachAndAttach(const Descriptor& queue) {
 
 /// Makes a third interface, takes what the others must be spared, and destroys it.
 void useSpare() {
-  const Descriptor queue = openQueue("spare%d", randomChoice(std::array{IFF_TUN, IFF_TAP}) | (oneIn(2) ? IFF_NAPI : 0));
+  const Descriptor queue =
+      openQueue("spare%d", randomChoice(std::array{IFF_TUN, IFF_TAP}) | (oneIn(2) ? IFF_NAPI : 0));
   // A header of flags and a count, and one address.
   const std::array<std::uint16_t, 5> filter = {TUN_FLT_ALLMULTI, 1, 2, 0, 1};
   queue.request(TUNSETTXFILTER, filter.data());
@@ -82,7 +84,8 @@ void useSpare() {
 
 void serveTaps(Crew& crew, const Operands& /*operands*/) {
   const std::array local = {openQueue("local0", tapFlags), openQueue("local0", tapFlags)};
-  const std::array peer = {openQueue("peer0", tapFlags | IFF_NAPI), openQueue("peer0", tapFlags | IFF_NAPI)};
+  const std::array peer = {openQueue("peer0", tapFlags | IFF_NAPI),
+                           openQueue("peer0", tapFlags | IFF_NAPI)};
   require(local[1].valid() && peer[1].valid(), "make two interfaces");
   tellScript("ready");
   for (std::size_t queue = 0; queue < local.size(); ++queue) {

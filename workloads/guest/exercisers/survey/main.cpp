@@ -33,8 +33,11 @@ std::set<std::string> kindsAmong(const std::vector<Device>& devices) {
 /// Whether a host is there and what it carries is not. Some scan their bus only after a pause.
 bool awaitsScan(const std::set<std::string>& kinds) {
   constexpr std::array<std::pair<const char*, const char*>, 5> hosts = {
-      {{"scsi_host", "scsi_device"}, {"nvme", "block"}, {"mmc_host", "block"},
-       {"hdaudio", "pcm"}, {"scsi_disk", "block"}}};
+      {{"scsi_host", "scsi_device"},
+       {"nvme", "block"},
+       {"mmc_host", "block"},
+       {"hdaudio", "pcm"},
+       {"scsi_disk", "block"}}};
   return std::ranges::any_of(hosts, [&](const auto& host) {
     return kinds.contains(host.first) && !kinds.contains(host.second);
   });
@@ -55,8 +58,9 @@ void loadDrivers(const std::vector<Device>& devices, std::set<std::string>& trie
   for (std::string& word : words)
     arguments.push_back(word.data());
   arguments.push_back(nullptr);
-  if (pid_t child = 0; words.size() > options &&
-                       ::posix_spawnp(&child, arguments[0], nullptr, nullptr, arguments.data(), environ) == 0)
+  if (pid_t child = 0;
+      words.size() > options &&
+      ::posix_spawnp(&child, arguments[0], nullptr, nullptr, arguments.data(), environ) == 0)
     ::waitpid(child, nullptr, 0);
 }
 
