@@ -13,7 +13,6 @@ refuses "Usage:"
 refuses "Did you mean analyze?" analyse log
 refuses "TARGET is required" run
 refuses "--frobnicate" run e100 --frobnicate
-refuses "Did you mean snd-aloop?" run snd-alop
 refuses "Did you mean e1000e?" run "$(module counter)" --profile e1000ee
 refuses "5.4 is older than 6.1" run e100 --kernel 5.4
 refuses "such as 6.12 or 6.12-rt, latest, host" run e100 --kernel newest

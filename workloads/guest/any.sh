@@ -57,7 +57,7 @@ mount_configfs
 # shellcheck source=/dev/null
 . /etc/lockgap/setup
 settle 30
-for_each_class prepare
+prepare_classes
 ! "$LOCKGAP_NEEDS_DEVICE" || check_devices
 # shellcheck disable=SC2086 # on one line
 echo "found:" ${kinds:-no device}

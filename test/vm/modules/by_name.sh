@@ -9,7 +9,7 @@ for function in nvme_suspend nvme_resume nvme_remove; do
 	report_has "all(.coverage[0].entry_points_never_run[]; .function != \"$function\")"
 done
 contains kept/console.txt "block: moved"
-contains kept/console.txt "I/O error"
+contains kept/console.txt "error, dev nvme0n1, sector 65536"
 contains saved.toml '"drivers/nvme/host/pci.c"'
 contains saved.toml '"-device", "nvme,id=spare0'
 

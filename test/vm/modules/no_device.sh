@@ -8,4 +8,5 @@ contains err "lockgap scan --kernel 6.1 drivers/net/ethernet/broadcom"
 ! grep -q building err || fail "it was built first"
 refuses "no device for ath9k_hw" run ath9k_hw
 refuses "Did you mean scsi_debug?" run scsi_debugg
+refuses "Did you mean snd-aloop?" run snd-alop
 refuses "is built into kernel" run 8250_pci

@@ -4,7 +4,6 @@
 
 i2c_adapter_prepare() {
 	modprobe -q i2c-dev
-	kinds=$(exercise-survey kinds)
 }
 
 i2c_adapter_work() {

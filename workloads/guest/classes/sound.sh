@@ -19,7 +19,6 @@ pcm_busy() {
 # A port that passes events on, and ports that turn them into MIDI bytes.
 sequencer_prepare() {
 	modprobe -qa snd-seq-dummy snd-virmidi snd-hrtimer
-	kinds=$(exercise-survey kinds)
 	finally "modprobe -r snd-virmidi"
 }
 

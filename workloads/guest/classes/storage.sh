@@ -4,7 +4,6 @@
 
 scsi_device_prepare() {
 	modprobe -q sg
-	kinds=$(exercise-survey kinds)
 }
 
 scsi_generic_work() {

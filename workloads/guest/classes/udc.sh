@@ -31,9 +31,6 @@ udc_prepare() {
 	done
 	names udc | head -n 1 >$gadget_folder/UDC
 	settle 30
-	for kind in $kinds; do
-		[ "$kind" = udc ] || ! command -v "${kind}_prepare" >/dev/null || "${kind}_prepare"
-	done
 }
 
 udc_work() {

@@ -21,6 +21,24 @@ for_each_class() {
 	$all_well
 }
 
+# Preparing one class may bring devices of others.
+prepare_classes() {
+	prepared=" "
+	# shellcheck disable=SC2086 # one argument for each kind
+	set -- $kinds
+	while [ $# -gt 0 ]; do
+		next=$1
+		shift
+		case $prepared in *" $next "*) continue ;; esac
+		prepared="$prepared$next "
+		command -v "${next}_prepare" >/dev/null || continue
+		"${next}_prepare"
+		kinds=$(exercise-survey kinds)
+		# shellcheck disable=SC2086
+		set -- $kinds
+	done
+}
+
 in_subshell() {
 	("$@")
 }
@@ -38,6 +56,7 @@ names() {
 }
 
 # on_each KIND COMMAND-LINE...: for ever, runs each line for each device, with its name in $name.
+# shellcheck disable=SC2034 # for those lines
 on_each() {
 	wanted=$1
 	shift

@@ -8,7 +8,7 @@ disturbances="errors flap reset abandon suspend unplug rebind"
 # The emulated disks have a bad sector in the middle.
 disturb_errors() {
 	for disk in $(folders block); do
-		read -r sectors <"$disk/size" && [ "$sectors" = 131072 ] || continue
+		grep -qx 131072 "$disk/size" || continue
 		dd "if=/dev/${disk##*/}" of=/dev/null bs=4k skip=8192 count=1 iflag=direct
 		dd if=/dev/zero "of=/dev/${disk##*/}" bs=4k seek=8192 count=1 oflag=direct conv=notrunc,nocreat
 	done
