@@ -25,14 +25,16 @@ protected:
   }
 
   Catalog catalog = readCatalog(WORKLOADS_FOLDER);
-  const ModuleIndex index{"alias pci:v*d*sv*sd*bc0Csc03i30* host_pci\n"
-                          "alias usb:v*p*d*dc*dsc*dp*ic08isc06ip50in* disk\n"
-                          "alias usb:v46F4p0001* rival\n"
-                          "alias pci:v0000DEADd* exotic\n"
-                          "alias rtnl-link-gretap tunnel\nalias rtnl-link-novel tunnel\n"
-                          "alias hid:b0003g*v0000046Dp0000C52B pad\nalias hid:b0005g*v*p* pad\n",
-                          "host_pci.ko: host.ko\ndisk.ko:\nrival.ko:\nexotic.ko: exotic_lib.ko\n"
-                          "tunnel.ko:\nveth.ko:\npad.ko:\nloner.ko:\n"};
+  const ModuleIndex index{
+      "alias pci:v*d*sv*sd*bc0Csc03i30* host_pci\n"
+      "alias usb:v*p*d*dc*dsc*dp*ic08isc06ip50in* disk\n"
+      "alias usb:v46F4p0001* rival\n"
+      "alias pci:v0000DEADd* exotic\n"
+      "alias rtnl-link-gretap tunnel\nalias rtnl-link-novel tunnel\n"
+      "alias hid:b0003g*v0000046Dp0000C52B pad\nalias hid:b0005g*v*p* pad\n",
+      "host_pci.ko: host.ko\ndisk.ko:\nrival.ko:\nexotic.ko: glue.ko exotic_lib.ko\n"
+      "glue.ko: exotic_lib.ko\n"
+      "tunnel.ko:\nveth.ko:\npad.ko:\nloner.ko:\n"};
   Profile profile;
 };
 

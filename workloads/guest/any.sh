@@ -50,7 +50,6 @@ work_steadily() {
 	rm -f /run/reserved
 }
 
-quieten_console
 read_clock
 began=$now
 mount_configfs

@@ -38,8 +38,11 @@ public:
     const auto needsHardware = [](const DriverAliases& driver) {
       return std::ranges::any_of(driver.aliases, namesHardware);
     };
-    return !needsHardware(target_) &&
-           (users_.empty() || !std::ranges::all_of(users_, needsHardware));
+    // A user that is itself a library has no device either.
+    const auto makesDevices = [&](const DriverAliases& user) {
+      return !needsHardware(user) && index_.usersOf(user.module).empty();
+    };
+    return !needsHardware(target_) && (users_.empty() || std::ranges::any_of(users_, makesDevices));
   }
 
   bool useNamed(const std::string& device) {

@@ -15,11 +15,12 @@ struct disk {
 	int racy_in_completion, safe_while_quiesced;
 	int racy_after_own_bio, safe_before_own_bio;
 	int racy_after_capacity, safe_before_capacity;
+	int racy_before_allocation;
 };
 
 struct disk_command {
 	int racy_after_end, racy_after_free, safe_while_owned;
-	int racy_after_start, safe_before_start;
+	int safe_before_start;
 };
 
 static blk_status_t disk_queue_rq(struct blk_mq_hw_ctx *hctx, const struct blk_mq_queue_data *data)
@@ -39,8 +40,6 @@ static blk_status_t disk_queue_rq(struct blk_mq_hw_ctx *hctx, const struct blk_m
 	locked(s)
 		command->safe_before_start++;
 	blk_mq_start_request(data->rq);
-	locked(s)
-		command->racy_after_start++;
 	schedule_work(&s->work);
 	return BLK_STS_OK;
 }
@@ -146,11 +145,12 @@ static void quiesce_disk(struct disk *s)
 	blk_mq_unquiesce_queue(s->gendisk->queue);
 }
 
-static bool visit_request(struct request *request, void *unused)
+static bool visit_request(struct request *request, void *data)
 {
 	struct disk_command *command = blk_mq_rq_to_pdu(request);
+	struct disk *s = data;
 
-	consume(command->racy_after_start);
+	consume(s->racy_before_allocation);
 	consume(command->safe_before_start);
 	return true;
 }
@@ -158,7 +158,14 @@ static bool visit_request(struct request *request, void *unused)
 /* Only started requests are visited, and a visit keeps the tag from its next user. */
 static void visit_busy_requests(struct disk *s)
 {
-	blk_mq_tagset_busy_iter(&s->tags, visit_request, NULL);
+	blk_mq_tagset_busy_iter(&s->tags, visit_request, s);
+}
+
+static void count_and_execute(struct disk *s)
+{
+	locked(s)
+		s->racy_before_allocation++;
+	execute_request(s);
 }
 
 static void own_bio_done(struct bio *bio)
@@ -214,7 +221,7 @@ static void execute_once_sized(struct disk *s)
 
 const struct twin block_twins[] = {
 	TWIN(disk, disk_setup, execute_request, execute_request, disk_teardown),
-	TWIN(disk, disk_setup, execute_request, visit_busy_requests, disk_teardown),
+	TWIN(disk, disk_setup, count_and_execute, visit_busy_requests, disk_teardown),
 	RARE_TWIN(disk, disk_setup, execute_request, freeze_disk, disk_teardown),
 	RARE_TWIN(disk, disk_setup, execute_request, quiesce_disk, disk_teardown),
 	TWIN(disk, disk_setup, read_own_disk, NULL, disk_teardown),
