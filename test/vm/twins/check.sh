@@ -85,7 +85,9 @@ if [ -e "$run/lockgap.log" ]; then
 	report default analyze "$run/lockgap.log"
 else
 	set -- run "$module" --kernel "$kernel" --arch $arch --duration 10 -o "$run"
-	[ ! -e "$module/workload.sh" ] || set -- "$@" --workload "$module/workload.sh"
+	workload=$module/workload.sh
+	[ -e "$workload" ] || workload=$module/../idle.sh
+	set -- "$@" --workload "$workload"
 	[ ! -e "$module/devices.toml" ] || set -- "$@" --profile "$module/devices.toml"
 	[ -z "${TWINS_KNOWLEDGE:-}" ] || set -- "$@" --knowledge "$TWINS_KNOWLEDGE"
 	[ -z "${TWINS_ON_DEFAULTS:-}" ] || set -- "$@" --runtime-defaults
