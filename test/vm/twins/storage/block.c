@@ -158,7 +158,11 @@ static bool visit_request(struct request *request, void *data)
 /* Only started requests are visited, and a visit keeps the tag from its next user. */
 static void visit_busy_requests(struct disk *s)
 {
-	blk_mq_tagset_busy_iter(&s->tags, visit_request, s);
+	int tries;
+
+	/* A request is under way only for a moment. */
+	for (tries = 0; tries < 1000; tries++)
+		blk_mq_tagset_busy_iter(&s->tags, visit_request, s);
 }
 
 static void count_and_execute(struct disk *s)
