@@ -9,12 +9,19 @@ export LC_ALL=C
 lockgap=$1 set=$2 folder=$3 seed=${4:-1}
 mkdir -p "$folder"
 
-for profile in "$(dirname "$0")/$set"/*.toml; do
-	name=$(basename "$profile" .toml)
+here=$(dirname "$0")
+# A set is a list of modules that run by their name on 6.12, or a folder of profiles.
+if [ -e "$here/$set/modules.txt" ]; then
+	names=$(cat "$here/$set/modules.txt")
+	MODULES=$names "$here/../../../scripts/run-modules" "$lockgap" "$folder" --kernel 6.12 || [ $? = 1 ]
+else
+	names=$(basename -s .toml "$here/$set"/*.toml)
+fi
+for name in $names; do
 	if [ ! -s "$folder/$name.json" ]; then
-		"$lockgap" run "$profile" --all --format json -o "$folder/$name" >"$folder/$name.json" || [ $? != 2 ]
+		"$lockgap" run "$here/$set/$name.toml" --all --format json -o "$folder/$name" >"$folder/$name.json" || [ $? != 2 ]
 	fi
-	jq -r --arg name "$name" -f "$(dirname "$0")/../rows.jq" "$folder/$name.json"
+	jq -r --arg name "$name" -f "$here/../rows.jq" "$folder/$name.json"
 done >"$folder/findings.tsv"
 
 while read -r name id rest; do

@@ -83,9 +83,11 @@ void useSpare() {
 } // namespace
 
 void serveTaps(Crew& crew, const Operands& /*operands*/) {
-  const std::array local = {openQueue("local0", tapFlags), openQueue("local0", tapFlags)};
-  const std::array peer = {openQueue("peer0", tapFlags | IFF_NAPI),
-                           openQueue("peer0", tapFlags | IFF_NAPI)};
+  // NAPI only for the end that gets no bulk data. Where GRO merges that, the kernel may leak the
+  // queue's socket, which holds the module.
+  const std::array local = {openQueue("local0", tapFlags | IFF_NAPI),
+                            openQueue("local0", tapFlags | IFF_NAPI)};
+  const std::array peer = {openQueue("peer0", tapFlags), openQueue("peer0", tapFlags)};
   require(local[1].valid() && peer[1].valid(), "make two interfaces");
   tellScript("ready");
   for (std::size_t queue = 0; queue < local.size(); ++queue) {
