@@ -8,6 +8,7 @@
 #include "debugfs.h"
 #include "hooks/trials.h"
 #include "log/totals.h"
+#include "log/writer.h"
 
 static struct dentry *directory;
 
@@ -43,11 +44,25 @@ static const struct file_operations confirm_fops = {
 	.write = confirm_write,
 };
 
+/* For a driver that cannot be unloaded, and so keeps the runtime loaded too. */
+static ssize_t close_write(struct file *file, const char __user *from, size_t size,
+			   loff_t *position)
+{
+	lg_writer_close();
+	return size;
+}
+
+static const struct file_operations close_fops = {
+	.owner = THIS_MODULE,
+	.write = close_write,
+};
+
 void lg_debugfs_start(void)
 {
 	directory = debugfs_create_dir("lockgap", NULL);
 	debugfs_create_file("counters", 0444, directory, NULL, &counters_fops);
 	debugfs_create_file("confirm", 0200, directory, NULL, &confirm_fops);
+	debugfs_create_file("close", 0200, directory, NULL, &close_fops);
 }
 
 void lg_debugfs_stop(void)

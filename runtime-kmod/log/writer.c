@@ -43,7 +43,7 @@ static DEFINE_MUTEX(log_lock);
 static struct file *log_file;
 static loff_t log_end;
 static u32 sequence, salt;
-static bool unsynced, failed, is_suspended;
+static bool unsynced, failed, is_suspended, is_closed;
 static struct place last_counters;
 static struct chunk *records, *text;
 static unsigned long started, flushed, counted, dropped_when_counted;
@@ -118,6 +118,8 @@ static __printf(2, 3) void add_property(const char *name, const char *format, ..
 void lg_write_module(const char *name, const char *directory, u64 build_id, u32 first_site)
 {
 	mutex_lock(&log_lock);
+	if (is_closed)
+		goto unlock;
 	add_property("name", "%s", name);
 	add_property("directory", "%s", directory);
 	add_property("build_id", "%016llx", build_id);
@@ -126,6 +128,7 @@ void lg_write_module(const char *name, const char *directory, u64 build_id, u32 
 	write_chunk(text, LOCKGAP_CHUNK_MODULE);
 	/* A driver that panics in its first instruction is still named. */
 	sync_log();
+unlock:
 	mutex_unlock(&log_lock);
 }
 
@@ -243,7 +246,7 @@ static long write_what_is_due(void)
 {
 	unsigned long next_flush = flushed + FLUSH_INTERVAL;
 
-	if (is_suspended)
+	if (is_suspended || is_closed)
 		return MAX_SCHEDULE_TIMEOUT;
 	collect();
 	if (time_before(jiffies, next_flush))
@@ -287,7 +290,7 @@ void lg_writer_tick(void)
 static int on_power_event(struct notifier_block *block, unsigned long event, void *unused)
 {
 	mutex_lock(&log_lock);
-	if (!is_suspended) {
+	if (!is_suspended && !is_closed) {
 		collect();
 		flush(false);
 	}
@@ -338,11 +341,21 @@ int lg_writer_start(void)
 	return error;
 }
 
+void lg_writer_close(void)
+{
+	mutex_lock(&log_lock);
+	if (!is_closed) {
+		collect();
+		flush(true);
+		filp_close(log_file, NULL);
+	}
+	is_closed = true;
+	mutex_unlock(&log_lock);
+}
+
 void lg_writer_stop(void)
 {
 	unregister_pm_notifier(&power_notifier);
 	kthread_stop(writer);
-	collect();
-	flush(true);
-	filp_close(log_file, NULL);
+	lg_writer_close();
 }

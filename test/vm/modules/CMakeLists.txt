@@ -1,4 +1,4 @@
-foreach(name IN ITEMS by_name no_device directory guest_options)
+foreach(name IN ITEMS by_name no_device directory permanent guest_options)
   lockgap_shell_test(modules.${name} ${name}.sh)
 endforeach()
 foreach(kernel IN ITEMS 6.12 latest)
