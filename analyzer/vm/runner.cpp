@@ -43,7 +43,7 @@ std::vector<Share> usersShares(const std::vector<fs::path>& folders) {
 }
 
 /// Refuses, before a long build, what would be refused after it.
-const RunOptions& checked(const RunOptions& options) {
+RunOptions checked(RunOptions options) {
   const fs::path& file = options.newProfile;
   if (!file.empty() && (file.extension() != ".toml" || holdsData(file) || is_directory(file) ||
                         !is_directory(absolute(file).parent_path()))) {

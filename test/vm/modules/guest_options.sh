@@ -28,7 +28,7 @@ modprobe dummy numdummies=2
 echo "reloaded: $(ls /sys/module/lockgap/holders) $(ls -d /sys/class/net/dummy1)"
 END
 expect "0 3" run dummy --workload workload.sh --duration 60 -o kept --share "my tests, 1" --scratch-disk 8 \
-	--memory 1536 --kernel-arg lockgap_test=yes --package bc
+	--memory 1536 --kernel-arg lockgap_test=yes --package bc --package mount
 ! grep -q "workload failed" out || fail "the workload failed: $(tail kept/console.txt)"
 for line in "the suite ran" "scratch: 8388608" lockgap_test=yes "bc says 42" "bc 1.0" \
 	"reloaded: dummy /sys/class/net/dummy1"; do

@@ -55,7 +55,7 @@ void configure(const Descriptor& queue) {
 }
 
 void detachAndAttach(const Descriptor& queue) {
-  for (const short action : {IFF_DETACH_QUEUE, IFF_ATTACH_QUEUE}) {
+  for (const short action : {short{IFF_DETACH_QUEUE}, short{IFF_ATTACH_QUEUE}}) {
     ifreq request{};
     request.ifr_flags = action;
     queue.request(TUNSETQUEUE, &request);
