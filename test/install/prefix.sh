@@ -25,7 +25,7 @@ offered() {
 }
 [ "$(offered r)" = "run rules report" ] || fail "commands are not completed"
 [ "$(offered run e10)" = "e100 e1000 e1000e" ] || fail "profiles are not completed"
-[ "$(offered check e100 --wr)" = "--write-baseline" ] || fail "options are not completed"
+[ "$(offered check e100 --wr)" = "--write-baseline --write-profile" ] || fail "options are not completed"
 [ "$(offered scan --format s)" = "sarif" ] || fail "formats are not completed"
 
 LC_ALL=C MANWIDTH=1000 man --warnings -l "$share/man/man1/lockgap.1" >manual 2>err

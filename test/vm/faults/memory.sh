@@ -6,9 +6,13 @@
 
 write_workload <<'END'
 # Each area ends in a guard page, which takes no memory.
+add_up() {
+	awk '/\[lockgap\]/ { sum += $2 - 4096 } END { print sum + 0 }' /proc/vmallocinfo
+}
+# The file is read in pieces, and skips a line if some other area is freed in between.
 measure() {
-	awk -v name="$1" '/\[lockgap\]/ { sum += $2 - 4096 } END { print "memory", name, sum + 0 }' \
-		/proc/vmallocinfo
+	until sum=$(add_up) && [ "$sum" = "$(add_up)" ]; do :; done
+	echo "memory $1 $sum"
 }
 measure loaded
 ask behave race table tasks behave
