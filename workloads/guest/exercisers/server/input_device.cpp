@@ -12,24 +12,26 @@ namespace {
 using namespace std::chrono_literals;
 
 /// Either by ioctls, or in the old way by a write. Invalid if the driver refuses.
-Descriptor makeInputDevice(bool inOldWay) {
+Descriptor makeInputDevice(bool inOldWay, bool hasLed) {
   Descriptor device("/dev/uinput", O_RDWR | O_NONBLOCK);
-  constexpr std::array<std::pair<unsigned long, int>, 13> abilities = {
+  constexpr std::array<std::pair<unsigned long, int>, 11> abilities = {
       {{UI_SET_EVBIT, EV_KEY},
        {UI_SET_EVBIT, EV_REP},
        {UI_SET_EVBIT, EV_ABS},
-       {UI_SET_EVBIT, EV_LED},
        {UI_SET_EVBIT, EV_FF},
        {UI_SET_KEYBIT, KEY_A},
        {UI_SET_KEYBIT, BTN_GAMEPAD},
        {UI_SET_ABSBIT, ABS_X},
        {UI_SET_ABSBIT, ABS_Y},
-       {UI_SET_LEDBIT, LED_NUML},
        {UI_SET_FFBIT, FF_RUMBLE},
        {UI_SET_FFBIT, FF_GAIN},
        {UI_SET_FFBIT, FF_AUTOCENTER}}};
   for (const auto& [request, bit] : abilities)
     device.request(request, bit);
+  if (hasLed) {
+    device.request(UI_SET_EVBIT, EV_LED);
+    device.request(UI_SET_LEDBIT, LED_NUML);
+  }
   device.request(UI_SET_PHYS, "lockgap/input");
   constexpr input_id id{BUS_VIRTUAL, 1, 1, 1};
   if (inOldWay) {
@@ -69,9 +71,10 @@ void answerRequests(const Descriptor& device) {
   }
 }
 
-/// It answers no request, so that some are pending when it goes.
+/// It answers no request, so that some are pending when it goes. It has no LED: the LED core
+/// lets sysfs give a trigger to one that is being removed, and then crashes on the freed LED.
 void useSpareInputDevice() {
-  const Descriptor device = makeInputDevice(oneIn(2));
+  const Descriptor device = makeInputDevice(oneIn(2), false);
   std::array<char, 64> name{};
   device.request(UI_GET_SYSNAME(64), name.data());
   for (int round = 0; round < 20; ++round) {
@@ -85,7 +88,7 @@ void useSpareInputDevice() {
 } // namespace
 
 void serveInputDevice(Crew& crew, const Operands& /*operands*/) {
-  const Descriptor device = makeInputDevice(false);
+  const Descriptor device = makeInputDevice(false, true);
   require(device.valid(), "make an input device");
   tellScript("ready");
   for (int thread = 0; thread < 2; ++thread) {
