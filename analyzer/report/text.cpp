@@ -17,7 +17,8 @@ std::string_view meaningOf(Hidden hidden) {
       {"", "declared by the author", "in the kernel's statistics", "with no lock on either side",
        "against a weakly supported rule", "that stalls refuted", "in a callback that has no rule",
        "kept apart by a lock that nobody promises", "under two locks of one name",
-       "on an entry of a ring", "on per-CPU data", "against a read of another bit-field"});
+       "on an entry of a ring", "on per-CPU data", "against a read of another bit-field",
+       "on a node that moves between lists"});
   static_assert(meanings.size() == static_cast<size_t>(lastHidden) + 1);
   return meanings.at(static_cast<size_t>(hidden));
 }

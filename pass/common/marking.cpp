@@ -53,6 +53,8 @@ private:
     if (note.field.kind == TypeKind::Unshared || note.field.kind == TypeKind::Lock ||
         isNeverShared(pointer))
       return;
+    if (note.field.isLink)
+      note.traits.add(Trait::Link);
     if (!notebook_.cursors.empty() && comesFromCursor(*pointer, notebook_, layout_))
       note.traits.add(Trait::AtCursor);
     if (!notebook_.isForScan && isAtUnknownOffset(pointer))

@@ -28,6 +28,35 @@ bool setsAfterTest(const StoreInst& store, const Field& field, const Notebook& n
   return false;
 }
 
+/// The cursor that the value is, perhaps moved on by a constant and wrapped round.
+std::string cursorBehind(const Value* value, const Notebook& notebook) {
+  while (isa<CastInst>(value) ||
+         (isa<BinaryOperator>(value) && isa<Constant>(cast<User>(value)->getOperand(1))))
+    value = cast<User>(value)->getOperand(0);
+  const auto* load = dyn_cast<LoadInst>(value);
+  if (load == nullptr || !load->getType()->isIntegerTy())
+    return {};
+  const DataLayout& layout = load->getDataLayout();
+  const Field field = fieldBehind(notebook.types, load->getPointerOperand(),
+                                  {0, layout.getTypeStoreSizeInBits(load->getType())}, layout);
+  return !field.isVague && notebook.cursors.contains(field.name()) ? field.name() : "";
+}
+
+/// Two indices that are compared for equality say whose a ring's entries are, as a flag would.
+void noteRingIndices(const Function& function, Notebook& notebook) {
+  for (const Instruction& instruction : instructions(function)) {
+    const auto* comparison = dyn_cast<ICmpInst>(&instruction);
+    if (comparison == nullptr || !comparison->isEquality())
+      continue;
+    const std::string head = cursorBehind(comparison->getOperand(0), notebook);
+    const std::string tail = head.empty() ? "" : cursorBehind(comparison->getOperand(1), notebook);
+    if (!tail.empty() && head != tail) {
+      notebook.stateFlags.insert(head);
+      notebook.stateFlags.insert(tail);
+    }
+  }
+}
+
 } // namespace
 
 void noteFieldRoles(const Module& module, Notebook& notebook) {
@@ -60,6 +89,10 @@ void noteFieldRoles(const Module& module, Notebook& notebook) {
   for (const auto& quantity : quantities) {
     notebook.stateFlags.erase(quantity.getKey());
     notebook.busyFlags.erase(quantity.getKey());
+  }
+  for (const Function& function : module) {
+    if (!notebook.files.belongsToKernel(function))
+      noteRingIndices(function, notebook);
   }
 }
 

@@ -90,7 +90,7 @@ std::string_view nameOf(Harm harm) {
 std::string_view nameOf(Hidden hidden) {
   constexpr auto names = std::to_array<std::string_view>(
       {"", "declared", "statistics", "no-lock", "weak-rule", "refuted", "unknown-callback",
-       "incidental-lock", "same-lock-name", "ring", "per-cpu", "bit-field"});
+       "incidental-lock", "same-lock-name", "ring", "per-cpu", "bit-field", "moving-node"});
   static_assert(names.size() == static_cast<size_t>(lastHidden) + 1);
   return names.at(static_cast<size_t>(hidden));
 }

@@ -90,8 +90,9 @@ enum class Hidden : std::uint8_t {
   Ring,
   PerCpu,
   BitField,
+  MovingNode,
 };
-inline constexpr Hidden lastHidden = Hidden::BitField;
+inline constexpr Hidden lastHidden = Hidden::MovingNode;
 
 /// What stalling the two accesses came to.
 enum class Proof : std::uint8_t { NotTried, TooFewChances, Refuted, Witnessed };

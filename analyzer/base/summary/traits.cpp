@@ -13,7 +13,7 @@ constexpr auto traitWords = std::to_array<std::string_view>(
      "copied",    "used",        "counts",       "updates",      "sets_bits", "stores_null",
      "bulk",      "marked",      "awaited",      "statistics",   "per_cpu",   "passes_slot",
      "repeated",  "element_any", "vague",        "nearby",       "known",     "any_instance",
-     "unchecked", "at_cursor"});
+     "unchecked", "at_cursor",   "link"});
 static_assert(traitWords.size() == Traits::count);
 
 constexpr std::string_view storesPrefix = "stores_";

@@ -57,11 +57,13 @@ enum class Trait : std::uint8_t {
   Unchecked,
   /// Its address comes from an index or a pointer that the driver moves along, as in a ring.
   AtCursor,
+  /// A pointer of a list or a tree.
+  Link,
 };
 
 class Traits {
 public:
-  static constexpr size_t count = static_cast<size_t>(Trait::AtCursor) + 1;
+  static constexpr size_t count = static_cast<size_t>(Trait::Link) + 1;
 
   Traits(std::initializer_list<Trait> traits = {});
 

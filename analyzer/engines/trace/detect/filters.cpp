@@ -30,6 +30,18 @@ bool passesRingEntry(const Trace& trace, const RaceCandidate& candidate) {
          (candidate.earlier->followsReadBarrier || eitherHas(candidate, Trait::PassesRingEntry));
 }
 
+/// A node's links are guarded by the lock of whichever list it is on. The runtime orders those who
+/// move it, but not those who write to it as a neighbour. One list under two locks still races on
+/// its head, which stays in one place.
+bool changesNeighbour(const Trace& trace, const RaceCandidate& candidate) {
+  const auto isOnSomeList = [&](const AccessClass& access) {
+    return access.site->has(Trait::Link) && trace.touchesManyAddresses(*access.site) &&
+           !std::ranges::all_of(access.locks, &Hold::isCores);
+  };
+  return isOnSomeList(*candidate.earlier) && isOnSomeList(*candidate.later) &&
+         eitherHas(candidate, Trait::Nearby);
+}
+
 /// Where a callback's arguments do not lead to the core's lock, its rule only names the lock. Any
 /// two holds of that name are then taken for one instance.
 bool holdsLockKnownByName(const RaceCandidate& candidate) {
@@ -92,6 +104,8 @@ Hidden Filters::whyNoRace(const RaceCandidate& candidate, bool wasStalled) const
     return Hidden::SameLockName;
   if (passesRingEntry(trace_, candidate))
     return Hidden::Ring;
+  if (changesNeighbour(trace_, candidate))
+    return Hidden::MovingNode;
   if (std::min(trace_.missedChances(a, b), trace_.missedChances(b, a)) >= LOCKGAP_CHANCES_TO_REFUTE)
     return Hidden::Refuted;
   // Around a callback that has no rule, the core may order anything. It takes a witness to show

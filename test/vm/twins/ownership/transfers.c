@@ -252,11 +252,125 @@ static void lender_teardown(struct lender *s)
 	__free_page(sg_page(&s->data));
 }
 
+/* The entries from tail to head are the consumer's, until it moves the tail past them. */
+struct slot {
+	int racy, safe;
+};
+
+struct indexed_ring {
+	spinlock_t lock;
+	unsigned int head, tail;
+	struct slot slots[2];
+};
+
+static void fill_slot(struct indexed_ring *s)
+{
+	guard(spinlock_irqsave)(&s->lock);
+	if ((s->head + 1) % ARRAY_SIZE(s->slots) == s->tail)
+		return;
+	s->slots[s->head].safe++;
+	s->slots[s->head].racy++;
+	s->head = (s->head + 1) % ARRAY_SIZE(s->slots);
+}
+
+static void empty_slot(struct indexed_ring *s)
+{
+	struct slot *slot = NULL;
+
+	locked(s) {
+		if (s->head != s->tail)
+			slot = &s->slots[s->tail];
+	}
+	if (!slot)
+		return;
+	consume(slot->safe);
+	locked(s)
+		s->tail = (s->tail + 1) % ARRAY_SIZE(s->slots);
+	/* Long enough for the producer to come round to it. */
+	msleep(3 * TWIN_PERIOD_MS);
+	consume(s->slots[0].racy + s->slots[1].racy);
+}
+
+/* Nodes go round two lists, each with its own lock. A change of a list writes to other nodes too. */
+struct parcel {
+	struct list_head safe_link;
+};
+
+struct two_lists {
+	spinlock_t lock, other_lock;
+	struct list_head list, other_list;
+	struct parcel parcels[6];
+	struct work_struct work;
+	struct list_head racy_list;
+};
+
+static void move_parcel(struct list_head *from, spinlock_t *from_lock, struct list_head *to,
+			spinlock_t *to_lock)
+{
+	struct parcel *parcel;
+
+	scoped_guard(spinlock, from_lock) {
+		parcel = list_first_entry_or_null(from, struct parcel, safe_link);
+		if (!parcel)
+			return;
+		list_del(&parcel->safe_link);
+	}
+	scoped_guard(spinlock, to_lock)
+		list_add_tail(&parcel->safe_link, to);
+}
+
+static void send_parcel(struct two_lists *s)
+{
+	move_parcel(&s->list, &s->lock, &s->other_list, &s->other_lock);
+}
+
+static void return_parcel(struct two_lists *s)
+{
+	move_parcel(&s->other_list, &s->other_lock, &s->list, &s->lock);
+	locked(s)
+		INIT_LIST_HEAD(&s->racy_list);
+}
+
+static void return_parcel_too(struct work_struct *work)
+{
+	struct two_lists *s = container_of(work, struct two_lists, work);
+
+	move_parcel(&s->other_list, &s->other_lock, &s->list, &s->lock);
+	scoped_guard(spinlock, &s->other_lock)
+		s->racy_list.prev = &s->racy_list;
+}
+
+static void send_parcels(struct two_lists *s)
+{
+	queue_work(system_unbound_wq, &s->work);
+	msleep(20);
+	send_parcel(s);
+	send_parcel(s);
+}
+
+static int two_lists_setup(struct two_lists *s)
+{
+	spin_lock_init(&s->other_lock);
+	INIT_LIST_HEAD(&s->list);
+	INIT_LIST_HEAD(&s->other_list);
+	INIT_WORK(&s->work, return_parcel_too);
+	for (int i = 0; i < ARRAY_SIZE(s->parcels); i++)
+		list_add(&s->parcels[i].safe_link, i % 2 ? &s->list : &s->other_list);
+	return 0;
+}
+
+static void two_lists_teardown(struct two_lists *s)
+{
+	cancel_work_sync(&s->work);
+}
+
 const struct twin transfers_twins[] = {
 	TWIN(gallery, NULL, paint_and_show, look_at_shown, NULL),
 	TWIN(last_reference, reference_setup, share_for_a_round, NULL, NULL),
 	TWIN(drained, drained_setup, submit_and_drain, NULL, drained_teardown),
 	TWIN(pooled, pooled_setup, borrow_locked, borrow_and_linger, pooled_teardown),
 	TWIN(lender, lender_setup, fill_locked, fill_and_linger, lender_teardown),
+	TWIN(indexed_ring, NULL, fill_slot, empty_slot, NULL),
+	TWIN(two_lists, two_lists_setup, send_parcels, return_parcel, two_lists_teardown),
 	{}
 };
