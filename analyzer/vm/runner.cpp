@@ -127,10 +127,11 @@ std::string Runner::guestSettings(const Machine& machine) const {
   }
   return fmt::format(
       "export LOCKGAP_DURATION={} LOCKGAP_MODULE={} LOCKGAP_CPUS={} LOCKGAP_STATUS_PORT={}\n"
-      "export LOCKGAP_AVOID={} LOCKGAP_NEEDS_DEVICE={}\n"
+      "export LOCKGAP_AVOID={} LOCKGAP_SKIP_FILES={} LOCKGAP_NEEDS_DEVICE={}\n"
       "workload_limit={}\nconsole_level={}\ndisks={}\n",
       workload_.duration(profile()), shellQuote(modules_.mainModule()), machine.cpus,
-      machine.architecture->statusPort, shellQuote(join(avoided, " ")), !profile().workload.empty(),
+      machine.architecture->statusPort, shellQuote(join(avoided, " ")),
+      shellQuote(join(profile().skipFiles, "/")), !profile().workload.empty(),
       workload_.limit(profile()), consoleLevel, shellQuote(join(disks, " ")));
 }
 
@@ -235,6 +236,9 @@ std::vector<std::string> Runner::notesOnSubject() const {
   }
   if (!profile().avoid.empty()) {
     notes.push_back("these disturbances were left out: " + join(profile().avoid, ", "));
+  }
+  if (!profile().skipFiles.empty()) {
+    notes.push_back("these attribute files were left alone: " + join(profile().skipFiles, ", "));
   }
   return notes;
 }

@@ -74,6 +74,7 @@ private:
     profile.description = exception_.reason;
     profile.parameters = exception_.additions.parameters;
     profile.avoid = exception_.additions.avoid;
+    profile.skipFiles = exception_.additions.skipFiles;
     profile.edits = exception_.additions.edits;
   }
 

@@ -130,6 +130,7 @@ TEST(Profile, IsReadBackAsItWasWritten) {
                           .qemu = {text(), text(), text()},
                           .setup = {text()},
                           .avoid = {"rebind"},
+                          .skipFiles = {"level"},
                           .duration = 3,
                           .edits = {{"a.c", text(), ""}}};
     EXPECT_EQ(parseProfile(profileText(profile), "p.toml"), profile) << profileText(profile);

@@ -7,7 +7,7 @@ struct nic {
 };
 
 // A name stops at the embedded node, and the frames lead to the driver's line.
-// SITES-COUNT-2: write nic.pending 8 in INIT_LIST_HEAD < reset:[[#@LINE+1]]
+// SITES-COUNT-2: write nic.pending 8 (link) in INIT_LIST_HEAD < reset:[[#@LINE+1]]
 void reset(struct nic *nic) { INIT_LIST_HEAD(&nic->pending); }
 
 // SITES: read nic.pending 8 (marked used) in list_empty < is_idle:[[#@LINE+1]]

@@ -17,10 +17,10 @@ namespace fs = std::filesystem;
 
 constexpr const char* seeDocs = "See docs/profiles.md for the format.";
 
-const std::vector<std::string> knownKeys = {"format",   "description", "sources",       "modules",
-                                            "kconfig",  "parameters",  "stock_modules", "programs",
-                                            "files",    "qemu",        "workload",      "duration",
-                                            "packages", "setup",       "avoid",         "edit"};
+const std::vector<std::string> knownKeys = {
+    "format",        "description", "sources", "modules",    "kconfig",  "parameters",
+    "stock_modules", "programs",    "files",   "qemu",       "workload", "duration",
+    "packages",      "setup",       "avoid",   "skip_files", "edit"};
 
 bool isSetting(const std::string& text) {
   const size_t equals = text.find('=');
@@ -37,6 +37,9 @@ constexpr EntryRule anyText{"a non-empty string",
 constexpr EntryRule hostPath{"an absolute path",
                              [](const std::string& text) { return text.starts_with('/'); }};
 constexpr EntryRule treePath{"a path inside the kernel tree", isInsideTree};
+constexpr EntryRule fileName{"a file's name, without its folder", [](const std::string& text) {
+                               return !text.empty() && text.find('/') == std::string::npos;
+                             }};
 constexpr EntryRule moduleName{"a module's name", isWord};
 constexpr EntryRule stockModuleName{
     "a module's name, which may end in ?", [](const std::string& text) {
@@ -76,6 +79,7 @@ public:
     profile.workload = workload();
     profile.setup = list("setup", anyText);
     profile.avoid = list("avoid", disturbance);
+    profile.skipFiles = list("skip_files", fileName);
     profile.duration = duration();
     for (const toml::table* table : toml_.tables("edit")) {
       profile.edits.push_back(edit(*table));

@@ -32,6 +32,8 @@ struct Profile {
   std::filesystem::path workload;
   std::vector<std::string> setup;
   std::vector<std::string> avoid;
+  /// The names of attribute files that any.sh neither reads nor writes.
+  std::vector<std::string> skipFiles;
   std::optional<int> duration;
   std::vector<SourceEdit> edits;
 

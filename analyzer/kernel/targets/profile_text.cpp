@@ -46,7 +46,8 @@ std::string profileText(const Profile& profile) {
   if (!profile.workload.empty())
     text +=
         textLine("workload", isShipped ? profile.workload.filename() : absolute(profile.workload));
-  text += listLines("setup", profile.setup) + listLines("avoid", profile.avoid);
+  text += listLines("setup", profile.setup) + listLines("avoid", profile.avoid) +
+          listLines("skip_files", profile.skipFiles);
   if (profile.duration)
     text += "duration = " + std::to_string(*profile.duration) + "\n";
   for (const SourceEdit& edit : profile.edits) {

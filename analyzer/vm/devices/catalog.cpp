@@ -61,13 +61,15 @@ void readDevices(const TomlFile& toml, Catalog& catalog) {
 
 void readExceptions(const TomlFile& toml, Catalog& catalog) {
   for (const toml::table* table : toml.tables("exception")) {
-    toml.checkKeys(*table, {"modules", "reason", "device", "parameters", "setup", "avoid", "edit"});
+    toml.checkKeys(*table, {"modules", "reason", "device", "parameters", "setup", "avoid",
+                            "skip_files", "edit"});
     ModuleException exception{toml.text(*table, "reason"), toml.text(*table, "device"), {}};
     if (exception.reason.empty())
       throw toml.errorAt(table->source(), "an exception needs a reason");
     exception.additions.parameters = toml.text(*table, "parameters");
     exception.additions.setup = toml.texts(*table, "setup");
     exception.additions.avoid = toml.texts(*table, "avoid");
+    exception.additions.skipFiles = toml.texts(*table, "skip_files");
     if (const std::vector<std::string> edit = toml.texts(*table, "edit"); edit.size() == 3)
       exception.additions.edits = {{edit[0], edit[1], edit[2]}};
     else if (!edit.empty())

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <mutex>
 #include <set>
 #include <sstream>
@@ -32,6 +33,13 @@ bool upsetsDevice(const std::string& name) {
                                               "reset_method", "state",
                                               "uevent"};
   return names.contains(name);
+}
+
+/// The profile's `skip_files`, which come with slashes between them.
+bool isSkipped(const std::string& name) {
+  static const char* const names = std::getenv("LOCKGAP_SKIP_FILES");
+  return names != nullptr &&
+         (std::string("/") + names + "/").find("/" + name + "/") != std::string::npos;
 }
 
 /// The files that have turned out to be commands: writing back what they show changed it.
@@ -101,7 +109,7 @@ void writeSetting(const fs::path& file, const std::string& text) {
 
 void useFile(const fs::path& file, mode_t mode) {
   // The driver core deadlocks if waiting_for_supplier is read while a probe ends.
-  if ((mode & S_IRUSR) == 0 || bypassesDriver(file.filename()) ||
+  if ((mode & S_IRUSR) == 0 || bypassesDriver(file.filename()) || isSkipped(file.filename()) ||
       file.filename() == "waiting_for_supplier")
     return;
   readAttribute(file);
