@@ -10,7 +10,7 @@ struct nic {
 // SITES-COUNT-2: write nic.pending 8 (link) in INIT_LIST_HEAD < reset:[[#@LINE+1]]
 void reset(struct nic *nic) { INIT_LIST_HEAD(&nic->pending); }
 
-// SITES: read nic.pending 8 (marked used) in list_empty < is_idle:[[#@LINE+1]]
+// SITES: read nic.pending 8 (link marked used) in list_empty < is_idle:[[#@LINE+1]]
 int is_idle(struct nic *nic) { return list_empty(&nic->pending); }
 
 // SITES: write nic.users 4 (marked updates) in atomic_inc < get:[[#@LINE+1]]
