@@ -53,8 +53,6 @@ private:
     if (note.field.kind == TypeKind::Unshared || note.field.kind == TypeKind::Lock ||
         isNeverShared(pointer))
       return;
-    if (note.field.isLink)
-      note.traits.add(Trait::Link);
     if (!notebook_.cursors.empty() && comesFromCursor(*pointer, notebook_, layout_))
       note.traits.add(Trait::AtCursor);
     if (!notebook_.isForScan && isAtUnknownOffset(pointer))
@@ -171,6 +169,12 @@ private:
     markAccess(pointer, size, std::move(note));
   }
 
+  /// An atomic_t is embedded as a list's node is, but holds no pointer.
+  static void noteLink(Note& note, const Type& type) {
+    if (note.field.isLink && type.isPointerTy())
+      note.traits.add(Trait::Link);
+  }
+
   Value* sizeOf(Type* type) { return builder_.getInt64(layout_.getTypeStoreSize(type)); }
 
   void markLoad(LoadInst& load) {
@@ -186,6 +190,7 @@ private:
     if (knowledge::matchesAny(knowledge::table().cpuNumbers, note.field.name()))
       load.setMetadata(cpuNumberMetadata, MDNode::get(load.getContext(), {}));
     note.traits = std::move(traits);
+    noteLink(note, *load.getType());
     if (waits_.isInCondition(load))
       note.traits.add(Trait::Awaited);
     // It may be another file that sets the flag. If none does, this orders nothing.
@@ -216,6 +221,7 @@ private:
     Note note = noteForScalar(store, store.getPointerOperand(), type);
     note.flags |= LOCKGAP_SITE_WRITE;
     note.traits = traitsOfStore(store);
+    noteLink(note, *type);
     if (notebook_.stateFlags.contains(note.field.name()))
       markFlag(LOCKGAP_WRITE_FLAG, store.getPointerOperand(), note.field);
     markPublication(store, note);
