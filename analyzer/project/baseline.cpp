@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <sstream>
 
 namespace lockgap {
 namespace {
@@ -18,12 +17,6 @@ bool bothAreAtFault(const Finding& finding) {
          (other.locks.empty() || std::ranges::any_of(offender.locks, [&](const HeldLock& lock) {
             return lock.takenAt && !finding.accesses[1].holds(lock.name);
           }));
-}
-
-std::string quotedForToml(const std::string& text) {
-  std::ostringstream out;
-  out << toml::toml_formatter(toml::value(text), toml::format_flags::allow_unicode_strings);
-  return out.str();
 }
 
 } // namespace

@@ -198,7 +198,7 @@ private:
         (notebook_.stateFlags.contains(note.field.name()) ||
          (note.field.hasFewValues && isDriverCode_ && !notebook_.isForScan)))
       markFlag(LOCKGAP_READ_FLAG, pointer, note.field);
-    const bool findsNode = isDriverCode_ && note.field.isLink && load.getType()->isPointerTy();
+    const bool findsNode = isDriverCode_ && note.traits.has(Trait::Link);
     const Field field = note.field;
     markRead(pointer, load.getType(), std::move(note));
     markFetch(load, field);

@@ -3,6 +3,7 @@
 #include "analyzer/base/support/text.h"
 
 #include <algorithm>
+#include <sstream>
 
 namespace lockgap {
 namespace {
@@ -23,6 +24,12 @@ size_t endOfString(std::string_view text, size_t at) {
 }
 
 } // namespace
+
+std::string quotedForToml(const std::string& text) {
+  std::ostringstream out;
+  out << toml::toml_formatter(toml::value(text), toml::format_flags::allow_unicode_strings);
+  return out.str();
+}
 
 TomlFile::TomlFile(const std::string& text, std::filesystem::path file, const std::string& noun,
                    std::string help)

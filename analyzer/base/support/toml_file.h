@@ -8,6 +8,9 @@
 
 namespace lockgap {
 
+/// As a string of TOML's, with its quotes.
+std::string quotedForToml(const std::string& text);
+
 /// What the entries of a list must look like.
 struct EntryRule {
   const char* description;

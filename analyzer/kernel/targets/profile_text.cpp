@@ -1,21 +1,13 @@
 #include "analyzer/kernel/targets/profile_text.h"
 
 #include "analyzer/base/support/resources.h"
-
-#include <sstream>
-#include <toml++/toml.h>
+#include "analyzer/base/support/toml_file.h"
 
 namespace lockgap {
 namespace {
 
-std::string tomlString(const std::string& text) {
-  std::ostringstream out;
-  out << toml::toml_formatter(toml::value(text), toml::format_flags::allow_unicode_strings);
-  return out.str();
-}
-
 std::string textLine(const std::string& key, const std::string& text) {
-  return text.empty() ? "" : key + " = " + tomlString(text) + "\n";
+  return text.empty() ? "" : key + " = " + quotedForToml(text) + "\n";
 }
 
 /// One entry to a line, but an option of QEMU's stays beside its value.
@@ -23,11 +15,11 @@ std::string listLines(const std::string& key, const std::vector<std::string>& en
   if (entries.empty())
     return "";
   if (entries.size() == 1)
-    return key + " = [" + tomlString(entries.front()) + "]\n";
+    return key + " = [" + quotedForToml(entries.front()) + "]\n";
   std::string text = key + " = [";
   bool afterOption = false;
   for (const std::string& entry : entries) {
-    text += (afterOption ? " " : "\n  ") + tomlString(entry) + ",";
+    text += (afterOption ? " " : "\n  ") + quotedForToml(entry) + ",";
     afterOption = entry.starts_with('-');
   }
   return text + "\n]\n";
