@@ -88,6 +88,29 @@ static void drop_bits_early(struct bit_locks *s)
 	s->racy_resetting++;
 }
 
+/* The lock is the lowest bit of the word that it guards. */
+struct locked_word {
+	spinlock_t lock;
+	unsigned long safe;
+	int racy;
+};
+
+static void count_in_word(struct locked_word *s)
+{
+	wait_on_bit_lock(&s->safe, 0, TASK_UNINTERRUPTIBLE);
+	s->safe += 2;
+	s->racy++;
+	clear_and_wake_up_bit(0, &s->safe);
+}
+
+static void read_word(struct locked_word *s)
+{
+	wait_on_bit_lock(&s->safe, 0, TASK_UNINTERRUPTIBLE);
+	consume(s->safe >> 1);
+	clear_and_wake_up_bit(0, &s->safe);
+	consume(s->racy);
+}
+
 enum { IDLE, BUSY };
 
 struct state_lock {
@@ -282,6 +305,7 @@ const struct twin improvised_locks_twins[] = {
 	TWIN(busy_flag, NULL, work_while_busy, work_while_busy, NULL),
 	TWIN(done_bits, NULL, mark_all_done, count_unmarked, NULL),
 	TWIN(bit_locks, NULL, hold_bits, drop_bits_early, NULL),
+	TWIN(locked_word, NULL, count_in_word, read_word, NULL),
 	RARE_TWIN(state_lock, NULL, claim_by_cmpxchg, claim_by_xchg, NULL),
 	RARE_TWIN(sequenced, sequenced_setup, write_in_sequence, stray_from_sequence, NULL),
 	TWIN(semaphores, semaphores_setup, hold_semaphores, take_semaphores, NULL),
