@@ -32,8 +32,7 @@ public:
   /// A device of QEMU's is the most like the real one, so it comes first.
   bool findDevice() {
     if (useModels({target_}) || useSimulation({target_}) || useModels(users_) ||
-        useInterfaces(target_) || useSimulation(users_) ||
-        std::ranges::any_of(users_, [&](const DriverAliases& user) { return useInterfaces(user); }))
+        useInterfaces(target_) || useSimulation(users_) || useInterfacesOfUser())
       return true;
     const auto needsHardware = [](const DriverAliases& driver) {
       return std::ranges::any_of(driver.aliases, namesHardware);
@@ -138,6 +137,17 @@ private:
       unused.erase(fitting.begin(), fitting.end());
     }
     return unused.size() < driver.aliases.size();
+  }
+
+  /// Of the user that has the most preferred one.
+  bool useInterfacesOfUser() {
+    for (const CreationInterface& interface : catalog_.interfaces) {
+      for (const DriverAliases& user : users_) {
+        if (servesAny({"", {interface.alias}}, user.aliases))
+          return useInterfaces(user);
+      }
+    }
+    return false;
   }
 
   void use(const CreationInterface& interface, const std::string& alias) {
