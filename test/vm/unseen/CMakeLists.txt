@@ -1,3 +1,3 @@
-foreach(set IN ITEMS second third fourth fifth sixth seventh eighth)
+foreach(set IN ITEMS second third fourth fifth sixth seventh eighth ninth)
   lockgap_shell_test(unseen.${set} judge.sh ARGS ${set} LABELS slow)
 endforeach()
