@@ -203,7 +203,8 @@ Machine Runner::makeMachine(const fs::path& scratch, const std::string& prefix) 
   Machine machine;
   machine.architecture = &kernel().architecture();
   machine.kernelImage = bootImage_;
-  machine.kernelArguments = guest.kernelArguments;
+  machine.kernelArguments = profile().kernelArguments;
+  std::ranges::copy(guest.kernelArguments, std::back_inserter(machine.kernelArguments));
   machine.initramfs = scratch / "initramfs";
   machine.status = scratch / "status";
   machine.monitor = scratch / "monitor";

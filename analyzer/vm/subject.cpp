@@ -73,6 +73,7 @@ private:
     Profile& profile = target_.profile;
     profile.description = exception_.reason;
     profile.parameters = exception_.additions.parameters;
+    profile.kernelArguments = exception_.additions.kernelArguments;
     profile.avoid = exception_.additions.avoid;
     profile.skipFiles = exception_.additions.skipFiles;
     profile.edits = exception_.additions.edits;

@@ -40,7 +40,7 @@ int Workload::duration(const Profile& profile) const {
 }
 
 bool Workload::isShipped() const {
-  return !isUsers_ && file_.parent_path() == resourceDirectory() / "guest";
+  return !isUsers_ && isShippedWorkload(file_);
 }
 
 // A busy host may make a shipped workload wait long for a link or a stream. A user's may be

@@ -128,6 +128,7 @@ TEST(Profile, IsReadBackAsItWasWritten) {
                           .modules = {"a", "b"},
                           .parameters = text(),
                           .qemu = {text(), text(), text()},
+                          .kernelArguments = {text()},
                           .setup = {text()},
                           .avoid = {"rebind"},
                           .skipFiles = {"level"},

@@ -74,7 +74,10 @@ for_each_class busy start
 disturb "$((LOCKGAP_DURATION / 3))"
 
 # shellcheck disable=SC2086 # one argument for each job
-stop_jobs $jobs
+end_all $jobs "$(cat /run/exerciser-id)"
+# A driver may wait for an answer when it is closed, so its far end goes last.
+# shellcheck disable=SC2086,SC2154 # setup/nodes.sh sets it
+end_all $servers
 for_each_class leave
 eval "$undoing" >/dev/null 2>&1
 ! $failed

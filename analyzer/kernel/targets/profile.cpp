@@ -20,7 +20,7 @@ constexpr const char* seeDocs = "See docs/profiles.md for the format.";
 const std::vector<std::string> knownKeys = {
     "format",        "description", "sources", "modules",    "kconfig",  "parameters",
     "stock_modules", "programs",    "files",   "qemu",       "workload", "duration",
-    "packages",      "setup",       "avoid",   "skip_files", "edit"};
+    "packages",      "setup",       "avoid",   "skip_files", "edit",     "kernel_arguments"};
 
 bool isSetting(const std::string& text) {
   const size_t equals = text.find('=');
@@ -52,8 +52,9 @@ constexpr EntryRule packageName{"the name of a Debian package", [](const std::st
                                 }};
 constexpr EntryRule setting{"a setting such as CONFIG_X=m", isSetting};
 constexpr EntryRule disturbance{
-    "one of errors, flap, reset, abandon, suspend, unplug and rebind", [](const std::string& text) {
-      return std::ranges::count(split("errors flap reset abandon suspend unplug rebind", " "),
+    "one of flush, errors, flap, reset, abandon, suspend, unplug and rebind",
+    [](const std::string& text) {
+      return std::ranges::count(split("flush errors flap reset abandon suspend unplug rebind", " "),
                                 text) != 0;
     }};
 
@@ -76,6 +77,7 @@ public:
     profile.programs = list("programs", anyText);
     profile.files = list("files", hostPath);
     profile.qemu = list("qemu", anyText);
+    profile.kernelArguments = list("kernel_arguments", anyText);
     profile.workload = workload();
     profile.setup = list("setup", anyText);
     profile.avoid = list("avoid", disturbance);
@@ -152,6 +154,10 @@ bool hasProfileExtension(const fs::path& file) {
 }
 
 } // namespace
+
+bool isShippedWorkload(const fs::path& script) {
+  return script.parent_path() == resourceDirectory() / "guest";
+}
 
 Profile parseProfile(const std::string& text, const fs::path& file) {
   return ProfileReader(text, file).read();

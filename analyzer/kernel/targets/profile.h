@@ -29,6 +29,7 @@ struct Profile {
   std::vector<std::string> programs;
   std::vector<std::string> files;
   std::vector<std::string> qemu;
+  std::vector<std::string> kernelArguments;
   std::filesystem::path workload;
   std::vector<std::string> setup;
   std::vector<std::string> avoid;
@@ -39,6 +40,8 @@ struct Profile {
 
   bool operator==(const Profile&) const = default;
 };
+
+[[nodiscard]] bool isShippedWorkload(const std::filesystem::path& script);
 
 constexpr int longestDuration = 7 * 24 * 3600;
 

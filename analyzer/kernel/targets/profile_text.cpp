@@ -1,6 +1,5 @@
 #include "analyzer/kernel/targets/profile_text.h"
 
-#include "analyzer/base/support/resources.h"
 #include "analyzer/base/support/toml_file.h"
 
 namespace lockgap {
@@ -28,13 +27,14 @@ std::string listLines(const std::string& key, const std::vector<std::string>& en
 } // namespace
 
 std::string profileText(const Profile& profile) {
-  const bool isShipped = profile.workload.parent_path() == resourceDirectory() / "guest";
+  const bool isShipped = isShippedWorkload(profile.workload);
   std::string text = "format = 1\n" + textLine("description", profile.description);
   text += listLines("sources", profile.sources) + listLines("modules", profile.modules);
   text += listLines("kconfig", profile.kconfig) + textLine("parameters", profile.parameters);
   text += listLines("stock_modules", profile.stockModules);
   text += listLines("packages", profile.packages) + listLines("programs", profile.programs);
   text += listLines("files", profile.files) + listLines("qemu", profile.qemu);
+  text += listLines("kernel_arguments", profile.kernelArguments);
   if (!profile.workload.empty())
     text +=
         textLine("workload", isShipped ? profile.workload.filename() : absolute(profile.workload));

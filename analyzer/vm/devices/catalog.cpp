@@ -62,11 +62,12 @@ void readDevices(const TomlFile& toml, Catalog& catalog) {
 void readExceptions(const TomlFile& toml, Catalog& catalog) {
   for (const toml::table* table : toml.tables("exception")) {
     toml.checkKeys(*table, {"modules", "reason", "device", "parameters", "setup", "avoid",
-                            "skip_files", "edit"});
+                            "skip_files", "edit", "kernel_arguments"});
     ModuleException exception{toml.text(*table, "reason"), toml.text(*table, "device"), {}};
     if (exception.reason.empty())
       throw toml.errorAt(table->source(), "an exception needs a reason");
     exception.additions.parameters = toml.text(*table, "parameters");
+    exception.additions.kernelArguments = toml.texts(*table, "kernel_arguments");
     exception.additions.setup = toml.texts(*table, "setup");
     exception.additions.avoid = toml.texts(*table, "avoid");
     exception.additions.skipFiles = toml.texts(*table, "skip_files");

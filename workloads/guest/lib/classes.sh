@@ -110,6 +110,16 @@ await() {
 	fail "$3 did not end"
 }
 
+# end_all PROCESS...: kills them, and waits until they have closed their files.
+end_all() {
+	for process; do
+		kill_tree "$process"
+	done 2>/dev/null
+	for process; do
+		await "$process" "${patience:?}" "a process that was killed" || true
+	done
+}
+
 # ask REQUEST: has the host do something to the machine. See analyzer/vm/monitor.cpp.
 ask() {
 	echo "request $1" >"$LOCKGAP_STATUS_PORT"

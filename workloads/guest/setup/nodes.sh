@@ -1,12 +1,14 @@
 # shellcheck shell=sh
 # Devices that are made through a control node, and that have a process for their hardware.
 
+servers=
+
 # serve WHAT [ARGUMENT...]: starts one of the servers of exercise-server, and waits for its devices.
 serve() {
 	rm -f /run/server
 	mkfifo /run/server
 	exercise-server 1000000000 "$@" >/run/server &
-	jobs="$jobs $!"
+	servers="$servers $!"
 	read -r _ </run/server || fail "the server for $1 did not start"
 }
 
@@ -21,7 +23,8 @@ line_discipline() {
 	serve line "$1"
 	# shellcheck disable=SC2046 # one argument for each interface
 	set -- $(names net)
-	if [ $# -eq 2 ]; then
+	# AX.25, which is type 3, carries no IP until its stations have call signs.
+	if [ $# -eq 2 ] && [ "$(cat "/sys/class/net/$1/type")" != 3 ]; then
 		use_network_library
 		ip link set "$1" name local0 mtu 1500 && ip link set "$2" name peer0 mtu 1500
 	fi

@@ -22,9 +22,11 @@ bool follows(const Device& device, const Device& before) {
              name.substr(0, digits) + std::to_string(std::stoull(name.substr(digits, 18)) + 1);
 }
 
-/// Some drivers make a pool of devices that are all alike. Its first two stand for it.
+/// Some drivers make pools of devices that are all alike. The first two of a pool stand for it, and
+/// the first two pools of a kind for the others.
 std::vector<Device> withoutPools(const std::vector<Device>& devices) {
   constexpr std::ptrdiff_t smallestPool = 8;
+  std::map<std::string, int> pools;
   std::vector<Device> kept;
   for (auto first = devices.begin(); first != devices.end();) {
     auto end = first + 1;
@@ -33,7 +35,8 @@ std::vector<Device> withoutPools(const std::vector<Device>& devices) {
     // Minors of V4L2 and input are shared among unlike devices.
     const bool isPool =
         end - first >= smallestPool && first->kind != "video4linux" && first->kind != "event";
-    kept.insert(kept.end(), first, isPool ? first + 2 : end);
+    if (!isPool || ++pools[first->kind] <= 2)
+      kept.insert(kept.end(), first, isPool ? first + 2 : end);
     first = end;
   }
   return kept;

@@ -5,11 +5,19 @@
 #include <termios.h>
 
 #include <array>
+#include <cstdlib>
+#include <cstring>
 
 namespace lockgap::guest {
 namespace {
 
 using namespace std::chrono_literals;
+
+/// A profile's `avoid` may forbid it.
+bool mayFlush() {
+  static const char* const avoided = std::getenv("LOCKGAP_AVOID");
+  return avoided == nullptr || std::strstr(avoided, "flush") == nullptr;
+}
 
 void setLine(const Descriptor& terminal, bool atRandom) {
   termios line{};
@@ -40,7 +48,8 @@ std::size_t streamTerminal(const Target& terminal) {
       moved += file.read(data.data(), data.size());
   }
   // Else the last close would wait for the line to drain.
-  ::tcflush(file.number(), TCOFLUSH);
+  if (mayFlush())
+    ::tcflush(file.number(), TCOFLUSH);
   return moved;
 }
 
@@ -65,6 +74,8 @@ std::size_t controlTerminal(const Target& terminal) {
   if (oneIn(6))
     ::tcdrain(file.number());
   setLine(file, false);
+  if (!mayFlush())
+    return 0;
   ::tcflush(file.number(), TCIOFLUSH);
   if (oneIn(12))
     file.request(TIOCVHANGUP);
