@@ -52,10 +52,11 @@ constexpr EntryRule packageName{"the name of a Debian package", [](const std::st
                                 }};
 constexpr EntryRule setting{"a setting such as CONFIG_X=m", isSetting};
 constexpr EntryRule disturbance{
-    "one of flush, errors, flap, reset, abandon, suspend, unplug and rebind",
+    "one of flush, cursor, errors, flap, reset, abandon, suspend, unplug and rebind",
     [](const std::string& text) {
-      return std::ranges::count(split("flush errors flap reset abandon suspend unplug rebind", " "),
-                                text) != 0;
+      return std::ranges::count(
+                 split("flush cursor errors flap reset abandon suspend unplug rebind", " "),
+                 text) != 0;
     }};
 
 class ProfileReader {

@@ -1,3 +1,4 @@
+#include "classes/avoid.h"
 #include "classes/sessions.h"
 #include "common/mapping.h"
 #include "common/random.h"
@@ -110,9 +111,12 @@ std::size_t showFrames(const Target& display) {
   if (drmModeSetCrtc(card.number(), screen->crtc, frames[0], 0, 0, &screen->connector, 1,
                      &screen->mode) != 0)
     return 0;
-  drmModeSetCursor(card.number(), screen->crtc, makeBuffer(card, 64, 64).handle, 64, 64);
+  const bool hasCursor = !avoids("cursor");
+  if (hasCursor)
+    drmModeSetCursor(card.number(), screen->crtc, makeBuffer(card, 64, 64).handle, 64, 64);
   for (int flip = 1; flip <= 6; ++flip) {
-    drmModeMoveCursor(card.number(), screen->crtc, 10 * flip, 10);
+    if (hasCursor)
+      drmModeMoveCursor(card.number(), screen->crtc, 10 * flip, 10);
     drmModeClip damage{0, 0, 32, 32};
     drmModeDirtyFB(card.number(), frames.at((flip + 1) % 2), &damage, 1);
     std::array<char, 256> events{};

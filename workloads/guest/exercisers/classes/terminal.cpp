@@ -1,3 +1,4 @@
+#include "classes/avoid.h"
 #include "classes/sessions.h"
 #include "common/random.h"
 
@@ -5,19 +6,11 @@
 #include <termios.h>
 
 #include <array>
-#include <cstdlib>
-#include <cstring>
 
 namespace lockgap::guest {
 namespace {
 
 using namespace std::chrono_literals;
-
-/// A profile's `avoid` may forbid it.
-bool mayFlush() {
-  static const char* const avoided = std::getenv("LOCKGAP_AVOID");
-  return avoided == nullptr || std::strstr(avoided, "flush") == nullptr;
-}
 
 void setLine(const Descriptor& terminal, bool atRandom) {
   termios line{};
@@ -48,7 +41,7 @@ std::size_t streamTerminal(const Target& terminal) {
       moved += file.read(data.data(), data.size());
   }
   // Else the last close would wait for the line to drain.
-  if (mayFlush())
+  if (!avoids("flush"))
     ::tcflush(file.number(), TCOFLUSH);
   return moved;
 }
@@ -74,7 +67,7 @@ std::size_t controlTerminal(const Target& terminal) {
   if (oneIn(6))
     ::tcdrain(file.number());
   setLine(file, false);
-  if (!mayFlush())
+  if (avoids("flush"))
     return 0;
   ::tcflush(file.number(), TCIOFLUSH);
   if (oneIn(12))
