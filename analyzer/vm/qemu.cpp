@@ -102,7 +102,7 @@ Command qemuCommand(const Machine& machine) {
   option("-initrd", machine.initramfs);
   // A debugging kernel interprets the ACPI interrupt routing table so slowly that it gives up.
   option("-append", architecture.kernelArguments + kernelArguments +
-                        (machine.slowKernel ? " pci=noacpi " : " ") +
+                        (machine.slowKernel ? " acpi=noirq " : " ") +
                         join(machine.kernelArguments, " "));
   option("-chardev", "file,id=console,path=" + optionValue(machine.console));
   option("-chardev", "file,id=status,path=" + optionValue(machine.status));
