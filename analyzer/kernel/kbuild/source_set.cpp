@@ -1,7 +1,9 @@
 #include "analyzer/kernel/kbuild/source_set.h"
 
+#include "analyzer/base/support/cache.h"
 #include "analyzer/base/support/error.h"
 #include "analyzer/base/support/files.h"
+#include "analyzer/base/support/fingerprint.h"
 #include "analyzer/base/support/text.h"
 #include "analyzer/kernel/kbuild/module_place.h"
 
@@ -189,6 +191,24 @@ void applyEdit(SourceSet& set, const SourceEdit& edit) {
   file->second = replaceAll(file->second, edit.find, edit.replace);
 }
 
+/// Reports quote what was compiled, and after an edit the tree does not have that.
+fs::path lastingCopy(const SourceSet& set) {
+  constexpr size_t copiesKept = 32;
+  Fingerprint print;
+  for (const auto& [name, text] : set.files) {
+    print.add(name.native()).add(text);
+  }
+  fs::path copy = cacheEntry(fs::path("edited") / print.hex(), [&](const fs::path& folder) {
+    for (const auto& [name, text] : set.files) {
+      if (*name.begin() != "..") {
+        writeFile(folder / name, text);
+      }
+    }
+  });
+  pruneOldest(copy.parent_path(), copiesKept);
+  return copy;
+}
+
 } // namespace
 
 SourceSet directorySources(const fs::path& directory, const Kernel& kernel, bool hasOwnBuild) {
@@ -241,6 +261,9 @@ SourceSet inTreeSources(const fs::path& tree, const InTreeRequest& request) {
   for (const std::string& setting : request.kconfig) {
     set.makeVariables.push_back(setting.ends_with("=n") ? setting.substr(0, setting.size() - 1)
                                                         : setting);
+  }
+  if (!request.edits.empty()) {
+    set.root = lastingCopy(set);
   }
   return set;
 }
