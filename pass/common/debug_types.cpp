@@ -42,12 +42,23 @@ std::optional<Member> findMember(const DICompositeType& record, StringRef name) 
   return std::nullopt;
 }
 
-bool covers(const DIDerivedType& member, Extent extent) {
+/// An array of no size reaches on from its struct's end. Before that it only marks a place, as
+/// __cacheline_group_begin() does.
+bool isOpenArray(const DICompositeType& record, const DIDerivedType& member) {
   const DIType* type = bareType(member.getBaseType());
-  const bool isOpenArray =
-      member.getSizeInBits() == 0 && type != nullptr && type->getTag() == dwarf::DW_TAG_array_type;
+  return member.getSizeInBits() == 0 && type != nullptr &&
+         type->getTag() == dwarf::DW_TAG_array_type &&
+         (record.getTag() == dwarf::DW_TAG_union_type ||
+          none_of(membersOf(record), [&](const DIDerivedType* other) {
+            return other->getSizeInBits() != 0 &&
+                   other->getOffsetInBits() >= member.getOffsetInBits();
+          }));
+}
+
+bool covers(const DICompositeType& record, const DIDerivedType& member, Extent extent) {
   return extent.offset >= member.getOffsetInBits() &&
-         (isOpenArray || extent.offset < member.getOffsetInBits() + member.getSizeInBits());
+         (extent.offset < member.getOffsetInBits() + member.getSizeInBits() ||
+          isOpenArray(record, member));
 }
 
 } // namespace
@@ -150,7 +161,7 @@ Field DebugTypes::narrowToMember(const Field& field, const DICompositeType& type
                                  Extent extent) const {
   std::optional<Field> first;
   for (const DIDerivedType* member : membersOf(type)) {
-    if (!covers(*member, extent))
+    if (!covers(type, *member, extent))
       continue;
     Field inner = field;
     if (!member->getName().empty())

@@ -59,3 +59,14 @@ void bare_pointer(int *out, int value) { *out = value; }
 
 // SITES: write ring.head 4 (nearby) in unknown_offset:[[#@LINE+1]]
 void unknown_offset(struct nic *nic, int offset) { *(int *)((char *)&nic->rx + offset) = offset; }
+
+struct grouped { int first; char group_begins[0]; int table[4]; char tail[]; };
+
+// SITES: read grouped.table 4 {{.*}}in after_marker:[[#@LINE+1]]
+int after_marker(struct grouped *grouped) { return grouped->table[1]; }
+
+// SITES: write grouped.table 16 {{.*}}in all_after_marker:[[#@LINE+1]]
+void all_after_marker(struct grouped *grouped) { __builtin_memset(grouped->table, 0, 16); }
+
+// SITES: read grouped.tail 1 {{.*}}in open_end:[[#@LINE+1]]
+int open_end(struct grouped *grouped) { return grouped->tail[3]; }
