@@ -1,7 +1,7 @@
 find_package(LLVM ${LLVM_MAJOR}.1 REQUIRED CONFIG HINTS /usr/lib/llvm-${LLVM_MAJOR})
 
-# What both plugins need: the names of fields, and what the knowledge says about each call.
-lockgap_library(marking common)
+# What both plugins need: the names of fields, what the knowledge says about each call, and summaries.
+lockgap_library(marking common summarize)
 target_include_directories(lockgap_marking SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_link_libraries(lockgap_marking PUBLIC lockgap_plugin_base)
 # gcc takes the operator new of LLVM's values for a mismatch once it is inlined.
@@ -17,7 +17,7 @@ function(lockgap_plugin target name folder)
 endfunction()
 
 lockgap_plugin(lockgap_pass lockgap-pass instrument)
-lockgap_plugin(lockgap_scan_pass lockgap-scan summarize)
+lockgap_plugin(lockgap_scan_pass lockgap-scan scan)
 lockgap_without_sanitizer(address lockgap_marking lockgap_pass lockgap_scan_pass)
 
 file(CONFIGURE OUTPUT "${LOCKGAP_RESOURCE_DIR}/llvm-version" CONTENT "${LLVM_MAJOR}\n")

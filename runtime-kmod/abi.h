@@ -28,6 +28,7 @@ enum lockgap_site_flag {
 	LOCKGAP_SITE_PUBLISHED = 1 << 3, /* a new object that others can already reach */
 	LOCKGAP_SITE_TOLERATED = 1 << 4, /* a statistic or a wait's condition: races are hidden */
 	LOCKGAP_SITE_DIRECT = 1 << 5,	/* a call by name, not through a pointer */
+	LOCKGAP_SITE_FREES = 1 << 6,	/* kfree(): a race with it shows whatever the locks */
 };
 
 /* The flags of a site that takes a lock. */

@@ -12,7 +12,7 @@ _lockgap() {
 		choices=$("$program" "$command" --help 2>/dev/null | grep -oE '^  -[^ ]+' | tr , ' ')
 	elif [[ $previous == --kernel ]]; then
 		choices="6.1 6.12 6.12-rt latest latest-rt host"
-	elif [[ $previous =~ ^--(format|model|fail-on|arch)$ ]]; then
+	elif [[ $previous =~ ^--(format|model|fail-on|arch|severity|evidence)$ ]]; then
 		choices=$("$program" "$command" --help 2>/dev/null |
 			sed -n "s/^  $previous \([^ ]*\).*/\1/p" | tr '|' ' ')
 	elif [[ $previous == --profile || $previous =~ ^(run|check|build)$ ]]; then

@@ -19,7 +19,7 @@ endfunction()
 
 foreach(folder IN ITEMS
     base kernel engines/trace report project engines/scan engines/explore engines/check
-    pass runtime-kmod formats scripts cli install vm)
+    pass runtime-kmod formats scripts cli install vm triage)
   add_subdirectory(${folder})
 endforeach()
 

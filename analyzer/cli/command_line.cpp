@@ -31,7 +31,7 @@ const std::map<std::string, std::string> examples = {{"run", R"(
   lockgap check ./mydriver --baseline known.toml --format sarif >races.sarif)"},
                                                      {"scan", R"(
   lockgap scan --source ~/linux drivers/net/ethernet/intel
-  lockgap scan --kernel 6.12 ./mydriver
+  lockgap scan --kernel 6.12 ./mydriver --since origin/main
   make C=1 CHECK="lockgap scan")"},
                                                      {"rules", R"(
   lockgap rules --source ~/linux sound/core --guarded-by)"},
@@ -46,7 +46,8 @@ const std::map<std::string, std::string> examples = {{"run", R"(
                                                      {"analyze", R"(
   lockgap analyze /var/log/lockgap.log --module built)"},
                                                      {"report", R"(
-  lockgap report run.json scan.json --format html >races.html)"}};
+  lockgap report run.json scan.json --format html >races.html
+  lockgap report run.json --severity harmful --format mail --mail-dir outgoing)"}};
 
 /// In the order of Format.
 const std::vector<std::string> formatNames{"text", "json", "sarif", "html", "mail"};
@@ -63,6 +64,26 @@ std::string problemWith(const std::string& option, const std::string& value) {
   return {};
 }
 
+/// Without the options that only say what becomes of the report. Empty if it makes no findings.
+std::string repeatingCommand(const CLI::App& command) {
+  static const std::set<std::string> leftOut{
+      "--format",   "--output", "--baseline",      "--write-baseline", "--fail-on",
+      "--mail-dir", "--unfold", "--write-profile", "--config",         "--jobs"};
+  if (command.get_name() == "report")
+    return {};
+  std::string words = "lockgap " + command.get_name();
+  for (const CLI::Option* option : command.get_options()) {
+    if (leftOut.contains(option->get_name()))
+      continue;
+    for (const std::string& value : option->results()) {
+      words += option->nonpositional() ? " " + option->get_name() : "";
+      words +=
+          option->get_expected_min() == 0 && option->nonpositional() ? "" : " " + shellQuote(value);
+    }
+  }
+  return words;
+}
+
 class CommandLine {
 public:
   CommandLine() {
@@ -75,10 +96,9 @@ public:
     declareRun(addReviewed("run", "Run a driver in a virtual machine and report its races",
                            [this] { return runCommand(run_, output_); }),
                run_);
-    declareCheck(
-        addReviewed("check", "Scan a driver, run it, and try to witness what both find",
-                    [this] { return checkCommand(run_, scan_.options.threshold, output_); }),
-        run_, scan_.options.threshold);
+    declareCheck(addReviewed("check", "Scan a driver, run it, and try to witness what both find",
+                             [this] { return checkCommand(run_, scan_, output_); }),
+                 run_, scan_);
     declareBuild(add("build", "Build a driver and the runtime, to load by hand",
                      [this] { return buildCommand(build_, output_.format); }),
                  build_);
@@ -147,6 +167,13 @@ public:
       output_.review.baseline = Baseline::read(baseline_);
     }
     checkNewBaseline(name);
+    if (output_.review.baseline)
+      scan_.options.tabulated = output_.review.baseline->functions();
+    if (!output_.mailFolder.empty() &&
+        (format_ != "mail" || (exists(output_.mailFolder) && !(is_directory(output_.mailFolder) &&
+                                                               is_empty(output_.mailFolder)))))
+      throw usageError(name, "--mail-dir needs --format mail, and a folder that is new or empty");
+    output_.command = repeatingCommand(command);
     output_.format =
         static_cast<Format>(std::ranges::find(formatNames, format_) - formatNames.begin());
     return actions_.at(command.get_name())();
@@ -183,6 +210,18 @@ private:
         .add_option("--write-baseline", output_.review.newBaseline,
                     "Accept the findings, and add them to this baseline")
         ->type_name("FILE");
+    command
+        .add_option_function<std::string>(
+            "--fail-on",
+            [this](const std::string& what) { output_.review.failsOnlyOnHarm = what == "harmful"; },
+            "Status 1 for any finding (the default), or only for harmful ones and crashes")
+        ->type_name("any|harmful")
+        ->check(CLI::IsMember({"any", "harmful"}).description(""));
+    command.add_flag("--unfold", output_.isUnfolded, "Show every finding in full, the benign too");
+    command
+        .add_option("--mail-dir", output_.mailFolder,
+                    "With --format mail: write one message for each cause here")
+        ->type_name("DIR");
     return command;
   }
 
@@ -270,7 +309,7 @@ private:
   fs::path config_;
   fs::path baseline_;
   Output output_;
-  std::vector<fs::path> reports_;
+  ReportRequest reports_;
   RunRequest run_;
   ScanRequest scan_;
   explore::Options explore_;

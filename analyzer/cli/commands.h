@@ -6,6 +6,7 @@
 #include "analyzer/engines/trace/analyze.h"
 #include "analyzer/kernel/kbuild/by_hand.h"
 #include "analyzer/project/review.h"
+#include "analyzer/project/selection.h"
 #include "analyzer/vm/runner.h"
 
 namespace lockgap {
@@ -16,6 +17,17 @@ enum class Format : uint8_t { Text, Json, Sarif, Html, Mail };
 struct Output {
   Format format = Format::Text;
   Review review;
+  /// For text.
+  bool isUnfolded = false;
+  /// For mail: the folder that gets one message for each cause.
+  std::filesystem::path mailFolder;
+  /// The words that would repeat the report.
+  std::string command;
+};
+
+struct ReportRequest {
+  std::vector<std::filesystem::path> files;
+  Selection selection;
 };
 
 struct RunRequest {
@@ -41,8 +53,8 @@ struct KnowledgeRequest {
 
 // Each command prints its result on standard output and returns the exit status.
 int runCommand(const RunRequest& request, const Output& output);
-int checkCommand(const RunRequest& request, double threshold, const Output& output);
-int reportCommand(const std::vector<std::filesystem::path>& files, const Output& output);
+int checkCommand(const RunRequest& request, const ScanRequest& scan, const Output& output);
+int reportCommand(const ReportRequest& request, Output output);
 int analyzeCommand(const AnalyzeOptions& options, const Output& output);
 int scanCommand(const ScanRequest& request, const Output& output);
 int rulesCommand(const ScanRequest& request, Format format);

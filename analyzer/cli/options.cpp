@@ -126,6 +126,13 @@ void addThreshold(CLI::App& command, double& threshold) {
       ->check(ratio());
 }
 
+CLI::Option* addSince(CLI::App& command, std::string& revision) {
+  return command
+      .add_option("--since", revision, "Report only what has got worse since this git revision")
+      ->type_name("REV")
+      ->check([](const std::string& text) { return text.empty() ? "it needs a revision" : ""; });
+}
+
 void addGuestOptions(CLI::App& command, GuestOptions& guest) {
   command.add_option("--cpus", guest.cpus, "Virtual CPUs (default 2)")
       ->type_name("N")
@@ -223,9 +230,10 @@ void declareRun(CLI::App& command, RunRequest& request) {
   addBuildOptions(command, request.run.build);
 }
 
-void declareCheck(CLI::App& command, RunRequest& request, double& threshold) {
+void declareCheck(CLI::App& command, RunRequest& request, ScanRequest& scan) {
   addRunOptions(command, request);
-  addThreshold(command, threshold);
+  addThreshold(command, scan.options.threshold);
+  addSince(command, scan.since);
 }
 
 void declareScan(CLI::App& command, ScanRequest& scan) {
@@ -242,6 +250,7 @@ void declareScan(CLI::App& command, ScanRequest& scan) {
   command.add_option("-o,--output", scan.output, "Where --shard writes")
       ->type_name("FILE")
       ->needs(shard);
+  addSince(command, scan.since)->excludes("--merge", shard);
 }
 
 void declareRules(CLI::App& command, ScanRequest& scan) {
@@ -306,11 +315,21 @@ void declareAnalyze(CLI::App& command, AnalyzeOptions& options) {
   addAllFlag(command, options.all);
 }
 
-void declareReport(CLI::App& command, std::vector<std::filesystem::path>& files) {
-  command.add_option("FILE", files, "What --format json printed")
+void declareReport(CLI::App& command, ReportRequest& request) {
+  command.add_option("FILE", request.files, "What --format json printed")
       ->type_name("")
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
       ->required();
+  Selection& only = request.selection;
+  addRepeatable(command, "--id", only.ids, "ID", "Only this finding");
+  addRepeatable(command, "--cause", only.causes, "ID", "Only the findings with this cause");
+  addRepeatable(command, "--field", only.fields, "PATTERN", "Only those on such a field");
+  addRepeatable(command, "--file", only.files, "PATTERN", "Only those in such a file");
+  addRepeatable(command, "--severity", only.severities, "harmful|unclear|benign", "Only these")
+      ->check(CLI::IsMember({"harmful", "unclear", "benign"}).description(""));
+  addRepeatable(command, "--evidence", only.evidence, "static|predicted|overlapped|witnessed",
+                "Only these")
+      ->check(CLI::IsMember({"static", "predicted", "overlapped", "witnessed"}).description(""));
 }
 
 void declareKnowledge(CLI::App& command, KnowledgeRequest& request) {

@@ -1,9 +1,14 @@
+#include "analyzer/base/support/files.h"
+#include "analyzer/base/support/progress.h"
 #include "analyzer/base/support/text.h"
 #include "analyzer/cli/commands.h"
 #include "analyzer/report/render.h"
 
+#include <fmt/core.h>
 #include <iostream>
 #include <nlohmann/json.hpp>
+#include <span>
+#include <sstream>
 
 namespace lockgap {
 namespace {
@@ -16,9 +21,36 @@ bool wantsColour() {
   return isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
 }
 
+std::string folderInRepository(const std::filesystem::path& folder) {
+  std::error_code absent;
+  for (std::filesystem::path top = folder; top.has_relative_path(); top = top.parent_path()) {
+    if (exists(top / ".git", absent))
+      return top == folder ? "" : folder.lexically_relative(top).string();
+  }
+  return {};
+}
+
+/// Named as `git format-patch` names its files, so that `git send-email` takes the folder.
+void saveMails(const Report& report, const std::filesystem::path& folder) {
+  for (unsigned number = 0; const Cause& cause : causesOf(report.findings)) {
+    std::ostringstream message;
+    writeMail(message, report, cause);
+    const std::filesystem::path file =
+        folder / fmt::format("{:04}-{}.eml", ++number, isWord(cause.id()) ? cause.id() : "race");
+    writeFile(file, message.str());
+    std::cout << printable(file.string()) << '\n';
+  }
+  if (report.findings.empty())
+    progress("there is no race to write a message about");
+}
+
 } // namespace
 
 int printReport(Report report, const Output& output) {
+  if (report.command.empty())
+    report.command = output.command;
+  if (!report.sourceRoot.empty())
+    report.folderInRepository = folderInRepository(report.sourceRoot);
   for (std::string& warning : output.review.applyTo(report)) {
     // The other formats go to files and programs, where a person would miss the warning.
     if (output.format != Format::Text)
@@ -27,7 +59,7 @@ int printReport(Report report, const Output& output) {
   }
   switch (output.format) {
   case Format::Text:
-    writeText(std::cout, report, wantsColour());
+    writeText(std::cout, report, {wantsColour(), output.isUnfolded});
     break;
   case Format::Json:
     writeJson(std::cout, report);
@@ -39,16 +71,21 @@ int printReport(Report report, const Output& output) {
     writeHtml(std::cout, report);
     break;
   case Format::Mail:
-    writeMail(std::cout, report);
+    if (output.mailFolder.empty())
+      writeMail(std::cout, report);
+    else
+      saveMails(report, output.mailFolder);
     break;
   }
   return report.exitStatus();
 }
 
-int reportCommand(const std::vector<std::filesystem::path>& files, const Output& output) {
-  Report report = readJsonReport(files.front());
-  for (size_t index = 1; index < files.size(); ++index)
-    report.merge(readJsonReport(files[index]));
+int reportCommand(const ReportRequest& request, Output output) {
+  Report report = readJsonReport(request.files.front());
+  for (const std::filesystem::path& file : std::span(request.files).subspan(1))
+    report.merge(readJsonReport(file));
+  request.selection.applyTo(report);
+  output.isUnfolded |= !request.selection.ids.empty() || !request.selection.causes.empty();
   return printReport(std::move(report), output);
 }
 

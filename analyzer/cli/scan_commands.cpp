@@ -23,7 +23,8 @@ int scanCommand(const ScanRequest& request, const Output& output) {
     progress("join the shards with `lockgap scan --merge FILE...`");
     return printWritten("summaries", file, output.format);
   }
-  Report report = scan::reportViolations(request);
+  Report report =
+      request.since.empty() ? scan::reportViolations(request) : scan::reportChange(request).report;
   if (request.checkerArguments.empty())
     return printReport(std::move(report), output);
   // Most suppressions are for other files than this one, so they get no warning.

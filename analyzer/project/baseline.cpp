@@ -2,10 +2,12 @@
 
 #include "analyzer/base/support/files.h"
 #include "analyzer/base/support/toml_file.h"
+#include "analyzer/project/source_table.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <regex>
 
 namespace lockgap {
 namespace {
@@ -23,10 +25,11 @@ bool bothAreAtFault(const Finding& finding) {
 
 Baseline Baseline::parse(const std::string& text, const std::filesystem::path& file) {
   const TomlFile toml(text, file, "baseline",
-                      "Mend it, or name a new file with --write-baseline to start again.");
-  toml.checkKeys(toml.table(), {"format", "known"});
+                      "Mend it, or name a new file with --write-baseline to start again.", 2);
+  toml.checkKeys(toml.table(), {"format", "known", "source"});
   Baseline baseline;
-  baseline.text_ = text;
+  baseline.source_ = readSourceTable(toml);
+  baseline.text_ = withoutSourceTable(text, toml);
   for (const toml::table* entry : toml.tables("known")) {
     toml.checkKeys(*entry, {"field", "function"});
     const auto& [field, function] =
@@ -67,7 +70,21 @@ std::string Baseline::textWith(const std::set<Entry>& entries) const {
 Baseline Baseline::write(const std::filesystem::path& file) const {
   Baseline written;
   updateFile(file, limits::baseline, [&](const std::string& old) {
-    const std::string text = parse(old.empty() ? text_ : old, file).textWith(entries_);
+    const Baseline stored = parse(old.empty() ? text_ : old, file);
+    std::string text = stored.textWith(entries_);
+    LockTable source = source_;
+    source.complete(stored.source_);
+    // So that to delete an entry is to see its race again.
+    for (const std::set<Entry>& entries : {entries_, stored.entries_}) {
+      for (const auto& [field, function] : entries)
+        source.forgetUnlocked(function, field);
+    }
+    if (!source.rows().empty()) {
+      static const std::regex firstFormat(R"((^|\n|\xBF)([ \t]*format[ \t]*=[ \t]*)1)");
+      text =
+          std::regex_replace(text, firstFormat, "$1$022", std::regex_constants::format_first_only) +
+          sourceTableText(source, text.find("\r\n") == std::string::npos ? "\n" : "\r\n");
+    }
     // What could not be read back must not replace what can.
     checkSize(file, text.size(), limits::baseline);
     written = parse(text, file);
@@ -87,18 +104,73 @@ void Baseline::add(const Finding& finding) {
   entries_.insert(entriesFor(finding).front());
 }
 
-bool Baseline::knows(const Finding& finding) const {
+void Baseline::add(const LockTable& source) {
+  const LockTable older = std::exchange(source_, source);
+  source_.complete(older);
+}
+
+bool Baseline::lists(const Finding& finding) const {
   return std::ranges::any_of(entriesFor(finding),
                              [&](const Entry& entry) { return entries_.contains(entry); });
 }
 
-size_t Baseline::countUnmatched(const std::vector<Finding>& findings) const {
+bool Baseline::knows(const Finding& finding) const {
+  const auto& [offender, other] = finding.accesses;
+  // The other side of a static finding is only an example.
+  if (source_.hasLostLock(offender) ||
+      (finding.evidence != Evidence::Static && source_.hasLostLock(other)))
+    return false;
+  if (lists(finding))
+    return true;
+  // New code may hold a lock, and race with old code that never needed one.
+  return source_.has(offender) &&
+         (source_.has(other) || entries_.contains({other.field, other.place().function}) ||
+          entries_.contains({finding.variable, other.place().function}));
+}
+
+std::set<std::string> Baseline::functions() const {
+  std::set<std::string> names;
+  for (const auto& [field, function] : entries_)
+    names.insert(function);
+  return names;
+}
+
+std::set<Baseline::Entry> Baseline::unmatchedBy(const std::vector<Finding>& findings) const {
   std::set<Entry> unmatched = entries_;
   for (const Finding& finding : findings) {
     for (const Entry& entry : entriesFor(finding))
       unmatched.erase(entry);
   }
-  return unmatched.size();
+  return unmatched;
+}
+
+size_t Baseline::countUnmatched(const std::vector<Finding>& findings) const {
+  return unmatchedBy(findings).size();
+}
+
+/// That a run did not show a race says little, so only the source counts.
+std::vector<std::string> Baseline::describeGone(const Report& report) const {
+  const LockTable& now = report.lockTable;
+  std::vector<std::string> sentences;
+  for (const auto& [field, function] : unmatchedBy(report.findings)) {
+    const auto isGone = [&](const std::string& why) {
+      sentences.push_back(
+          fmt::format("the known race on {} in {}() has gone: {}", field, function, why));
+    };
+    const std::optional<LockTable::Locks> locks = now.locksAt(function, field);
+    if (!locks) {
+      if (now.hasFunction(function) && !now.hasRangeIn(function, field))
+        isGone("it no longer touches the field");
+      continue;
+    }
+    const LockTable::Locks before = source_.locksAt(function, field).value_or(LockTable::Locks());
+    const auto gained = std::ranges::find_if(*locks, [&](const std::string& lock) {
+      return !before.contains(lock) && now.isHeldElsewhere(lock, field, function);
+    });
+    if (gained != locks->end())
+      isGone("it holds " + *gained + " now");
+  }
+  return sentences;
 }
 
 } // namespace lockgap

@@ -1,11 +1,14 @@
 #include "analyzer/project/review.h"
 
+#include "analyzer/base/support/text.h"
+
 #include <algorithm>
 #include <fmt/core.h>
 
 namespace lockgap {
 
 std::vector<std::string> Review::applyTo(Report& report) const {
+  report.failsOnlyOnHarm = failsOnlyOnHarm;
   for (const Coverage& each : report.coverage) {
     if (each.functionsRun * 100 < minCoverage * each.functions)
       report.markIncomplete(
@@ -28,7 +31,10 @@ std::vector<std::string> Review::applyTo(Report& report) const {
     return warnings;
 
   Baseline known = baseline.value_or(Baseline());
+  std::ranges::copy(known.describeGone(report), std::back_inserter(report.notes));
   if (!newBaseline.empty()) {
+    if (report.engine == Engine::Run)
+      known.add(report.lockTable);
     for (const Finding& finding : report.findings)
       known.add(finding);
     const size_t unmatched = known.write(newBaseline).countUnmatched(report.findings);
@@ -37,8 +43,19 @@ std::vector<std::string> Review::applyTo(Report& report) const {
       report.notes.push_back("it keeps the entries that this report does not show (" +
                              std::to_string(unmatched) + "); delete those that are fixed");
   }
-  report.stats["baselined"] +=
-      std::erase_if(report.findings, [&](const Finding& finding) { return known.knows(finding); });
+  std::set<std::string> unlisted;
+  report.stats["baselined"] += std::erase_if(report.findings, [&](const Finding& finding) {
+    const bool isKnown = known.knows(finding);
+    if (isKnown && !known.lists(finding))
+      unlisted.insert(finding.variable + " in " + finding.accesses[0].place().function + "()");
+    // What has just been accepted is known, whatever the older table said of it.
+    return isKnown || !newBaseline.empty();
+  });
+  if (!unlisted.empty())
+    report.notes.push_back(
+        "the baseline does not list these races, but their code locked no better when "
+        "it was written: " +
+        join({unlisted.begin(), unlisted.end()}, ", "));
   return warnings;
 }
 

@@ -13,6 +13,7 @@ struct Review {
   std::filesystem::path newBaseline;
   /// The share of each module's functions, in percent, that must have run.
   unsigned minCoverage = 0;
+  bool failsOnlyOnHarm = false;
 
   /// Takes out and counts what is suppressed or in the baseline, and makes a thin run incomplete.
   /// Returns a warning for each suppression that covers nothing.

@@ -18,7 +18,7 @@ const std::map<std::string, Kind> options = {
     {"baseline", Kind::Path},     {"duration", Kind::Number},    {"cpus", Kind::Number},
     {"threshold", Kind::Number},  {"all", Kind::Switch},         {"confirm", Kind::Switch},
     {"instrument", Kind::List},   {"module-param", Kind::List},  {"runtime-param", Kind::List},
-    {"knowledge", Kind::Path},    {"arch", Kind::NameOrPath}};
+    {"knowledge", Kind::Path},    {"arch", Kind::NameOrPath},    {"fail-on", Kind::NameOrPath}};
 
 /// Only the type is checked here. The option that it stands for checks the value.
 std::vector<std::string> valuesOf(const TomlFile& toml, const std::string& key,

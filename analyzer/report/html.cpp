@@ -83,19 +83,19 @@ void writeSide(std::ostream& out, const Access& access) {
   out << "<ol>";
   for (const Frame& frame : access.callPath)
     out << element("li", frame.function + " " + shortPosition(frame));
-  out << "</ol></div>\n";
+  out << "</ol>" << (access.entryPoint.empty() ? "" : element("p", "called as " + entryOf(access)))
+      << "</div>\n";
 }
 
 void writeFinding(std::ostream& out, const Finding& finding) {
-  std::vector<std::string> tags{std::string(nameOf(finding.evidence))};
+  std::vector<std::string> tags{std::string(nameOf(finding.severity)),
+                                std::string(nameOf(finding.evidence))};
   for (const Harm harm : finding.harm)
     tags.emplace_back(nameOf(harm));
-  if (!finding.benignReason.empty())
-    tags.push_back("likely benign: " + finding.benignReason);
   if (finding.hidden != Hidden::No)
     tags.emplace_back(nameOf(finding.hidden));
   std::vector<std::string> words = tags;
-  words.insert(words.end(), {finding.id(), finding.variable, finding.missingLock});
+  words.insert(words.end(), {finding.id(), finding.cause, finding.variable, finding.missingLock});
   for (const Access& access : finding.accesses)
     words.insert(words.end(), {access.place().function, access.place().file});
 
@@ -103,7 +103,7 @@ void writeFinding(std::ostream& out, const Finding& finding) {
                      escaped(join(words, " ")), escaped(finding.variable));
   for (const std::string& tag : tags)
     out << R"( <span class="tag">)" << escaped(tag) << "</span>";
-  out << "</h3>" << element("p", headlineOf(finding))
+  out << "</h3>" << element("p", headlineOf(finding) + " " + sentenceOf(finding.severityReason))
       << element("p", fmt::format("Evidence: {}{}.", meaningOf(finding.evidence),
                                   finding.rule ? "; " + finding.rule->evidence() : ""));
   for (const std::string& remark : remarksOn(finding))
@@ -112,6 +112,36 @@ void writeFinding(std::ostream& out, const Finding& finding) {
   for (const Access& access : finding.accesses)
     writeSide(out, access);
   out << "</div></article>\n";
+}
+
+void writeCauseTable(std::ostream& out, const std::vector<Cause>& causes) {
+  out << R"(<div class="wide"><table id="causes"><thead><tr>)";
+  for (const char* title : {"Severity", "Cause", "Where", "Races", "Evidence", "Advice"})
+    out << R"(<th><button type="button">)" << title << "</button>";
+  out << "</thead><tbody>";
+  for (const Cause& cause : causes) {
+    const Finding& worst = cause.worst();
+    out << fmt::format(
+        R"(
+<tr data-cause="{0}"><td class="{1}" data-key="{2}">{1}<td><a href="#cause-{0}">{3}</a><td>{4}<td>{5}<td data-key="{6}">{7}<td class="prose">{8})",
+        escaped(cause.id()), nameOf(worst.severity), static_cast<int>(worst.severity),
+        escaped(titleOf(cause)), escaped(shortPosition(cause.place())), cause.findings.size(),
+        static_cast<int>(worst.evidence), nameOf(worst.evidence), escaped(adviceOn(worst)));
+  }
+  out << "</tbody></table></div>\n";
+}
+
+void writeCause(std::ostream& out, const Cause& cause) {
+  const Finding& worst = cause.worst();
+  out << fmt::format(
+             R"(<details id="cause-{0}" data-cause="{0}"{1}><summary><span class="{2}">{2}</span> {3} <span class="tag">{4}</span></summary>)",
+             escaped(cause.id()), worst.severity == Severity::Benign ? "" : " open",
+             nameOf(worst.severity), escaped(titleOf(cause)),
+             counted(cause.findings.size(), "race"))
+      << R"(<p class="advice">)" << escaped(adviceOn(worst)) << "</p>\n";
+  for (const Finding* finding : cause.findings)
+    writeFinding(out, *finding);
+  out << "</details>\n";
 }
 
 void writeFailureSection(std::ostream& out, const Failure& failure) {
@@ -219,24 +249,34 @@ void writeCoverage(std::ostream& out, const Report& report) {
 void writeHtml(std::ostream& out, const Report& report) {
   const std::string page = readFile(resource("page.html"));
   const size_t body = page.find("<!-- report -->");
-  out << page.substr(0, body) << element("p", verdictOf(report));
+  const std::vector<Cause> causes = causesOf(report.findings);
+  out << page.substr(0, body) << (subjectOf(report).empty() ? "" : element("h2", subjectOf(report)))
+      << element("p", verdictOf(report) +
+                          (causes.empty() ? ""
+                                          : fmt::format(" {}: {}.", counted(causes.size(), "cause"),
+                                                        tallyOf(causes))));
   if (report.exploration.tookPlace())
     out << element("p", "Explored under " + report.exploration.model + ".");
-  if (report.hiddenCount() + report.stat("baselined") + report.stat("suppressed") != 0)
-    out << element(
-        "p",
-        fmt::format("Left out: {} hidden without --all, {} in the baseline, {} suppressed.",
-                    report.hiddenCount(), report.stat("baselined"), report.stat("suppressed")));
+  if (report.hiddenCount() != 0)
+    out << element("p", fmt::format("Hidden without --all: {}.", report.hiddenCount()));
+  for (const std::string& line : asidesOf(report))
+    out << element("p", line);
   for (const std::string& reason : report.incompleteBecause)
     out << R"(<p class="incomplete">Incomplete: )" << escaped(reason) << "</p>";
-  for (const std::string& spot : blindSpotLines(report))
-    out << element("p", "Blind spot: " + spot);
+  if (const std::vector<std::string> spots = blindSpotLines(report); !spots.empty()) {
+    out << "<details>" << element("summary", counted(spots.size(), "blind spot"));
+    for (const std::string& spot : spots)
+      out << element("p", "Blind spot: " + spot);
+    out << "</details>";
+  }
   for (const std::string& note : report.notes)
     out << element("p", "Note: " + note);
-  out << R"(<input id="filter" type="search" aria-label="Filter" placeholder="Field, function, file, lock, evidence or harm"> <span id="shown"></span>)"
+  out << R"(<input id="filter" type="search" aria-label="Filter" placeholder="Field, function, file, lock, severity or evidence"> <span id="shown"></span>)"
       << '\n';
-  for (const Finding& finding : report.findings)
-    writeFinding(out, finding);
+  if (!causes.empty())
+    writeCauseTable(out, causes);
+  for (const Cause& cause : causes)
+    writeCause(out, cause);
   for (const Failure& failure : report.exploration.failures)
     writeFailureSection(out, failure);
   for (const Crash& crash : report.crashes)

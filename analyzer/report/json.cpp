@@ -47,6 +47,7 @@ Json accessJson(const Access& access) {
           {"file", access.place().file},
           {"line", access.place().line},
           {"function", access.place().function},
+          {"field", access.field},
           {"source", textOrNull(access.sourceLine)},
           {"helper", textOrNull(access.helper)},
           {"context", access.context},
@@ -83,7 +84,15 @@ Json findingJson(const Finding& finding) {
           {"evidence", nameOf(finding.evidence)},
           {"proof", textOrNull(nameOf(finding.proof))},
           {"harm", listOf(finding.harm, [](Harm harm) { return nameOf(harm); })},
-          {"likely_benign", textOrNull(finding.benignReason)},
+          {"likely_benign",
+           finding.severity == Severity::Benign ? Json(finding.severityReason) : Json()},
+          {"cause", textOrNull(finding.cause)},
+          {"severity", nameOf(finding.severity)},
+          {"severity_reason", finding.severityReason},
+          {"advice", textOrNull(finding.advice)},
+          {"fix_side", finding.advice.empty() ? Json() : Json(finding.fixSide)},
+          {"no_advice_because", textOrNull(finding.obstacle)},
+          {"lost_lock", finding.hasLostLock},
           {"hidden_by_default", textOrNull(nameOf(finding.hidden))},
           {"missing_lock", textOrNull(finding.missingLock)},
           {"explanation", textOrNull(finding.explanation)},
@@ -140,6 +149,10 @@ Json failureJson(const Failure& failure) {
           {"variable", Json()},
           {"evidence", nameOf(Evidence::Witnessed)},
           {"harm", Json::array({nameOf(failure.kind)})},
+          {"cause", failure.id()},
+          {"severity", nameOf(Severity::Harmful)},
+          {"severity_reason", failure.message},
+          {"advice", Json()},
           {"accesses", Json::array()},
           {"message", failure.message},
           {"thread", failure.thread},
@@ -194,6 +207,11 @@ void write(std::ostream& out, const Json& json) {
 
 void writeJson(std::ostream& out, const Report& report) {
   Json json = {{"schema", schema},
+               {"version", LOCKGAP_VERSION},
+               {"target", textOrNull(report.target)},
+               {"kernel", textOrNull(report.kernel)},
+               {"command", textOrNull(report.command)},
+               {"folder_in_repository", textOrNull(report.folderInRepository)},
                {"complete", report.isComplete()},
                {"incomplete_because", report.incompleteBecause},
                {"findings", listOf(report.findings, findingJson)},
@@ -205,6 +223,14 @@ void writeJson(std::ostream& out, const Report& report) {
                {"logs", listOf(report.logs, [](const auto& log) { return log.string(); })},
                {"console", textOrNull(report.console.string())},
                {"notes", report.notes}};
+  if (report.since) {
+    const auto lineJson = [](const Frame& line) {
+      return Json{{"file", line.file}, {"line", line.line}};
+    };
+    json["since"] = {{"revision", report.since->revision},
+                     {"fixed", listOf(report.since->fixed, findingJson)},
+                     {"never_ran", listOf(report.since->neverRan, lineJson)}};
+  }
   json["hidden"] = Json::object();
   for (const auto& [reason, count] : report.hidden)
     json["hidden"][std::string(nameOf(reason))] = count;

@@ -51,7 +51,8 @@ Access accessOf(const ParsedJson& json) {
                 .context = json.at("context"),
                 .helper = textOf(json, "helper"),
                 .entryPoint = textOf(json, "entry_point"),
-                .sourceLine = textOf(json, "source")};
+                .sourceLine = textOf(json, "source"),
+                .field = textOf(json, "field")};
   for (const ParsedJson& frame : json.at("call_path"))
     access.callPath.push_back(frameOf(frame));
   if (access.callPath.empty())
@@ -83,6 +84,20 @@ Rule ruleOf(const ParsedJson& json) {
           json.value("seen_at_run_time", false)};
 }
 
+void readSeverity(const ParsedJson& json, Finding& finding) {
+  if (json.contains("severity")) {
+    finding.severity = named(json.at("severity"), Severity::Benign);
+    finding.severityReason = json.at("severity_reason");
+    return;
+  }
+  finding.obstacle = "an earlier release saved this report";
+  finding.severityReason = textOf(json, "likely_benign");
+  if (finding.severityReason.empty())
+    finding.severityReason = "the release that saved this report did not judge it";
+  else
+    finding.severity = Severity::Benign;
+}
+
 Finding findingOf(const ParsedJson& json) {
   Finding finding{
       .variable = json.at("variable"),
@@ -90,9 +105,18 @@ Finding findingOf(const ParsedJson& json) {
       .accesses = {accessOf(json.at("accesses").at(0)), accessOf(json.at("accesses").at(1))},
       .missingLock = textOf(json, "missing_lock"),
       .explanation = textOf(json, "explanation"),
-      .benignReason = textOf(json, "likely_benign"),
+      .advice = textOf(json, "advice"),
+      .obstacle = textOf(json, "no_advice_because"),
+      .fixSide = optional(json, "fix_side") == 1 ? 1U : 0U,
+      .cause = textOf(json, "cause"),
       .hidden = named(textOf(json, "hidden_by_default"), lastHidden),
-      .proof = named(textOf(json, "proof"), Proof::Witnessed)};
+      .proof = named(textOf(json, "proof"), Proof::Witnessed),
+      .hasLostLock = json.value("lost_lock", false)};
+  readSeverity(json, finding);
+  for (Access& access : finding.accesses) {
+    if (access.field.empty())
+      access.field = finding.variable;
+  }
   for (const ParsedJson& harm : json.at("harm"))
     finding.harm.push_back(named(harm, Harm::Inconsistency));
   if (const ParsedJson& guard = optional(json, "usual_lock"); !guard.is_null())
@@ -102,6 +126,15 @@ Finding findingOf(const ParsedJson& json) {
   if (const ParsedJson& ran = optional(json, "code_ran"); !ran.is_null())
     finding.codeRan = ran.get<bool>();
   return finding;
+}
+
+Comparison comparisonOf(const ParsedJson& json) {
+  Comparison comparison{json.at("revision")};
+  for (const ParsedJson& finding : json.at("fixed"))
+    comparison.fixed.push_back(findingOf(finding));
+  for (const ParsedJson& line : json.at("never_ran"))
+    comparison.neverRan.push_back({"", line.at("file"), line.at("line")});
+  return comparison;
 }
 
 Coverage coverageOf(const ParsedJson& json) {
@@ -153,7 +186,9 @@ std::vector<AccessPair> pairsOf(const ParsedJson& list) {
 Report reportOf(const ParsedJson& json) {
   if (json.at("schema") != 1)
     throw std::invalid_argument("its schema is not 1");
-  Report report;
+  Report report{.target = textOf(json, "target"),
+                .kernel = textOf(json, "kernel"),
+                .command = textOf(json, "command")};
   report.exploration = {.model = textOf(json, "model"),
                         .races = pairsOf(optional(json, "races")),
                         .reorderable = pairsOf(optional(json, "reorderable"))};
@@ -167,6 +202,9 @@ Report reportOf(const ParsedJson& json) {
     else
       report.findings.push_back(findingOf(finding));
   }
+  assignCauses(report.findings);
+  if (const ParsedJson& since = optional(json, "since"); !since.is_null())
+    report.since = comparisonOf(since);
   if (report.exploration.racesAreFindings && report.exploration.races.empty())
     throw std::invalid_argument("it has racing pairs among its findings, but not under 'races'");
   for (const ParsedJson& crash : optional(json, "crashes"))
@@ -189,6 +227,7 @@ Report reportOf(const ParsedJson& json) {
   if (const std::uint64_t hidden = report.stats["hidden"]; hidden != report.hiddenCount())
     report.notes.push_back(std::to_string(hidden) + " findings were hidden without --all");
   report.stats.erase("hidden");
+  report.folderInRepository = textOf(json, "folder_in_repository");
   report.console = textOf(json, "console");
   if (report.logs.empty())
     report.engine = report.exploration.tookPlace() && !report.stats.contains("files")

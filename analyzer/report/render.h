@@ -1,12 +1,19 @@
 #pragma once
 
+#include "analyzer/base/finding/causes.h"
 #include "analyzer/base/finding/report.h"
 
 #include <ostream>
 
 namespace lockgap {
 
-void writeText(std::ostream& out, const Report& report, bool colour);
+struct TextStyle {
+  bool hasColour = false;
+  /// Every finding in full. Otherwise only the worst of each cause is, and no benign one.
+  bool isUnfolded = false;
+};
+
+void writeText(std::ostream& out, const Report& report, TextStyle style);
 void writeJson(std::ostream& out, const Report& report);
 /// SARIF 2.1.0.
 void writeSarif(std::ostream& out, const Report& report);
@@ -14,6 +21,8 @@ void writeSarif(std::ostream& out, const Report& report);
 void writeHtml(std::ostream& out, const Report& report);
 /// Plain text in 72 columns, for a mailing list.
 void writeMail(std::ostream& out, const Report& report);
+/// A message about that cause alone.
+void writeMail(std::ostream& out, const Report& report, const Cause& cause);
 /// What writeJson() wrote.
 Report readJsonReport(const std::filesystem::path& file);
 /// What writeText() gives for a report of `explore`.

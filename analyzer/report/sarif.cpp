@@ -5,19 +5,32 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <span>
+
 namespace lockgap {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
 constexpr const char* fingerprintKey = "lockgap/v1";
+/// GitHub refuses a result with more.
+constexpr size_t mostFlowSteps = 10000;
 
 /// In a message, square brackets would make a link and braces a placeholder.
-Json messageOf(std::string text) {
+std::string escapedForSarif(std::string text) {
   for (const auto& [from, to] :
        {std::pair("\\", "\\\\"), {"[", "\\["}, {"]", "\\]"}, {"{", "{{"}, {"}", "}}"}})
     text = replaceAll(text, from, to);
-  return {{"text", text}};
+  return text;
+}
+
+Json messageOf(const std::string& text) {
+  return {{"text", escapedForSarif(text)}};
+}
+
+/// GitHub matches alerts only by the second key.
+Json fingerprintsOf(const std::string& id) {
+  return {{fingerprintKey, id}, {"primaryLocationLineHash", id + ":1"}};
 }
 
 std::string uriOf(const std::string& path) {
@@ -31,8 +44,10 @@ std::string uriOf(const std::string& path) {
   return uri;
 }
 
-Json locationOf(const Frame& frame, const std::string& message) {
-  Json physical = {{"artifactLocation", {{"uri", uriOf(frame.file)}}}};
+/// `folder` leads from the repository's root to what the file's name is relative to.
+Json locationOf(const Frame& frame, const std::string& message, const std::string& folder = "") {
+  Json physical = {{"artifactLocation",
+                    {{"uri", uriOf((std::filesystem::path(folder) / frame.file).string())}}}};
   if (frame.line != 0)
     physical["region"] = {{"startLine", frame.line}};
   Json location = {{"physicalLocation", physical}, {"message", messageOf(message)}};
@@ -46,52 +61,70 @@ std::string summaryOf(const Access& access) {
                      access.context, join(locksOf(access), "; "));
 }
 
-Json flowOf(const Access& access) {
+Json flowOf(const Access& access, const std::string& folder) {
   Json steps = Json::array();
   for (size_t depth = access.callPath.size(); depth-- > 0;) {
     const std::string what =
         depth == 0 ? summaryOf(access) : "calls " + access.callPath[depth - 1].function;
-    steps.push_back(
-        {{"location", locationOf(access.callPath[depth], what)}, {"nestingLevel", steps.size()}});
+    steps.push_back({{"location", locationOf(access.callPath[depth], what, folder)},
+                     {"nestingLevel", steps.size()}});
   }
   return {{"message", messageOf(summaryOf(access))}, {"locations", steps}};
 }
 
-Json resultOf(const Finding& finding) {
-  const auto& [offender, other] = finding.accesses;
+Json resultOf(const Finding& finding, const std::string& folder) {
+  const Access& changed = finding.accesses.at(finding.fixSide);
+  const Access& other = finding.accesses.at(1 - finding.fixSide);
   std::vector<std::string> text = remarksOn(finding);
-  text.insert(text.begin(), {headlineOf(finding), fmt::format("{}: {}", nameOf(finding.evidence),
-                                                              meaningOf(finding.evidence))});
+  text.insert(text.begin(),
+              {headlineOf(finding),
+               fmt::format("{}: {}", nameOf(finding.severity), finding.severityReason),
+               adviceOn(finding),
+               fmt::format("{}: {}", nameOf(finding.evidence), meaningOf(finding.evidence))});
   Json harm = Json::array();
   for (const Harm kind : finding.harm)
     harm.push_back(nameOf(kind));
-  const bool isMinor = !finding.benignReason.empty() || finding.hidden != Hidden::No;
-  return {
-      {"ruleId", "data-race"},
-      {"level", isMinor ? "note" : "warning"},
-      {"message", messageOf(join(text, "\n"))},
-      {"locations", Json::array({locationOf(offender.place(), summaryOf(offender))})},
-      {"relatedLocations", Json::array({locationOf(other.place(), summaryOf(other))})},
-      {"codeFlows",
-       Json::array({{{"threadFlows", Json::array({flowOf(offender), flowOf(other)})}}})},
-      {"partialFingerprints", {{fingerprintKey, finding.id()}}},
-      {"properties",
-       {{"variable", finding.variable}, {"evidence", nameOf(finding.evidence)}, {"harm", harm}}}};
+  // GitHub shows a related location only if the message links to it.
+  Json related = locationOf(other.place(), summaryOf(other), folder);
+  related["id"] = 1;
+  const std::string link =
+      fmt::format("\nIt races with [{}](1).", escapedForSarif(other.place().function + "()"));
+  constexpr std::array levels{"error", "warning", "note"};
+  return {{"ruleId", "data-race"},
+          {"level", finding.hidden != Hidden::No
+                        ? "note"
+                        : levels.at(static_cast<size_t>(finding.severity))},
+          {"message", {{"text", escapedForSarif(join(text, "\n")) + link}}},
+          {"locations", Json::array({locationOf(changed.place(), summaryOf(changed), folder)})},
+          {"relatedLocations", Json::array({related})},
+          {"codeFlows",
+           Json::array(
+               {{{"threadFlows", Json::array({flowOf(changed, folder), flowOf(other, folder)})}}})},
+          {"partialFingerprints", fingerprintsOf(finding.id())},
+          {"properties",
+           {{"variable", finding.variable},
+            {"evidence", nameOf(finding.evidence)},
+            {"harm", harm},
+            {"severity", nameOf(finding.severity)},
+            {"cause", finding.cause}}}};
 }
 
 Json locationOf(const CodePlace& place, const std::string& message) {
   const std::string& file = place.line == 0 ? place.module : place.file;
-  if (file.empty())
-    return {{"message", messageOf(message)}};
-  Json location = locationOf(Frame{place.function, file, place.line}, message);
-  if (place.line == 0)
-    location["physicalLocation"]["address"] = {{"relativeAddress", place.offset}};
+  // GitHub needs a physical location.
+  Json location =
+      locationOf(Frame{place.function, file.empty() ? "unknown" : file, place.line}, message);
+  if (place.line == 0 && !file.empty())
+    location["properties"] = {{"offset", place.offset}};
   return location;
 }
 
 Json resultOf(const Failure& failure) {
   std::map<unsigned, Json> steps;
-  for (unsigned order = 0; const InterleavingStep& step : failure.steps)
+  // The last steps are those that led to it.
+  for (unsigned order = 0;
+       const InterleavingStep& step :
+       std::span(failure.steps).last(std::min(failure.steps.size(), mostFlowSteps)))
     steps[step.thread].push_back(
         {{"location", locationOf(step.place, step.text())}, {"executionOrder", ++order}});
   Json result = {{"ruleId", nameOf(failure.kind)},
@@ -99,7 +132,7 @@ Json resultOf(const Failure& failure) {
                  {"message", messageOf(failure.message)},
                  {"locations",
                   Json::array({locationOf(failure.place, fmt::format("in T{}", failure.thread))})},
-                 {"partialFingerprints", {{fingerprintKey, failure.id()}}}};
+                 {"partialFingerprints", fingerprintsOf(failure.id())}};
   for (const auto& [thread, locations] : steps)
     result["codeFlows"][0]["threadFlows"].push_back(
         {{"id", fmt::format("T{}", thread)}, {"locations", locations}});
@@ -108,24 +141,42 @@ Json resultOf(const Failure& failure) {
 
 Json resultOf(const AccessPair& pair) {
   const auto& [first, second] = pair.sides;
+  Json related = locationOf(second.place, second.text());
+  related["id"] = 1;
   return {{"ruleId", "data-race"},
           {"level", "warning"},
-          {"message", messageOf(first.text() + " races with " + second.text())},
+          {"message",
+           {{"text", fmt::format("{} races with [{}](1)", escapedForSarif(first.text()),
+                                 escapedForSarif(second.text()))}}},
           {"locations", Json::array({locationOf(first.place, first.text())})},
-          {"relatedLocations", Json::array({locationOf(second.place, second.text())})},
-          {"partialFingerprints", {{fingerprintKey, pair.id()}}}};
+          {"relatedLocations", Json::array({related})},
+          {"partialFingerprints", fingerprintsOf(pair.id())}};
 }
 
 Json rules() {
   Json rules = Json::array();
-  for (const auto& [id, meaning] :
-       {std::pair("data-race", "Two accesses conflict, with no lock in common."),
-        {"assertion", "An assertion fails in some interleaving."},
-        {"crash", "The program crashes in some interleaving."},
-        {"deadlock", "No thread can go on in some interleaving."},
-        {"exit-status", "The exit status depends on the interleaving."}})
-    rules.push_back({{"id", id}, {"shortDescription", messageOf(meaning)}});
+  constexpr const char* replay =
+      "Follow the code flow, or repeat it with `lockgap explore --replay`.";
+  for (const auto& [id, meaning, help] :
+       {std::tuple("data-race", "Two accesses conflict, with no lock in common.",
+                   "Follow the advice in the message. To accept the race, use --write-baseline."),
+        {"assertion", "An assertion fails in some interleaving.", replay},
+        {"crash", "The program crashes in some interleaving.", replay},
+        {"deadlock", "No thread can go on in some interleaving.", replay},
+        {"exit-status", "The exit status depends on the interleaving.", replay}})
+    rules.push_back({{"id", id},
+                     {"shortDescription", messageOf(meaning)},
+                     {"fullDescription", messageOf(meaning)},
+                     {"help", messageOf(help)}});
   return rules;
+}
+
+std::vector<std::string> causeLines(const Report& report) {
+  std::vector<std::string> lines;
+  for (const Cause& cause : causesOf(report.findings))
+    lines.push_back(
+        fmt::format("{}: {} [{}]", nameOf(cause.worst().severity), titleOf(cause), cause.id()));
+  return lines;
 }
 
 } // namespace
@@ -133,7 +184,7 @@ Json rules() {
 void writeSarif(std::ostream& out, const Report& report) {
   Json results = Json::array();
   for (const Finding& finding : report.findings)
-    results.push_back(resultOf(finding));
+    results.push_back(resultOf(finding, report.folderInRepository));
   for (const Failure& failure : report.exploration.failures)
     results.push_back(resultOf(failure));
   if (report.exploration.racesAreFindings) {
@@ -149,6 +200,8 @@ void writeSarif(std::ostream& out, const Report& report) {
         {{"level", "warning"}, {"message", messageOf(headlineOf(crash) + "\n" + crash.trace)}});
   for (const std::string& spot : blindSpotLines(report))
     notifications.push_back({{"level", "note"}, {"message", messageOf("Blind spot: " + spot)}});
+  for (const std::string& line : asidesOf(report))
+    notifications.push_back({{"level", "note"}, {"message", messageOf(line)}});
   for (const std::string& note : report.notes)
     notifications.push_back({{"level", "note"}, {"message", messageOf(note)}});
 
@@ -158,7 +211,12 @@ void writeSarif(std::ostream& out, const Report& report) {
       {"invocations", Json::array({{{"executionSuccessful", true},
                                     {"toolExecutionNotifications", notifications}}})},
       {"results", results},
-      {"properties", {{"complete", report.isComplete()}, {"verdict", verdictOf(report)}}}};
+      {"properties",
+       {{"complete", report.isComplete()},
+        {"verdict", verdictOf(report)},
+        {"target", report.target},
+        {"kernel", report.kernel},
+        {"causes", causeLines(report)}}}};
   const Json log = {{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
                     {"version", "2.1.0"},
                     {"runs", Json::array({run})}};

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 namespace lockgap {
 namespace {
@@ -18,31 +19,26 @@ std::string_view meaningOf(Hidden hidden) {
        "against a weakly supported rule", "that stalls refuted", "in a callback that has no rule",
        "kept apart by a lock that nobody promises", "under two locks of one name",
        "on an entry of a ring", "on per-CPU data", "against a read of another bit-field",
-       "on a node that moves between lists"});
+       "on a node that moves between lists", "with a free that no stall caught",
+       "on an object that changes hands"});
   static_assert(meanings.size() == static_cast<size_t>(lastHidden) + 1);
   return meanings.at(static_cast<size_t>(hidden));
 }
 
-/// `request_threaded_irq#1` is an argument; `net_device_ops.ndo_open` a member.
-std::string describeEntry(const std::string& callback) {
-  const size_t hash = callback.find('#');
-  return hash == std::string::npos ? "as " + callback : "after " + callback.substr(0, hash) + "()";
+Style styleOf(Severity severity) {
+  constexpr std::array styles{Style::Red, Style::Yellow, Style::Green};
+  return styles.at(static_cast<size_t>(severity));
 }
 
 class TextWriter {
 public:
-  TextWriter(std::ostream& out, bool colour) : out_(out), colour_(colour) {}
+  TextWriter(std::ostream& out, TextStyle style) : out_(out), style_(style) {}
 
   void write(const Report& report) {
-    std::vector<std::string> fields;
-    std::map<std::string, std::vector<const Finding*>> byField;
-    for (const Finding& finding : report.findings) {
-      if (!byField.contains(finding.variable))
-        fields.push_back(finding.variable);
-      byField[finding.variable].push_back(&finding);
-    }
-    for (const std::string& field : fields)
-      writeField(byField[field]);
+    const std::vector<Cause> causes = causesOf(report.findings);
+    writeOverview(report, causes);
+    for (const Cause& cause : causes)
+      writeCause(cause);
     for (const Crash& crash : report.crashes)
       writeCrash(crash);
     for (const Coverage& coverage : report.coverage)
@@ -52,44 +48,106 @@ public:
 
 private:
   [[nodiscard]] std::string styled(Style style, const std::string& text) const {
-    return colour_ ? fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(style), printable(text))
-                   : printable(text);
+    return style_.hasColour
+               ? fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(style), printable(text))
+               : printable(text);
   }
 
-  void writeField(const std::vector<const Finding*>& findings) {
-    const Finding& first = *findings.front();
-    const std::string title =
-        fmt::format("== {}: {} ", first.variable, counted(findings.size(), "race"));
-    out_ << styled(Style::Bold, fmt::format("{:=<{}}", title, textWidth)) << '\n';
-    if (first.rule)
-      out_ << printable(
-                  fmt::format("Its lock is {}: {}.", first.rule->lock, first.rule->evidence()))
+  void writeOverview(const Report& report, const std::vector<Cause>& causes) {
+    const std::string subject = subjectOf(report);
+    if (causes.empty()) {
+      if (!subject.empty())
+        out_ << styled(Style::Bold, subject) << '\n';
+      return;
+    }
+    out_ << styled(Style::Bold,
+                   fmt::format("{}{}{} with {}: {}", subject, subject.empty() ? "" : ": ",
+                               counted(report.findings.size(), "race"),
+                               counted(causes.size(), "cause"), tallyOf(causes)))
+         << '\n';
+    for (const Cause& cause : causes) {
+      const Finding& worst = cause.worst();
+      out_ << "  " << styled(styleOf(worst.severity), fmt::format("{:7}", nameOf(worst.severity)))
+           << "  " << printable(titleOf(cause)) << ' '
+           << styled(Style::Faint, fmt::format("{}{}{} [{}]", shortPosition(cause.place()),
+                                               cause.findings.size() == 1
+                                                   ? ""
+                                                   : ", " + counted(cause.findings.size(), "race"),
+                                               worst.hidden == Hidden::No
+                                                   ? ""
+                                                   : fmt::format(", {}", nameOf(worst.hidden)),
+                                               cause.id()))
            << '\n';
-    else if (first.guard)
-      out_ << printable(fmt::format("Its usual lock is {}, held at {} of the {} that ran.",
-                                    first.guard->lock, first.guard->lockedSites,
-                                    counted(first.guard->sites, "site")))
-           << '\n';
-    for (const Finding* finding : findings)
-      writeFinding(*finding);
+    }
     out_ << '\n';
   }
 
-  void writeFinding(const Finding& finding) {
+  void writeCause(const Cause& cause) {
+    const Finding& worst = cause.worst();
+    const std::string title =
+        fmt::format("== {}: {} [{}] ", nameOf(worst.severity), titleOf(cause), cause.id());
+    out_ << styled(Style::Bold, fmt::format("{:=<{}}", title, textWidth)) << '\n'
+         << printable(sentenceOf(worst.severityReason)) << '\n'
+         << styled(Style::Bold, adviceOn(worst)) << '\n';
+    const size_t inFull = style_.isUnfolded                    ? cause.findings.size()
+                          : worst.severity == Severity::Benign ? 0
+                                                               : 1;
+    for (const Finding* finding : std::span(cause.findings).first(inFull))
+      writeFinding(*finding, worst);
+    if (inFull != 0 && inFull != cause.findings.size())
+      out_ << "\nThe same fix ends:\n";
+    for (const Finding* finding : std::span(cause.findings).subspan(inFull))
+      writeFolded(*finding);
+    hasFolded_ |= inFull != cause.findings.size();
+    out_ << '\n';
+  }
+
+  void writeFolded(const Finding& finding) {
+    const auto side = [](const Access& access) {
+      return fmt::format("{} in {} {}", access.isWrite ? "write" : "read", access.place().function,
+                         shortPosition(access.place()));
+    };
+    out_ << "  "
+         << printable(fmt::format("{}: {} / {}, {}", finding.variable, side(finding.accesses[0]),
+                                  side(finding.accesses[1]), nameOf(finding.evidence)))
+         << ' ' << styled(Style::Faint, "[" + finding.id() + "]") << '\n';
+  }
+
+  void writeUsualLock(const Finding& finding) {
+    if (finding.rule)
+      out_ << "  "
+           << printable(fmt::format("the lock of {} is {}: {}", finding.variable,
+                                    finding.rule->lock, finding.rule->evidence()))
+           << '\n';
+    else if (finding.guard)
+      out_ << "  "
+           << printable(fmt::format("the usual lock of {} is {}, held at {} of the {} that ran",
+                                    finding.variable, finding.guard->lock,
+                                    finding.guard->lockedSites,
+                                    counted(finding.guard->sites, "site")))
+           << '\n';
+  }
+
+  void writeFinding(const Finding& finding, const Finding& worst) {
     const auto& [offender, other] = finding.accesses;
     out_ << '\n'
          << styled(Style::Bold, fmt::format("data race in {} / {}", offender.place().function,
                                             other.place().function))
          << "  " << styled(Style::Faint, "[" + finding.id() + "]") << '\n';
-    out_ << fmt::format("  {}: {}\n", nameOf(finding.evidence), meaningOf(finding.evidence));
+    if (!finding.hasLostLock)
+      out_ << fmt::format("  {}: {}\n", nameOf(finding.evidence), meaningOf(finding.evidence));
     std::vector<std::string> harm;
     harm.reserve(finding.harm.size());
     for (const Harm kind : finding.harm)
       harm.emplace_back(nameOf(kind));
     if (!harm.empty())
       out_ << "  " << styled(Style::Red, "harm: " + join(harm, ", ")) << '\n';
-    if (!finding.benignReason.empty())
-      out_ << "  " << styled(Style::Green, "likely benign: " + finding.benignReason) << '\n';
+    if (finding.severityReason != worst.severityReason)
+      out_ << "  "
+           << styled(styleOf(finding.severity),
+                     fmt::format("{}: {}", nameOf(finding.severity), finding.severityReason))
+           << '\n';
+    writeUsualLock(finding);
     if (finding.hidden != Hidden::No)
       out_ << fmt::format("  hidden by default: a race {}\n", meaningOf(finding.hidden));
     for (const std::string& remark : remarksOn(finding))
@@ -118,7 +176,7 @@ private:
       label = "       ";
     }
     if (!access.entryPoint.empty())
-      out_ << label << styled(Style::Faint, "called " + describeEntry(access.entryPoint)) << '\n';
+      out_ << label << styled(Style::Faint, "called as " + entryOf(access)) << '\n';
   }
 
   void writeCrash(const Crash& crash) {
@@ -184,23 +242,25 @@ private:
         kinds.push_back(fmt::format("{} {}", count, meaningOf(reason)));
       out_ << fmt::format("Hidden without --all: {}.\n", join(kinds, ", "));
     }
-    if (report.stat("baselined") + report.stat("suppressed") != 0)
-      out_ << fmt::format("Left out: {} in the baseline, {} suppressed.\n",
-                          report.stat("baselined"), report.stat("suppressed"));
+    for (const std::string& line : asidesOf(report))
+      out_ << printable(line) << '\n';
+    if (hasFolded_)
+      out_ << "Some races have one line each. --unfold shows them in full.\n";
     out_ << styled(Style::Bold, verdictOnRaces(report)) << '\n';
   }
 
   std::ostream& out_;
-  bool colour_;
+  TextStyle style_;
+  bool hasFolded_ = false;
 };
 
 } // namespace
 
-void writeText(std::ostream& out, const Report& report, bool colour) {
+void writeText(std::ostream& out, const Report& report, TextStyle style) {
   if (report.exploration.tookPlace())
     writeExploration(out, report);
   if (report.engine != Engine::Explore)
-    TextWriter(out, colour).write(report);
+    TextWriter(out, style).write(report);
 }
 
 } // namespace lockgap

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <fnmatch.h>
 #include <set>
 
 namespace lockgap {
@@ -18,7 +19,10 @@ std::string verdictOnRaces(const Report& report) {
     return fmt::format("{} on {}.", counted(report.findings.size(), "race"),
                        counted(fields.size(), "field"));
   }
-  const bool hasAccepted = report.stat("baselined") + report.stat("suppressed") != 0;
+  if (report.stat("unselected") != 0)
+    return fmt::format("None of the {} is selected.", counted(report.stat("unselected"), "race"));
+  const bool hasAccepted =
+      report.stat("baselined") + report.stat("suppressed") != 0 || report.since;
   const char* examined =
       report.engine == Engine::Scan ? " in what was scanned" : " in what was recorded";
   const char* scope = report.isComplete() ? "" : examined;
@@ -76,9 +80,97 @@ std::string headlineOf(const Crash& crash) {
                      crash.count > 1 ? fmt::format(", {} times", crash.count) : "", crash.title);
 }
 
+std::string subjectOf(const Report& report) {
+  return report.target + (report.target.empty() || report.kernel.empty() ? "" : " on ") +
+         (report.kernel.empty() ? "" : "Linux " + report.kernel);
+}
+
+std::string titleOf(const Cause& cause) {
+  const std::vector<std::string> fields = cause.fields();
+  const std::string others =
+      fields.size() == 2 ? " and " + fields[1] : fmt::format(" and {} more", fields.size() - 1);
+  return fmt::format("{}{} in {}()", fields[0], fields.size() == 1 ? "" : others,
+                     cause.place().function);
+}
+
+std::string tallyOf(const std::vector<Cause>& causes) {
+  std::vector<std::string> parts;
+  for (const Severity severity : {Severity::Harmful, Severity::Unclear, Severity::Benign}) {
+    const auto count = std::ranges::count(
+        causes, severity, [](const Cause& cause) { return cause.worst().severity; });
+    if (count != 0)
+      parts.push_back(fmt::format("{} {}", count, nameOf(severity)));
+  }
+  return join(parts, ", ");
+}
+
+std::string adviceOn(const Finding& finding) {
+  return finding.advice.empty() ? "No fix is advised, as " + finding.obstacle + "."
+                                : finding.advice;
+}
+
+std::string sentenceOf(std::string clause) {
+  // A function's name keeps its case.
+  const std::string_view first = std::string_view(clause).substr(0, clause.find(' '));
+  if (!first.empty() && first.find_first_of("(_") == std::string::npos)
+    clause[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(clause[0])));
+  return clause + (clause.ends_with('.') ? "" : ".");
+}
+
+std::string entryOf(const Access& access) {
+  static const std::vector<std::pair<const char*, const char*>> kinds{
+      {"hrtimer[._]*", "an hrtimer"},
+      {"timer_list.function", "a timer"},
+      {"*timer*_key*#1", "a timer"},
+      {"*work*.func", "a work item"},
+      {"tasklet_*", "a tasklet"},
+      {"kthread_create*", "a kernel thread"},
+      {"*request_threaded_irq#[2]", "an interrupt's handler or thread"},
+      {"*request_*irq#*", "an interrupt handler"},
+      {"*napi_add*", "a NAPI poll"},
+      {"*call_rcu*", "an RCU callback"},
+      {"urb.complete", "an URB's completion"},
+      {"usb_fill_*_urb#*", "an URB's completion"}};
+  for (const auto& [pattern, kind] : kinds) {
+    if (fnmatch(pattern, access.entryPoint.c_str(), 0) == 0)
+      return kind;
+  }
+  // `single_open#1` is an argument, and `net_device_ops.ndo_open` a member.
+  const size_t hash = access.entryPoint.find('#');
+  return hash == std::string::npos ? access.entryPoint
+                                   : "a callback of " + access.entryPoint.substr(0, hash) + "()";
+}
+
+std::vector<std::string> asidesOf(const Report& report) {
+  std::vector<std::string> lines;
+  if (report.stat("baselined") + report.stat("suppressed") != 0)
+    lines.push_back(fmt::format("Left out: {} in the baseline, {} suppressed.",
+                                report.stat("baselined"), report.stat("suppressed")));
+  if (report.stat("unselected") != 0)
+    lines.push_back(fmt::format("Not selected: {}.", counted(report.stat("unselected"), "race")));
+  if (!report.since)
+    return lines;
+  const Comparison& since = *report.since;
+  if (report.stat("unchanged") != 0)
+    lines.push_back(fmt::format("No worse than in {}: {}.", since.revision,
+                                counted(report.stat("unchanged"), "race")));
+  for (const Finding& finding : since.fixed)
+    lines.push_back(fmt::format("Fixed since {}: {} in {}() [{}]", since.revision, finding.variable,
+                                finding.accesses[0].place().function, finding.id()));
+  std::map<std::string, std::vector<std::string>> neverRan;
+  for (const Frame& line : since.neverRan)
+    neverRan[line.file].push_back(std::to_string(line.line));
+  for (const auto& [file, numbers] : neverRan)
+    lines.push_back(fmt::format("Changed, and never ran: {}:{}", file, join(numbers, ", ")));
+  return lines;
+}
+
 std::string headlineOf(const Finding& finding) {
   const auto& [offender, other] = finding.accesses;
   const auto verb = [](const Access& access) { return access.isWrite ? "writes" : "reads"; };
+  if (finding.hasLostLock)
+    return fmt::format("{}() {} {} without {}, which it held before.", offender.place().function,
+                       verb(offender), finding.variable, finding.missingLock);
   const std::string lock = lockLackedBy(finding);
   return fmt::format("{}() {} {}{}, while {}() {} it{}.", offender.place().function, verb(offender),
                      finding.variable, lock.empty() ? "" : " without " + lock,
@@ -91,6 +183,8 @@ std::string lockLackedBy(const Finding& finding) {
 
 std::vector<std::string> remarksOn(const Finding& finding) {
   std::vector<std::string> remarks;
+  if (finding.hasLostLock)
+    remarks.push_back("it held " + finding.missingLock + " before");
   if (finding.proof == Proof::TooFewChances)
     remarks.emplace_back("stalls had too few chances to witness or refute it");
   if (finding.codeRan)

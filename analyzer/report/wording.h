@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/base/finding/causes.h"
 #include "analyzer/base/finding/report.h"
 
 #include <cstdint>
@@ -31,6 +32,22 @@ std::string verdictOf(const Report& report);
 
 /// Such as "stack-dump, 3 times: stack dump in e100_poll".
 std::string headlineOf(const Crash& crash);
+
+/// Such as "e100 on Linux 6.1.0-40-amd64". Empty if the report does not say.
+std::string subjectOf(const Report& report);
+/// Such as "nic.flags in e100_watchdog()", or "14 fields in e100_get_ethtool_stats()".
+std::string titleOf(const Cause& cause);
+/// Such as "2 harmful, 1 unclear and 13 benign".
+std::string tallyOf(const std::vector<Cause>& causes);
+/// A sentence: the advice, or why there is none.
+std::string adviceOn(const Finding& finding);
+/// A clause, as a sentence.
+std::string sentenceOf(std::string clause);
+/// What the outermost function is, such as "a timer" or "net_device_ops.ndo_open". Empty if
+/// unknown.
+std::string entryOf(const Access& access);
+/// What was left out, and what --since found besides.
+std::vector<std::string> asidesOf(const Report& report);
 
 /// The race in one sentence.
 std::string headlineOf(const Finding& finding);

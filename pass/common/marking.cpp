@@ -3,8 +3,10 @@
 #include "pass/common/assembly.h"
 #include "pass/common/cursors.h"
 #include "pass/common/field_names.h"
+#include "pass/common/load_uses.h"
 #include "pass/common/object_values.h"
 #include "pass/common/pointer_origins.h"
+#include "pass/common/value_flow.h"
 #include "pass/common/wait_loops.h"
 
 #include <llvm/IR/Dominators.h>
@@ -24,7 +26,7 @@ class FunctionMarker {
 public:
   FunctionMarker(Function& function, Notebook& notebook)
       : notebook_(notebook), layout_(function.getDataLayout()), builder_(function.getContext()),
-        dominators_(function), loops_(dominators_), waits_(function),
+        dominators_(function), uses_(function, dominators_), waits_(function),
         isDriverCode_(!notebook.files.belongsToKernel(function)) {}
 
   void mark(Instruction& instruction) {
@@ -53,6 +55,8 @@ private:
     if (note.field.kind == TypeKind::Unshared || note.field.kind == TypeKind::Lock ||
         isNeverShared(pointer))
       return;
+    if (note.field.isBitField)
+      note.traits.add(Trait::BitField);
     if (!notebook_.cursors.empty() && comesFromCursor(*pointer, notebook_, layout_))
       note.traits.add(Trait::AtCursor);
     if (!notebook_.isForScan && isAtUnknownOffset(pointer))
@@ -171,15 +175,15 @@ private:
 
   /// An atomic_t is embedded as a list's node is, but holds no pointer.
   static void noteLink(Note& note, const Type& type) {
-    if (note.field.isLink && type.isPointerTy())
-      note.traits.add(Trait::Link);
+    if (note.field.isLink)
+      note.traits.add(type.isPointerTy() ? Trait::Link : Trait::Aggregate);
   }
 
   Value* sizeOf(Type* type) { return builder_.getInt64(layout_.getTypeStoreSize(type)); }
 
   void markLoad(LoadInst& load) {
-    Traits traits = traitsOfLoad(load, loops_);
-    if (updated_.contains(&load) || traits.empty())
+    const Traits here = flowOf(load, Reach::Function).traits;
+    if (updated_.contains(&load) || here.empty())
       return;
     Value* pointer = load.getPointerOperand();
     Note note = noteForScalar(load, pointer, load.getType());
@@ -189,12 +193,13 @@ private:
       load.setMetadata(unsharedBufferMetadata, MDNode::get(load.getContext(), {}));
     if (knowledge::matchesAny(knowledge::table().cpuNumbers, note.field.name()))
       load.setMetadata(cpuNumberMetadata, MDNode::get(load.getContext(), {}));
-    note.traits = std::move(traits);
+    note.traits = uses_.of(load);
     noteLink(note, *load.getType());
+    note.steers = here.has(Trait::Decides) || here.has(Trait::Indexes);
     if (waits_.isInCondition(load))
       note.traits.add(Trait::Awaited);
     // It may be another file that sets the flag. If none does, this orders nothing.
-    if (note.traits.has(Trait::Decides) &&
+    if (here.has(Trait::Decides) &&
         (notebook_.stateFlags.contains(note.field.name()) ||
          (note.field.hasFewValues && isDriverCode_ && !notebook_.isForScan)))
       markFlag(LOCKGAP_READ_FLAG, pointer, note.field);
@@ -220,7 +225,7 @@ private:
     Type* type = store.getValueOperand()->getType();
     Note note = noteForScalar(store, store.getPointerOperand(), type);
     note.flags |= LOCKGAP_SITE_WRITE;
-    note.traits = traitsOfStore(store);
+    note.traits = uses_.of(store);
     noteLink(note, *type);
     if (notebook_.stateFlags.contains(note.field.name()))
       markFlag(LOCKGAP_WRITE_FLAG, store.getPointerOperand(), note.field);
@@ -233,7 +238,7 @@ private:
     Note note;
     note.field = fieldOf(pointer, {0, known == nullptr ? 0 : known->getZExtValue() * 8});
     note.flags = writes ? LOCKGAP_SITE_WRITE : 0;
-    note.traits = {writes ? Trait::Bulk : Trait::Copied};
+    note.traits = writes ? Traits{Trait::Bulk} : Traits{Trait::Copied, Trait::Aggregate};
     return note;
   }
 
@@ -243,9 +248,11 @@ private:
     if (written.field.kind == TypeKind::Lock && !isNeverShared(copy.getRawDest()))
       markEffect(knowledge::event(LOCKGAP_INIT_LOCK), {copy.getRawDest(), nullptr, nullptr});
     markAccess(copy.getRawDest(), copy.getLength(), std::move(written));
-    if (auto* transfer = dyn_cast<MemTransferInst>(&copy))
-      markAccess(transfer->getRawSource(), copy.getLength(),
-                 noteForRange(transfer->getRawSource(), copy.getLength(), false));
+    if (auto* transfer = dyn_cast<MemTransferInst>(&copy)) {
+      Note read = noteForRange(transfer->getRawSource(), copy.getLength(), false);
+      read.traits.merge(flowOf(*transfer).traits);
+      markAccess(transfer->getRawSource(), copy.getLength(), std::move(read));
+    }
   }
 
   void markAssembly(CallInst& call) {
@@ -257,8 +264,11 @@ private:
     // __set_bit() and its kind promise nothing.
     note.flags = (access->writes ? LOCKGAP_SITE_WRITE : 0) |
                  (access->isAtomic || !access->writes ? LOCKGAP_SITE_MARKED : 0);
-    if (access->updates || !access->writes)
-      note.traits = {access->updates ? Trait::Updates : Trait::Used};
+    if (access->updates)
+      note.traits.add(Trait::Updates);
+    // As the old value that xchg() returns is.
+    if (!access->writes || (access->updates && !call.use_empty()))
+      note.traits.add(Trait::Used);
     markAccess(access->pointer, sizeOf(access->type), std::move(note));
     if (access->orders) {
       markOrdering(Verb::Release, access->pointer);
@@ -302,11 +312,14 @@ private:
           operandsOf(effect, values, notebook_.types, builder_);
       if (!operands)
         continue;
-      if (effect.verb == Verb::Read || effect.verb == Verb::Write)
-        markAccess(operands->object, operands->amount,
-                   noteForRange(operands->object, operands->amount, effect.verb == Verb::Write));
-      else
+      if (effect.verb != Verb::Read && effect.verb != Verb::Write) {
         markEffect(effect, *operands);
+        continue;
+      }
+      Note note = noteForRange(operands->object, operands->amount, effect.verb == Verb::Write);
+      if (knowledge::matchesAny(knowledge::table().freeingFunctions, callee->getName()))
+        note.traits.add(Trait::Frees);
+      markAccess(operands->object, operands->amount, std::move(note));
     }
   }
 
@@ -344,7 +357,7 @@ private:
   const DataLayout& layout_;
   IRBuilder<> builder_;
   DominatorTree dominators_;
-  LoopInfo loops_;
+  LoadUses uses_;
   WaitLoops waits_;
   bool isDriverCode_;
   SmallPtrSet<const LoadInst*, 16> updated_;

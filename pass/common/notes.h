@@ -37,6 +37,8 @@ struct Note {
   /// Which bits, for a bit-field.
   Extent bits;
   Traits traits;
+  /// Its own function branches on the value, or uses it as an index.
+  bool steers = false;
   /// For a vague field: the function's parameter that points at it, which its callers can name.
   std::optional<unsigned> parameter;
   knowledge::Effect effect;
@@ -124,6 +126,8 @@ public:
   llvm::StringSet<> cursors;
   /// `scan` joins files, so it also wants the driver's own tables and other files' functions.
   bool isForScan = false;
+  /// Encoded. A module carries it, so that advice and baselines know the code that did not run.
+  std::string summary;
 
 private:
   std::deque<Note> notes_;

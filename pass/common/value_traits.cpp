@@ -2,59 +2,12 @@
 
 #include "pass/common/notes.h"
 
-#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 
 namespace lockgap::pass {
 using namespace llvm;
 namespace {
-
-constexpr size_t maxValuesFollowed = 48;
-
-bool passesValueOn(const Instruction& user) {
-  if (const auto* intrinsic = dyn_cast<IntrinsicInst>(&user))
-    return intrinsic->doesNotAccessMemory();
-  return isa<CastInst, BinaryOperator, CmpInst, PHINode, SelectInst, GetElementPtrInst>(user);
-}
-
-bool isPrinter(const CallBase& call) {
-  const Function* callee = call.getCalledFunction();
-  return callee != nullptr &&
-         (knowledge::matchesAny(knowledge::table().printers, callee->getName()));
-}
-
-bool leavesLoop(const Instruction& branch, const LoadInst& load, const LoopInfo& loops) {
-  const Loop* loop = loops.getLoopFor(load.getParent());
-  if (loop == nullptr || !loop->contains(&branch) || !loop->isLoopExiting(branch.getParent()))
-    return false;
-  // A loop that walks on to other memory does not wait for this value.
-  const Value* address = load.getPointerOperand()->stripInBoundsConstantOffsets();
-  while (const auto* step = dyn_cast<GetElementPtrInst>(address)) {
-    if (!step->hasAllConstantIndices())
-      return false;
-    address = step->getPointerOperand();
-  }
-  return loop->isLoopInvariant(address);
-}
-
-Trait traitOfUse(const Use& use, const LoadInst& load) {
-  const auto* user = cast<Instruction>(use.getUser());
-  const bool isThePointer = load.getType()->isPointerTy() && use->getType()->isPointerTy();
-  if (isa<BranchInst, SwitchInst>(user))
-    return Trait::Decides;
-  if (const auto* store = dyn_cast<StoreInst>(user); store != nullptr && use.getOperandNo() == 0)
-    return Trait::Copied;
-  if (const auto* call = dyn_cast<CallBase>(user); call != nullptr && isPrinter(*call))
-    return Trait::Printed;
-  if (isThePointer && isa<LoadInst, StoreInst, CallBase>(user))
-    return Trait::Dereferenced;
-  return Trait::Used;
-}
-
-bool testsForNull(const Instruction& user, const Value& value) {
-  return isa<ICmpInst>(user) && value.getType()->isPointerTy() &&
-         isa<ConstantPointerNull>(user.getOperand(1));
-}
 
 const Value* withoutCasts(const Value* value) {
   while (const auto* cast = dyn_cast<CastInst>(value))
@@ -70,37 +23,6 @@ bool hasCallBetween(const Instruction& first, const Instruction& last) {
 }
 
 } // namespace
-
-Traits traitsOfLoad(const LoadInst& load, const LoopInfo& loops) {
-  Traits traits;
-  SmallSetVector<const Value*, 16> derived;
-  derived.insert(&load);
-  for (size_t next = 0; next < derived.size(); ++next) {
-    if (next == maxValuesFollowed) {
-      traits.add(Trait::Used);
-      break;
-    }
-    for (const Use& use : derived[next]->uses()) {
-      const auto* user = cast<Instruction>(use.getUser());
-      if (testsForNull(*user, *use))
-        traits.add(Trait::NullChecked);
-      // __builtin_constant_p() does not evaluate its argument.
-      if (const auto* intrinsic = dyn_cast<IntrinsicInst>(user);
-          intrinsic != nullptr && intrinsic->getIntrinsicID() == Intrinsic::is_constant)
-        continue;
-      if (isa<GetElementPtrInst>(user) && use.getOperandNo() != 0)
-        traits.add(Trait::Indexes);
-      if (passesValueOn(*user)) {
-        derived.insert(user);
-        continue;
-      }
-      traits.add(traitOfUse(use, load));
-      if (user->isTerminator() && leavesLoop(*user, load, loops))
-        traits.add(Trait::EndsLoop);
-    }
-  }
-  return traits;
-}
 
 const LoadInst* loadUpdatedBy(const StoreInst& store) {
   const Value* value = withoutCasts(store.getValueOperand());
@@ -146,10 +68,23 @@ Traits traitsOfStore(const StoreInst& store) {
   }
   if (loadUpdatedBy(store) == nullptr)
     return {};
-  if (cast<BinaryOperator>(value)->isBitwiseLogicOp())
-    return {Trait::SetsBits};
-  const bool adds = cast<BinaryOperator>(value)->getOpcode() == Instruction::Add;
-  const auto* step = dyn_cast<ConstantInt>(cast<BinaryOperator>(value)->getOperand(1));
+  const auto* change = cast<BinaryOperator>(value);
+  const auto* step = dyn_cast<ConstantInt>(change->getOperand(1));
+  if (change->isBitwiseLogicOp()) {
+    Traits traits{Trait::SetsBits};
+    if (step != nullptr && step->getBitWidth() <= 64 && change->getOpcode() != Instruction::Xor &&
+        isa<LoadInst>(withoutCasts(change->getOperand(0))))
+      traits.masks = {step->getSExtValue()};
+    // A bit-field is cleared and then set, which for 0 and for all ones is just one of the two.
+    using namespace PatternMatch;
+    const APInt* kept = nullptr;
+    const APInt* set = nullptr;
+    if (match(change, m_Or(m_And(m_Load(m_Value()), m_APInt(kept)), m_APInt(set))) &&
+        set->getBitWidth() <= 64 && (set->isZero() || *set == ~*kept))
+      traits.masks = {(set->isZero() ? kept : set)->getSExtValue()};
+    return traits;
+  }
+  const bool adds = change->getOpcode() == Instruction::Add;
   return {adds && (step == nullptr || !step->isNegative()) ? Trait::Counts : Trait::Updates};
 }
 

@@ -2,14 +2,10 @@
 
 #include "analyzer/base/summary/traits.h"
 
-#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Instructions.h>
 
 namespace lockgap::pass {
 
-/// What the code does with a value, which decides how much a race on it matters. Empty if nothing
-/// uses the value.
-Traits traitsOfLoad(const llvm::LoadInst& load, const llvm::LoopInfo& loops);
 Traits traitsOfStore(const llvm::StoreInst& store);
 
 /// The load of the old value, if `store` is the end of something like `x += n`.

@@ -53,7 +53,7 @@ public:
       if (auto* function = dyn_cast_or_null<Function>(static_cast<Value*>(binding.function)))
         sites_.addBinding(binding, *function, modelFor(binding.rule));
     }
-    sites_.finish();
+    sites_.finish(notebook_.summary);
   }
 
 private:

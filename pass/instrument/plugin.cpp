@@ -1,3 +1,4 @@
+#include "analyzer/base/summary/encoding.h"
 #include "pass/common/callbacks.h"
 #include "pass/common/llvm_versions.h"
 #include "pass/common/marking.h"
@@ -5,8 +6,10 @@
 #include "pass/common/rules.h"
 #include "pass/instrument/field_roles.h"
 #include "pass/instrument/lowering.h"
+#include "pass/summarize/unit.h"
 
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 #include <memory>
 #include <optional>
@@ -17,12 +20,21 @@ namespace {
 
 using SharedNotebook = std::shared_ptr<std::optional<Notebook>>;
 
+std::string summaryOf(Module& module, ModuleAnalysisManager& analyses) {
+  auto& ofFunctions = analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
+  const std::unique_ptr<Module> copy = CloneModule(module);
+  const summary::Unit unit = summarize(*copy, ofFunctions);
+  ofFunctions.clear();
+  return summary::encode(unit);
+}
+
 struct MarkPass : PassInfoMixin<MarkPass> {
   SharedNotebook notebook;
 
-  PreservedAnalyses run(Module& module, ModuleAnalysisManager& /*analyses*/) const {
+  PreservedAnalyses run(Module& module, ModuleAnalysisManager& analyses) const {
     useKnowledgeFor(module);
     Notebook& notes = notebook->emplace(module);
+    notes.summary = summaryOf(module, analyses);
     SmallVector<Function*> defined;
     for (Function& function : module) {
       if (!function.isDeclaration()) {

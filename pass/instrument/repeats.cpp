@@ -99,6 +99,7 @@ void eraseRepeatedAccesses(Function& function, std::vector<Marker>& markers, Sou
           return false;
         earlier.note.traits.merge(later.note.traits);
         earlier.note.traits.add(Trait::Repeated);
+        earlier.note.steers |= later.note.steers;
         return true;
       });
 }

@@ -20,8 +20,7 @@ bool isAccess(const Marker& marker, bool writes) {
 }
 
 bool asksBefore(const Marker& read, const Marker& barrier, const DominatorTree& dominators) {
-  const Traits& traits = read.note.traits;
-  return isAccess(read, false) && (traits.has(Trait::Decides) || traits.has(Trait::Indexes)) &&
+  return isAccess(read, false) && read.note.steers &&
          !dominators.dominates(barrier.call, read.call) &&
          isPotentiallyReachable(read.call, barrier.call, nullptr, &dominators);
 }

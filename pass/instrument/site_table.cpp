@@ -3,6 +3,7 @@
 #include "pass/common/object_values.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Base64.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/xxhash.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
@@ -135,7 +136,10 @@ Constant* SiteTable::addAccess(const Marker& marker, std::uint8_t lead) {
   if (note.field.isBitField)
     description["bits"] = json::Array{note.bits.offset, note.bits.size};
   const bool isTolerated = traits.has(Trait::Statistics) || traits.has(Trait::Awaited);
-  return add(std::move(description), note.flags | (isTolerated ? LOCKGAP_SITE_TOLERATED : 0), lead);
+  return add(std::move(description),
+             note.flags | (isTolerated ? LOCKGAP_SITE_TOLERATED : 0) |
+                 (traits.has(Trait::Frees) ? LOCKGAP_SITE_FREES : 0),
+             lead);
 }
 
 Constant* SiteTable::addLock(const Note& note, const Value* bit, const DILocation* position) {
@@ -180,7 +184,7 @@ std::uint64_t SiteTable::hash() const {
                          .str());
 }
 
-void SiteTable::finish() {
+void SiteTable::finish(StringRef summary) {
   const std::uint64_t unitHash = hash();
   const std::vector<Constant*> fields = {
       constants_.getInt32(LOCKGAP_ABI_VERSION), constants_.getInt32(sites_.elements.size()),
@@ -210,7 +214,8 @@ void SiteTable::finish() {
                                                {"hash", utohexstr(unitHash, true, 16)},
                                                {"root", validText(files_.sourceRoot())},
                                                {"files", std::move(fileDescriptions_)},
-                                               {"sites", std::move(descriptions_)}};
+                                               {"sites", std::move(descriptions_)},
+                                               {"summary", encodeBase64(summary)}};
   // A global would be loaded with the module. Only assembly can make a section that is not.
   std::string assembly;
   raw_string_ostream out(assembly);

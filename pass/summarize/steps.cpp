@@ -56,6 +56,24 @@ void addElement(const Marker& access, Traits& traits) {
     traits.element = index->getSExtValue();
 }
 
+/// spin_lock() and raw_spin_lock() end in one function, so only the lock's type tells them apart.
+bool isRawSpinlock(const Value* lock) {
+  bool isRaw = false;
+  const auto isWrapper = [&](const Type* type) {
+    const StringRef name = type->isStructTy() ? type->getStructName() : "";
+    isRaw |= name == "struct.raw_spinlock";
+    return name == "struct.spinlock";
+  };
+  for (const auto* step = dyn_cast<GEPOperator>(lock); step != nullptr;
+       step = dyn_cast<GEPOperator>(lock)) {
+    if (isWrapper(step->getResultElementType()) || isWrapper(step->getSourceElementType()))
+      return false;
+    lock = step->getPointerOperand();
+  }
+  const auto* global = dyn_cast<GlobalVariable>(lock);
+  return (global == nullptr || !isWrapper(global->getValueType())) && isRaw;
+}
+
 class StepWriter {
 public:
   StepWriter(Function& source, Notebook& notebook, Texts& texts)
@@ -223,6 +241,8 @@ private:
       unlocks_.push_back(marker.call);
     conditions_.emplace_back(function_.steps.size(), marker.condition());
     if (kind == Step::Kind::Lock) {
+      if (isRawSpinlock(marker.object()))
+        step.flags |= Step::Raw;
       // guard() unlocks only if its pointer is not NULL.
       step.firstArgument = function_.arguments.size();
       step.argumentCount = 1;

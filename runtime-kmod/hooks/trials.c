@@ -85,7 +85,11 @@ static bool would_show(u32 class_id, u32 other_class)
 	const struct lockgap_site *a = lg_site(site_of(class_id));
 	const struct lockgap_site *b = lg_site(site_of(other_class));
 
-	return a && b && lockgap_field_of(either, 2) &&
+	if (!a || !b)
+		return false;
+	if ((a->flags | b->flags) & LOCKGAP_SITE_FREES)
+		return true;
+	return lockgap_field_of(either, 2) &&
 	       !(lockgap_field_of(either, 3) & LOCKGAP_CLASS_DECLARED) &&
 	       !((a->flags | b->flags) & LOCKGAP_SITE_TOLERATED) &&
 	       !(a->flags & b->flags & LOCKGAP_SITE_MARKED);

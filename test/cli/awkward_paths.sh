@@ -22,7 +22,7 @@ before=$(describe)
 
 "$lockgap" build "my driver" --kernel 6.1 >other.out 2>&1 &
 other=$!
-expect 1 run "my driver" --duration 2
+expect 1 run "my driver" --duration 2 --unfold
 wait $other || fail "the other command failed: $(cat other.out)"
 contains out "tally.count"
 contains out "shared->count++"

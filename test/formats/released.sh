@@ -20,7 +20,7 @@ done
 # The kernel is looked up after the profile has been read.
 refuses "no-such-kernel" run "$tests/profile-1.toml" --kernel no-such-kernel
 
-for version in 1 2; do
+for version in 1 2 3; do
 	expect 1 scan --merge "$tests/summaries-$version.bin" --format json
 	report_has '[.findings[] | .id, .variable, .accesses[0].line] == ["d502f4527d29a7db", "dev.count", 5]'
 done
@@ -36,8 +36,14 @@ refuses "behaves differently than $tests/schedule-1.txt says, at step 1" \
 # The report is a check of test/project/meter.
 expect 1 report "$tests/report-1.json" --format json
 report_has '[.findings[] | .id, .evidence] == ["0c9ff75298a4059c", "witnessed", "0004d4e26c3366bd", "static"]'
-expect 0 report "$tests/report-1.json" --baseline "$tests/baseline-1.toml"
-contains out "2 in the baseline"
+for version in 1 2; do
+	expect 0 report "$tests/report-1.json" --baseline "$tests/baseline-$version.toml"
+	contains out "2 in the baseline"
+done
+sed 's/"meter_clear", reads/"meter_clear", holding = ["meter.lock"], writes = ["meter.level"], reads/' \
+	"$tests/baseline-2.toml" >locked.toml
+expect 1 report "$tests/report-1.json" --baseline locked.toml --format json
+report_has '[.findings[].accesses[0].function] == ["meter_clear"]'
 expect 1 report "$tests/report-1.json" --config "$tests/settings-1.toml" --format json
 report_has '[.findings[].accesses[0].function] == ["meter_clear"] and .stats.suppressed == 1'
 

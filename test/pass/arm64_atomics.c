@@ -19,7 +19,7 @@ int fetch_add(struct counts *counts)
 {
 	int old, failed;
 
-	// SITES: write counts.fetched 4 (marked updates) in fetch_add:[[#@LINE+1]]
+	// SITES: write counts.fetched 4 (marked updates used) in fetch_add:[[#@LINE+1]]
 	asm volatile("ldxr %w0, %2\nstlxr %w1, %w0, %2" : "=&r"(old), "=&r"(failed), "+Q"(counts->fetched));
 	return old;
 }

@@ -8,13 +8,16 @@ struct port {
 // SITES: write port.speed 1 bits 1+3 {{.*}}in set_speed:[[#@LINE+1]]
 void set_speed(struct port *port, int speed) { port->speed = speed; }
 
-// SITES: read port.up 1 bits 0+1 (used) in lowest:[[#@LINE+1]]
+// SITES: write port.up 1 bits 0+1 (bit_field mask_-2 sets_bits) in take_down:[[#@LINE+1]]
+void take_down(struct port *port) { port->up = 0; }
+
+// SITES: read port.up 1 bits 0+1 (bit_field used) in lowest:[[#@LINE+1]]
 int lowest(struct port *port) { return port->up; }
 
-// SITES: read port.speed 1 bits 1+3 (used) in middle:[[#@LINE+1]]
+// SITES: read port.speed 1 bits 1+3 (bit_field used) in middle:[[#@LINE+1]]
 int middle(struct port *port) { return port->speed; }
 
-// SITES: read port.offset 1 bits 4+4 (used) in highest_and_signed:[[#@LINE+1]]
+// SITES: read port.offset 1 bits 4+4 (bit_field used) in highest_and_signed:[[#@LINE+1]]
 int highest_and_signed(struct port *port) { return port->offset; }
 
 // SITES: read port.number 4 (used) in masks_by_hand:[[#@LINE+1]]
@@ -22,7 +25,7 @@ int masks_by_hand(struct port *port) { return (unsigned int)port->number >> 4 & 
 
 struct descriptor { unsigned length : 14, ready : 1, kind : 17, header : 10, last : 1, tag : 21; };
 
-// SITES: read descriptor.last 1 bits 42+1 (used) in only_its_own_byte:[[#@LINE+1]]
+// SITES: read descriptor.last 1 bits 42+1 (bit_field used) in only_its_own_byte:[[#@LINE+1]]
 int only_its_own_byte(struct descriptor *descriptor) { return descriptor->last; }
 
 // SITES: write descriptor.last 8 bits 42+1 {{.*}}in whole_word:[[#@LINE+1]]

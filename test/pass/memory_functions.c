@@ -7,7 +7,7 @@ struct nic {
 };
 
 // SITES: write nic.address 6 (bulk) in copy:[[#@LINE+2]]
-// SITES: read nic.address 6 (copied) in copy:[[#@LINE+1]]
+// SITES: read nic.address 6 (aggregate copied) in copy:[[#@LINE+1]]
 void copy(struct nic *to, struct nic *from) { memcpy(to->address, from->address, 6); }
 
 // IR-LABEL: define {{.*}} @clear(
@@ -19,7 +19,7 @@ void clear(struct nic *nic, unsigned long size) { memset(nic->name, 0, size); }
 // SITES: write nic.name 5 (bulk) in rename:[[#@LINE+1]]
 void rename(struct nic *nic) { memmove(nic->name, "eth0", 5); }
 
-// SITES-COUNT-2: read nic.name 32 (copied) in compare:[[#@LINE+1]]
+// SITES-COUNT-2: read nic.name 32 (aggregate copied) in compare:[[#@LINE+1]]
 int compare(struct nic *a, struct nic *b) { return memcmp(a->name, b->name, 32); }
 
 // IR-LABEL: define {{.*}} @allocate(

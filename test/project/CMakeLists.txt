@@ -1,6 +1,11 @@
 lockgap_unit_tests(project lockgap_project lockgap_report)
 
 lockgap_shell_test(project.adoption adoption.sh LABELS guest)
+lockgap_shell_test(project.changes changes.sh LABELS guest)
+foreach(driver IN ITEMS e100 tun nvme)
+  lockgap_shell_test(project.steady_baseline.${driver} steady_baseline.sh ARGS ${driver} LABELS slow)
+endforeach()
+lockgap_shell_test(project.baseline_removed_locks baseline_removed_locks.sh LABELS slow)
 lockgap_shell_test(project.baselines baselines.sh)
 lockgap_shell_test(project.formats formats.sh LABELS explore)
 lockgap_shell_test(project.settings settings.sh)

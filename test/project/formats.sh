@@ -21,15 +21,45 @@ mv out both.json
 expect 1 report both.json --format sarif
 report_has '.version == "2.1.0" and [.runs[0].results[].ruleId] == ["data-race", "data-race", "assertion"]'
 report_has '[.runs[0].results[].ruleId] - [.runs[0].tool.driver.rules[].id] == []'
-report_has "[.runs[0].results[].partialFingerprints[]] == $(jq -c '[.findings[].id]' both.json)"
+report_has "[.runs[0].results[].partialFingerprints[\"lockgap/v1\"]] == $(jq -c '[.findings[].id]' both.json)"
+# What GitHub needs besides the standard.
+report_has 'all(.runs[0].results[]; .partialFingerprints.primaryLocationLineHash and .locations[0].physicalLocation)'
+report_has 'all(.runs[0].tool.driver.rules[]; .fullDescription.text and .help.text)'
+report_has '.runs[0].results[0] | .relatedLocations[0].id == 1 and (.message.text | test("\\[meter_sample\\(\\)\\]\\(1\\)"))'
 report_has '.runs[0].results[0] | .locations[0].physicalLocation ==
 	{artifactLocation: {uri: "meter.c"}, region: {startLine: 57}} and
 	[.codeFlows[0].threadFlows[].locations[-1].location.logicalLocations[0].name] == ["meter_calibrate", "meter_sample"]'
 
 expect 1 report scan.json --format mail
-contains out "Subject: [BUG] 2 data races on meter.level"
+contains out "Subject: [BUG] meter: 2 data races on meter.level"
 contains out "meter_clear() writes meter.level without meter.lock"
 awk 'length > 72 && !/^ / { exit 1 }' out || fail "a line of prose is too long for a list"
+
+expect 1 report scan.json --format mail --mail-dir outgoing
+[ "$(wc -l <out)" = 2 ] || fail "there is not one message for each cause"
+for line in "Subject: [BUG] meter: data race on meter.level in meter_clear()" "meter on Linux 6.1" \
+	"  lockgap scan meter --threshold 0.4" "CPU 0  " "Take meter.lock with spin_lock()"; do
+	contains outgoing/0002-*.eml "$line"
+done
+refuses "new or empty" report scan.json --format mail --mail-dir outgoing
+
+# selects COUNT OPTION...
+selects() {
+	count=$1
+	shift
+	expect "$((count > 0))" report scan.json --format json "$@"
+	report_has ".findings | length == $count"
+}
+selects 1 --id "$(jq -r '.findings[1].id[:6]' scan.json)"
+selects 1 --cause "$(jq -r '.findings[0].cause' scan.json)"
+selects 2 --field 'meter.*' --file meter.c --evidence static --severity harmful --severity unclear
+selects 0 --field 'meter.*' --severity benign
+refuses "the report has no cause 'xyz'" report scan.json --cause xyz
+expect 1 report scan.json --fail-on harmful
+jq '.findings[].severity = "unclear"' scan.json >unclear.json
+expect 0 report unclear.json --fail-on harmful
+jq '.complete = false' unclear.json >cut.json
+expect 3 report cut.json --fail-on harmful
 
 # Source in Latin-1, in a file whose name could pass for a line of the report.
 cp -r meter awkward
@@ -71,3 +101,5 @@ contains out 'title="meter_calibrate, meter_clear">missing in 2<'
 browse '?filter=CALIBRATE+static'
 contains out '<span id="shown">1 shown</span>'
 grep -v 'hidden=""' out | grep -q '<article.*meter_calibrate' || fail "the filter hid the wrong finding"
+browse '?sort=Where'
+[ "$(grep -o '<td>meter.c:[0-9]*' out | xargs)" = "<td>meter.c:49 <td>meter.c:57" ] || fail "the causes were not sorted"

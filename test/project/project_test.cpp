@@ -205,7 +205,7 @@ TEST(SavedReport, IsReadOrRefusedHoweverItIsDamaged) {
     const std::string failure = failureOf([&] {
       const Report report = readJsonReport(file);
       std::ostringstream ignored;
-      writeText(ignored, report, false);
+      writeText(ignored, report, {});
       writeSarif(ignored, report);
       writeMail(ignored, report);
     });

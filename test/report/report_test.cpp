@@ -1,3 +1,4 @@
+#include "analyzer/base/finding/advice.h"
 #include "analyzer/base/support/text.h"
 #include "analyzer/report/render.h"
 #include "test/engines/trace/recording.h"
@@ -13,21 +14,44 @@ using testing::EndsWith;
 using testing::HasSubstr;
 using testing::Not;
 
-Report watchdogReport() {
-  Report report;
-  report.findings =
-      Recording()
-          .race(writes("watchdog").atLine(10).flagged(LOCKGAP_SOFTIRQ).through("add_timer#1", true),
-                reads("configure").atLine(20).calledBy("open").underCores("rtnl").under("nic.lock"))
-          .findings();
-  report.findings.at(0).accesses[0].sourceLine = "nic->flags |= 1;";
+Side watchdog() {
+  return writes("watchdog")
+      .atLine(10)
+      .with("sets_bits")
+      .flagged(LOCKGAP_SOFTIRQ)
+      .through("init_timer_key#1", true);
+}
+
+Side configure() {
+  return writes("configure")
+      .with("sets_bits")
+      .atLine(20)
+      .calledBy("open")
+      .underCores("rtnl")
+      .under("nic.lock");
+}
+
+Report reportOf(const Recording& recording) {
+  Report report{.target = "my_nic", .kernel = "6.1.0"};
+  report.findings = recording.findings();
+  advise(report.findings, [](const Access&, const std::string&, bool) {
+    return LockPlan{.lockFunction = "spin_lock"};
+  });
   report.stats = {{"accesses", 9}, {"dropped", 0}};
+  return report;
+}
+
+Report watchdogReport() {
+  Recording recording;
+  recording.race(watchdog(), configure()).compile(reads("transmit").with("decides"));
+  Report report = reportOf(recording);
+  report.findings.at(0).accesses[0].sourceLine = "nic->flags |= 1;";
   return report;
 }
 
 std::string textOf(const Report& report, bool colour = false) {
   std::ostringstream out;
-  writeText(out, report, colour);
+  writeText(out, report, {.hasColour = colour, .isUnfolded = true});
   return out.str();
 }
 
@@ -40,21 +64,25 @@ std::string jsonOf(const Report& report) {
 
 TEST(TextReport, ShowsBothSidesOfARace) {
   const std::string text = textOf(watchdogReport());
-  EXPECT_THAT(text, testing::StartsWith("== nic.flags: 1 race ==="));
-  EXPECT_THAT(text, HasSubstr("Its usual lock is nic.lock, held at 1 of the 2 sites that ran.\n"));
+  EXPECT_THAT(text, testing::StartsWith("my_nic on Linux 6.1.0: 1 race with 1 cause: 1 harmful\n"
+                                        "  harmful  nic.flags in watchdog() nic.c:10 ["));
+  EXPECT_THAT(
+      text,
+      HasSubstr("\nTake nic.lock with spin_lock() around the write of nic.flags in watchdog().\n"));
   // Users keep ids from one release to the next.
   EXPECT_THAT(text, HasSubstr(R"(
 data race in watchdog / configure  [fad328aa6ca5538e]
   overlapped: both ran on one object, and their call paths ran at the same time
   harm: unprotected-write
+  the usual lock of nic.flags is nic.lock, held at 1 of the 2 sites that ran
 
   write in softirq context at nic.c:10, without nic.lock
       nic->flags |= 1;
     holds no lock
     in watchdog nic.c:10
-       called after add_timer()
+       called as a timer
 
-  read in task context at nic.c:20
+  write in task context at nic.c:20
     holds nic.lock, taken in open at nic.c:3
     holds rtnl, taken by the core (unchecked)
     in configure nic.c:20
@@ -64,13 +92,17 @@ data race in watchdog / configure  [fad328aa6ca5538e]
   EXPECT_THAT(text, EndsWith("\n1 race on 1 field.\n"));
 }
 
-TEST(TextReport, GroupsRacesByField) {
-  Report report = watchdogReport();
-  report.findings.resize(3, report.findings[0]);
-  report.findings[1].variable = "nic.mtu";
-  const std::string text = textOf(report);
-  EXPECT_THAT(text, HasSubstr("== nic.flags: 2 races ="));
-  EXPECT_THAT(text, EndsWith("\n3 races on 2 fields.\n"));
+TEST(TextReport, FoldsTheBenignRacesOfOneCause) {
+  Recording recording;
+  for (const char* field : {"nic.sent", "nic.lost"})
+    recording.race(reads("show").to(field).with("printed"),
+                   writes("count").to(field).under("nic.lock"));
+  std::ostringstream out;
+  writeText(out, reportOf(recording), {});
+  EXPECT_THAT(out.str(), HasSubstr(": 2 races with 1 cause: 1 benign\n"));
+  EXPECT_THAT(out.str(), HasSubstr("\n  nic.sent: read in show "));
+  EXPECT_THAT(out.str(), Not(HasSubstr("data race in")));
+  EXPECT_THAT(out.str(), EndsWith("--unfold shows them in full.\n2 races on 2 fields.\n"));
 }
 
 TEST(TextReport, DoesNotCallAnIncompleteRunClean) {
@@ -123,7 +155,9 @@ TEST(TextReport, NoTextFromTheInputCanDriveTheTerminal) {
 TEST(JsonReport, HasTheDocumentedMembers) {
   const std::string json = jsonOf(watchdogReport());
   for (const char* expected :
-       {R"({"schema":1,"complete":true,)", R"("id":"fad328aa6ca5538e","variable":"nic.flags")",
+       {R"({"schema":1,)", R"("target":"my_nic","kernel":"6.1.0")", R"("complete":true,)",
+        R"("severity":"harmful")", R"("fix_side":0)",
+        R"("id":"fad328aa6ca5538e","variable":"nic.flags")",
         R"("evidence":"overlapped","proof":null,"harm":["unprotected-write"])",
         R"("accesses":[{"kind":"write","file":"nic.c","line":10,"function":"watchdog")",
         R"("context":"softirq","locks":[])", R"("context":"task","locks":["nic.lock","rtnl"])",

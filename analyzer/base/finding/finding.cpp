@@ -11,13 +11,13 @@ namespace lockgap {
 namespace {
 
 /// A sort key that puts the most harmful finding first.
-auto severity(const Finding& finding) {
+auto urgency(const Finding& finding) {
   constexpr int harmless = 100;
   const int harm = finding.harm.empty() ? harmless : static_cast<int>(finding.harm.front());
   // A lock that the driver takes itself shows what its authors meant to protect.
   const auto isDrivers = [](const HeldLock& lock) { return lock.takenAt.has_value(); };
   return std::tuple(finding.hidden >= Hidden::Refuted, finding.hidden != Hidden::No,
-                    !finding.benignReason.empty(), harm,
+                    finding.severity, harm,
                     std::ranges::none_of(finding.accesses[1].locks, isDrivers),
                     -static_cast<int>(finding.evidence));
 }
@@ -82,15 +82,22 @@ std::string_view nameOf(Evidence evidence) {
 }
 
 std::string_view nameOf(Harm harm) {
-  constexpr std::array<std::string_view, 4> names{"null-dereference", "infinite-loop",
+  constexpr std::array<std::string_view, 6> names{"use-after-free",    "null-dereference",
+                                                  "uninitialized-use", "infinite-loop",
                                                   "unprotected-write", "inconsistency"};
   return names.at(static_cast<size_t>(harm));
+}
+
+std::string_view nameOf(Severity severity) {
+  constexpr std::array<std::string_view, 3> names{"harmful", "unclear", "benign"};
+  return names.at(static_cast<size_t>(severity));
 }
 
 std::string_view nameOf(Hidden hidden) {
   constexpr auto names = std::to_array<std::string_view>(
       {"", "declared", "statistics", "no-lock", "weak-rule", "refuted", "unknown-callback",
-       "incidental-lock", "same-lock-name", "ring", "per-cpu", "bit-field", "moving-node"});
+       "incidental-lock", "same-lock-name", "ring", "per-cpu", "bit-field", "moving-node",
+       "unproven-free", "hand-over"});
   static_assert(names.size() == static_cast<size_t>(lastHidden) + 1);
   return names.at(static_cast<size_t>(hidden));
 }
@@ -102,8 +109,8 @@ std::string_view nameOf(Proof proof) {
 
 void sortByHarm(std::vector<Finding>& findings) {
   std::ranges::sort(findings, {}, [](const Finding& finding) {
-    return std::tuple_cat(severity(finding), std::tie(finding.variable, finding.accesses[0].place(),
-                                                      finding.accesses[1].place()));
+    return std::tuple_cat(urgency(finding), std::tie(finding.variable, finding.accesses[0].place(),
+                                                     finding.accesses[1].place()));
   });
 }
 

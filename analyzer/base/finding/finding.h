@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyzer/base/finding/rule.h"
+#include "analyzer/base/summary/traits.h"
 
 #include <array>
 #include <cstdint>
@@ -63,6 +64,10 @@ struct Access {
   /// From 1, or 0 if the engine does not know it.
   unsigned column = 0;
   Excerpt excerpt;
+  /// As this side names it: a memset() names more than the field that the other side touches.
+  std::string field;
+  /// What it does with the value. Saved reports do not keep them.
+  Traits traits;
 
   [[nodiscard]] const Frame& place() const { return callPath.front(); }
   [[nodiscard]] bool holds(const std::string& lock) const;
@@ -74,7 +79,18 @@ struct Access {
 enum class Evidence : std::uint8_t { Static, Predicted, Overlapped, Witnessed };
 
 /// Most harmful first.
-enum class Harm : std::uint8_t { NullDereference, InfiniteLoop, UnprotectedWrite, Inconsistency };
+enum class Harm : std::uint8_t {
+  UseAfterFree,
+  NullDereference,
+  /// A pointer may be seen before what it points to is set up.
+  UninitializedUse,
+  InfiniteLoop,
+  UnprotectedWrite,
+  Inconsistency,
+};
+
+/// Worst first.
+enum class Severity : std::uint8_t { Harmful, Unclear, Benign };
 
 /// Why only --all shows a finding. From Refuted on, it is probably no race.
 enum class Hidden : std::uint8_t {
@@ -91,8 +107,10 @@ enum class Hidden : std::uint8_t {
   PerCpu,
   BitField,
   MovingNode,
+  UnprovenFree,
+  HandOver,
 };
-inline constexpr Hidden lastHidden = Hidden::MovingNode;
+inline constexpr Hidden lastHidden = Hidden::HandOver;
 
 /// What stalling the two accesses came to.
 enum class Proof : std::uint8_t { NotTried, TooFewChances, Refuted, Witnessed };
@@ -114,8 +132,21 @@ struct Finding {
   /// What is wrong, where that is subtler than a missing lock.
   std::string explanation;
   std::vector<Harm> harm;
-  /// Why it is probably harmless, or nothing.
-  std::string benignReason;
+  Severity severity = Severity::Unclear;
+  /// A clause that says what the code does with the value.
+  std::string severityReason;
+  /// One sentence, or nothing if no fix is known to be safe.
+  std::string advice;
+  /// Without advice: what stands in the way of the obvious fix.
+  std::string obstacle;
+  /// The access that the advice changes.
+  unsigned fixSide = 0;
+  /// The advice is for all uses of the field, and not for one function.
+  bool isFixedByField = false;
+  /// The advice declares the race, and takes no lock.
+  bool isFixedByMarking = false;
+  /// The same for all findings that one fix would end.
+  std::string cause;
   std::optional<Guard> guard;
   /// The rule that it breaks, if one was mined from the source.
   std::optional<Rule> rule;
@@ -123,6 +154,8 @@ struct Finding {
   Proof proof = Proof::NotTried;
   /// For a static finding of `check`: whether the offending function ran.
   std::optional<bool> codeRan;
+  /// The offender held the missing lock in an old revision, or when a baseline was written.
+  bool hasLostLock = false;
 
   /// Made of the field and the two functions, so it outlasts line shifts and kernel versions.
   /// For a violation of a rule only the offender counts: the other side is just an example.
@@ -133,10 +166,11 @@ struct Finding {
 
 std::string_view nameOf(Evidence evidence);
 std::string_view nameOf(Harm harm);
+std::string_view nameOf(Severity severity);
 std::string_view nameOf(Hidden hidden);
 std::string_view nameOf(Proof proof);
 
-/// The most harmful first, and the likely benign last.
+/// The most harmful first, and the hidden last.
 void sortByHarm(std::vector<Finding>& findings);
 
 } // namespace lockgap

@@ -34,6 +34,11 @@ std::vector<Finding> distinct(std::vector<Finding> findings) {
   return kept;
 }
 
+void addName(std::string& names, const std::string& name) {
+  if (!name.empty() && (", " + names + ", ").find(", " + name + ", ") == std::string::npos)
+    names += (names.empty() ? "" : ", ") + name;
+}
+
 } // namespace
 
 void Report::markIncomplete(std::string reason) {
@@ -43,6 +48,14 @@ void Report::markIncomplete(std::string reason) {
 
 void Report::merge(Report other) {
   engine = std::min(engine, other.engine);
+  addName(target, other.target);
+  addName(kernel, other.kernel);
+  if (command.empty())
+    command = other.command;
+  if (folderInRepository.empty())
+    folderInRepository = other.folderInRepository;
+  if (!since)
+    since = std::move(other.since);
   std::ranges::move(other.findings, std::back_inserter(findings));
   findings = distinct(std::move(findings));
   exploration.merge(std::move(other.exploration));
@@ -95,7 +108,11 @@ unsigned Report::hiddenCount() const {
 }
 
 int Report::exitStatus() const {
-  if (!findings.empty() || !exploration.failures.empty() ||
+  const bool hasHarm =
+      !crashes.empty() || std::ranges::any_of(findings, [](const Finding& finding) {
+        return finding.severity == Severity::Harmful;
+      });
+  if ((failsOnlyOnHarm ? hasHarm : !findings.empty()) || !exploration.failures.empty() ||
       (exploration.racesAreFindings && !exploration.races.empty()))
     return exitFindings;
   return isComplete() ? exitClean : exitIncomplete;

@@ -3,6 +3,7 @@
 #include "analyzer/base/finding/crash.h"
 #include "analyzer/base/finding/exploration.h"
 #include "analyzer/base/finding/finding.h"
+#include "analyzer/base/finding/lock_table.h"
 
 #include <filesystem>
 #include <map>
@@ -42,12 +43,27 @@ struct BlindSpot {
   auto operator<=>(const BlindSpot&) const = default;
 };
 
+/// What a revision has changed, apart from the races that it added.
+struct Comparison {
+  /// As the user named it.
+  std::string revision;
+  /// The races that it had, and the working tree has not.
+  std::vector<Finding> fixed;
+  /// Changed lines that touch shared memory, and did not run.
+  std::vector<Frame> neverRan;
+};
+
 /// A merged report counts as the first of these that had a part in it.
 enum class Engine : std::uint8_t { Run, Scan, Explore };
 
 /// All that a command has to say.
 struct Report {
   Engine engine = Engine::Run;
+  /// The driver or the folders, and the kernel's release. Those of a merged report are joined.
+  std::string target;
+  std::string kernel;
+  /// The command that repeats it, without the options for output.
+  std::string command;
   /// Only those to show, the most harmful first.
   std::vector<Finding> findings;
   std::vector<Rule> rules;
@@ -65,6 +81,14 @@ struct Report {
   std::filesystem::path console;
   /// What the names of source files are relative to, if that is one folder.
   std::filesystem::path sourceRoot;
+  /// That folder, from the top of the git checkout that it is in. Empty if it is the top, or in
+  /// none.
+  std::string folderInRepository;
+  /// For baselines. Saved reports do not keep it.
+  LockTable lockTable;
+  std::optional<Comparison> since;
+  /// For `--fail-on harmful`.
+  bool failsOnlyOnHarm = false;
 
   void markIncomplete(std::string reason);
   /// A race that both have becomes one finding, with the stronger evidence.

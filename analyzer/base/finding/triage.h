@@ -1,7 +1,6 @@
 #pragma once
 
 #include "analyzer/base/finding/finding.h"
-#include "analyzer/base/summary/traits.h"
 
 #include <map>
 
@@ -10,14 +9,13 @@ namespace lockgap {
 
 /// What one side of a race does with the field.
 struct SideUsage {
+  std::string function;
+  bool isWrite = false;
   Traits ofAccess;
   /// Of all reads, and all writes, of the field in the same function.
   Traits ofReads;
   Traits ofWrites;
 };
-
-/// Whether an access with these traits leaves a field a mere counter.
-bool fitsCounter(bool isWrite, const Traits& traits);
 
 /// What all of the code does with one field. `Function` is whatever the engine knows functions by.
 template <typename Function> class FieldUsage {
@@ -25,17 +23,17 @@ public:
   void add(const Function& function, bool isWrite, const Traits& traits) {
     SideUsage& usage = byFunction_[function];
     (isWrite ? usage.ofWrites : usage.ofReads).merge(traits);
-    counts_ = counts_ || traits.has(Trait::Counts);
-    allFitCounter_ = allFitCounter_ && fitsCounter(isWrite, traits);
+    all_.merge(traits);
   }
 
-  /// It only ever grows or is reset, and no code depends on its value.
-  [[nodiscard]] bool isCounter() const { return counts_ && allFitCounter_; }
+  [[nodiscard]] const Traits& all() const { return all_; }
 
-  [[nodiscard]] SideUsage around(const Function& function, bool isWrite,
+  [[nodiscard]] SideUsage around(const Function& function, std::string name, bool isWrite,
                                  const Traits& traits) const {
     const auto known = byFunction_.find(function);
     SideUsage usage = known == byFunction_.end() ? SideUsage() : known->second;
+    usage.function = std::move(name);
+    usage.isWrite = isWrite;
     usage.ofAccess = traits;
     (isWrite ? usage.ofWrites : usage.ofReads).merge(traits);
     return usage;
@@ -43,26 +41,54 @@ public:
 
 private:
   std::map<Function, SideUsage> byFunction_;
-  bool counts_ = false;
-  bool allFitCounter_ = true;
+  Traits all_;
+};
+
+/// Whether the offender may be the field's one owner of the moment, which the source need not show.
+enum class HandOver : std::uint8_t {
+  /// A run saw nothing order the two.
+  No,
+  /// Only a mined rule says that they can meet.
+  Possible,
+  /// Besides, it sets the device up, takes it down or completes a request.
+  Likely,
 };
 
 struct RaceUsage {
   SideUsage offender;
   SideUsage other;
-  bool isCounter = false;
+  /// Of the field, or of both bit-fields, anywhere in the code.
+  Traits anywhere;
   /// The offender's function reads the field again, under the missing lock.
   bool offenderRereadsUnderLock = false;
+  /// False for an access that has lost its lock, though nothing that is known conflicts with it.
+  bool hasPartner = true;
+  HandOver handOver = HandOver::No;
+  /// Its function has no other race that matters. One access is as if it came before the other
+  /// side's section or after it, so a lock would tie it to nothing.
+  bool isAlone = false;
 };
+
+struct Assessment {
+  Severity severity = Severity::Unclear;
+  std::string reason;
+  std::optional<Harm> harm;
+
+  /// Smaller is worse.
+  [[nodiscard]] auto rank() const {
+    return std::pair(severity, harm.value_or(Harm::Inconsistency));
+  }
+};
+
+Assessment assess(const RaceUsage& race);
 
 struct UntriagedRace {
   Finding finding;
   RaceUsage usage;
 };
 
-/// Gives each finding its harm by RaceMiner's four patterns, or else the reason why it is likely
-/// benign. It needs them all at once, as one pattern is that of several racy reads. The order
-/// stays.
+/// Gives each finding its severity and its harm. It needs them all at once, as reads of several
+/// fields may be harmless each and inconsistent together. The order stays.
 std::vector<Finding> triage(std::vector<UntriagedRace> races);
 
 } // namespace lockgap

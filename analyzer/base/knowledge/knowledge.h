@@ -86,6 +86,8 @@ struct Table {
   Names requestTypes;
   /// Callbacks whose function is called before the call that was given it returns.
   Names immediateCallbacks;
+  /// Callbacks that run in a row, so that one may return with a lock for the next to run under.
+  Names chainedCallbacks;
   /// By convention, words in the names of functions that run while their object is not in use.
   Names lifeCycleWords;
   /// Pointer members that lead to data with one owner at a time, such as a packet.
@@ -108,6 +110,43 @@ struct Table {
   Names lockAssertions;
   /// Functions that ask whether it is.
   Names lockQuestions;
+  /// Functions that free their pointer's target.
+  Names freeingFunctions;
+  /// Functions that write their integer arguments to a device.
+  Names deviceWriters;
+  /// Functions that take an integer argument as a number of bytes.
+  Names sizingFunctions;
+
+  // For `scan`, which cannot watch an object change hands.
+  /// Functions that submit a request, and those that cancel one and wait for it.
+  Names submittingFunctions;
+  Names cancellingFunctions;
+  /// Callbacks for a request that has ended.
+  Names completions;
+  /// Callbacks for each user who comes or goes.
+  Names openingCallbacks;
+  Names closingCallbacks;
+  /// Callbacks that start a device which was stopped.
+  Names startingCallbacks;
+
+  // For advice on locks. The first four are the functions that take each kind.
+  Names spinlockFunctions;
+  Names rwlockFunctions;
+  Names mutexFunctions;
+  Names rwsemFunctions;
+  /// The core's locks under which a callback may sleep.
+  Names sleepingLocks;
+  Names sleepingFunctions;
+  Names sleepingCallbacks;
+  /// Functions that sleep or not as their GFP flags say, and those that never do.
+  Names allocatingFunctions;
+  Names neverSleeping;
+  /// Functions that begin a section which must not sleep, and is under no lock.
+  Names atomicFunctions;
+  /// Functions that may wait for a work item, a thread or a handler.
+  Names waitsForBackground;
+  /// Functions that may wait for any callback to return.
+  Names waitsForCallbacks;
 };
 
 /// Makes these the rules of this process. Not while another thread is looking one up.

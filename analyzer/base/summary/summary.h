@@ -127,6 +127,8 @@ struct Step {
     /// To an object that this function allocated and has since made reachable.
     Published = 1U << 4U,
     ListLink = 1U << 5U,
+    /// A raw_spinlock_t.
+    Raw = 1U << 6U,
   };
   Kind kind = Kind::Read;
   std::uint8_t flags = 0;

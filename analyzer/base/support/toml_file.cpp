@@ -32,7 +32,7 @@ std::string quotedForToml(const std::string& text) {
 }
 
 TomlFile::TomlFile(const std::string& text, std::filesystem::path file, const std::string& noun,
-                   std::string help)
+                   std::string help, int newestFormat)
     : file_(std::move(file)), help_(std::move(help)) {
   checkKeyDepth(text);
   try {
@@ -43,8 +43,10 @@ TomlFile::TomlFile(const std::string& text, std::filesystem::path file, const st
   const toml::node* format = table_.get("format");
   if (format == nullptr)
     throw Error(file_.string() + " is not a " + noun + ": it lacks `format = 1`", help_);
-  if (format->value_exact<int64_t>() != 1)
-    throw errorAt(format->source(), "this lockgap reads only " + noun + "s with `format = 1`");
+  if (const auto number = format->value_exact<int64_t>(); number < 1 || number > newestFormat)
+    throw errorAt(format->source(),
+                  "this lockgap reads only " + noun + "s with `format = 1`" +
+                      (newestFormat == 1 ? "" : " to " + std::to_string(newestFormat)));
 }
 
 /// The library recurses once for each part of a dotted key, with no limit of its own.

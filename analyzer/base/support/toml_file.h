@@ -22,10 +22,10 @@ class TomlFile {
 public:
   static constexpr unsigned mostKeyParts = 16;
 
-  /// It must say `format = 1`. `noun` is what it should be, and `help` the next step after a
-  /// mistake.
+  /// It must say `format = 1`, or a later one up to `newestFormat`. `noun` is what it should be,
+  /// and `help` the next step after a mistake.
   TomlFile(const std::string& text, std::filesystem::path file, const std::string& noun,
-           std::string help);
+           std::string help, int newestFormat = 1);
 
   [[nodiscard]] const toml::table& table() const { return table_; }
   /// Such as `lockgap.toml:3`.

@@ -1,6 +1,7 @@
 #include "analyzer/engines/scan/breaches.h"
 
 #include "analyzer/engines/scan/doubts.h"
+#include "analyzer/engines/scan/step_walk.h"
 
 #include <algorithm>
 
@@ -11,17 +12,11 @@ constexpr size_t partnersTried = 3;
 constexpr size_t pathsTriedForEachUse = 3;
 constexpr size_t usesTriedForEachFunction = 6;
 
-FieldUsage<FunctionId> usageOf(const Program& program, const std::vector<Use>& uses) {
-  FieldUsage<FunctionId> usage;
-  std::set<const Step*> steps;
-  for (const Use& use : uses) {
-    if (steps.insert(use.step).second)
-      usage.add(use.function, use.isWrite(), program.traitsOf(*use.step));
-  }
-  return usage;
-}
-
 } // namespace
+
+BreachFinder::Class BreachFinder::classOf(const Use& use) const {
+  return {use.kind(), program_.moduleOf(use.function), backEnds_.unitOf(use)};
+}
 
 /// Uses that differ in nothing that decides whether they race, the best for a report first.
 std::vector<Use> BreachFinder::distinctObeying(const MinedRule& mined) const {
@@ -31,10 +26,8 @@ std::vector<Use> BreachFinder::distinctObeying(const MinedRule& mined) const {
     return std::tuple(use.touch->running != knowledge::activity::all, !use.isWrite(),
                       node.situation->caller, node.depth);
   });
-  std::set<std::pair<decltype(Use().kind()), Text>> seen;
-  std::erase_if(uses, [&](const Use& use) {
-    return !seen.emplace(use.kind(), program_.moduleOf(use.function)).second;
-  });
+  std::set<Class> seen;
+  std::erase_if(uses, [&](const Use& use) { return !seen.insert(classOf(use)).second; });
   return uses;
 }
 
@@ -75,17 +68,63 @@ BreachFinder::Candidate BreachFinder::judge(const MinedRule& mined, const Use& o
   if (candidate.hidden != Hidden::No)
     return candidate;
   for (const Use& other : others) {
-    candidate.other = other;
-    candidate.doubt = doubtAbout(contexts_, mined, offender, other);
-    if (candidate.doubt.empty())
-      return candidate;
+    candidate = paired(mined, offender, other);
+    if (candidate.hidden == Hidden::No)
+      break;
   }
-  candidate.hidden = Hidden::WeakRule;
   return candidate;
 }
 
-Breach BreachFinder::describeBreach(const Candidate& candidate, const Path& path,
-                                    const std::vector<Use>& uses) const {
+BreachFinder::Candidate BreachFinder::paired(const MinedRule& mined, const Use& offender,
+                                             const Use& other) const {
+  if (std::string doubt = doubtAbout(contexts_, mined, offender, other); !doubt.empty())
+    return {&mined, offender, other, Hidden::WeakRule, std::move(doubt)};
+  if (backEnds_.areRivals(offender, other))
+    return {&mined, offender, other, Hidden::HandOver,
+            "the two files are back ends of one interface, and an object has one at a time"};
+  std::string handOver = handOvers_.between(offender, other, mined.lock);
+  const Hidden hidden = handOver.empty() ? Hidden::No : Hidden::HandOver;
+  return {&mined, offender, other, hidden, std::move(handOver)};
+}
+
+RaceUsage BreachFinder::usageIn(const Candidate& candidate) const {
+  const Use& offender = candidate.offender;
+  RaceUsage usage = raceUsageOf(program_, offender, candidate.other, usage_);
+  if (!candidate.rule->rule.isSeeded)
+    usage.handOver = handOvers_.areUsualAt(offender) ? HandOver::Likely : HandOver::Possible;
+  usage.offenderRereadsUnderLock =
+      std::ranges::any_of(candidate.rule->obeying, [&](const Use& use) {
+        return use.node == offender.node && !use.isWrite() &&
+               use.step->object == offender.step->object &&
+               reachedFrom(program_.function(use.function), offender.touch->step + 1,
+                           {})[use.touch->step];
+      });
+  return usage;
+}
+
+/// Any access that obeys the rule will do as the other side, so it is the one that does most harm.
+void BreachFinder::chooseWorstPartner(Candidate& candidate) const {
+  const MinedRule& mined = *candidate.rule;
+  const Use& offender = candidate.offender;
+  const Text module = program_.moduleOf(candidate.other.function);
+  const auto rankWith = [&](const Use& other) {
+    return assess(usageIn({&mined, offender, other})).rank();
+  };
+  auto worst = rankWith(candidate.other);
+  std::set<const Step*> tried;
+  for (const Use& other : mined.obeying) {
+    if (program_.moduleOf(other.function) != module || !mayRace(offender, other, mined.lock) ||
+        !tried.insert(other.step).second)
+      continue;
+    if (const auto rank = rankWith(other);
+        rank < worst && paired(mined, offender, other).hidden == Hidden::No) {
+      worst = rank;
+      candidate.other = other;
+    }
+  }
+}
+
+Breach BreachFinder::describeBreach(const Candidate& candidate, const Path& path) const {
   const MinedRule& mined = *candidate.rule;
   const Use& offender = candidate.offender;
   Breach breach;
@@ -109,28 +148,24 @@ Breach BreachFinder::describeBreach(const Candidate& candidate, const Path& path
     finding.explanation = "the function takes the lock, but makes this access outside it";
   else
     finding.explanation = candidate.doubt;
-
-  const FieldUsage<FunctionId> usage = usageOf(program_, uses);
-  const auto around = [&](const Use& use) {
-    return usage.around(use.function, use.isWrite(), program_.traitsOf(*use.step));
-  };
-  breach.usage = {around(offender), around(candidate.other), usage.isCounter(),
-                  std::ranges::any_of(mined.obeying, [&](const Use& use) {
-                    return use.node == offender.node && !use.isWrite() &&
-                           use.touch->step > offender.touch->step;
-                  })};
+  breach.usage = usageIn(candidate);
   return breach;
 }
 
-std::optional<Breach> BreachFinder::firstFeasible(std::vector<Candidate>& candidates,
-                                                  const std::vector<Use>& uses) {
+std::optional<Breach> BreachFinder::firstFeasible(std::vector<Candidate>& candidates) {
+  std::map<const Step*, Severity> severities;
+  for (const Candidate& candidate : candidates) {
+    if (candidate.hidden == Hidden::No && !severities.contains(candidate.offender.step))
+      severities[candidate.offender.step] = assess(usageIn(candidate)).severity;
+  }
   std::ranges::stable_sort(candidates, {}, [&](const Candidate& candidate) {
     const Node& node = contexts_.node(candidate.offender.node);
-    return std::tuple(candidate.hidden != Hidden::No, candidate.rule, !candidate.offender.isWrite(),
+    return std::tuple(candidate.hidden != Hidden::No, candidate.rule,
+                      severities[candidate.offender.step], !candidate.offender.isWrite(),
                       node.situation->caller, node.depth);
   });
   candidates.resize(std::min(candidates.size(), usesTriedForEachFunction));
-  for (const Candidate& candidate : candidates) {
+  for (Candidate& candidate : candidates) {
     const Text lock = candidate.rule->lock;
     const bool holdsIt =
         contexts_.locksets().find(candidate.offender.touch->locks, lock) != nullptr;
@@ -138,8 +173,11 @@ std::optional<Breach> BreachFinder::firstFeasible(std::vector<Candidate>& candid
       // What is hidden is doubtful already, and far more plentiful.
       if (candidate.hidden != Hidden::No && !wantsHidden_)
         return Breach{{.hidden = candidate.hidden}};
-      if (candidate.hidden == Hidden::WeakRule || feasibility_.mayHappen(path, holdsIt ? 0 : lock))
-        return describeBreach(candidate, path, uses);
+      if (candidate.hidden != Hidden::WeakRule && !feasibility_.mayHappen(path, holdsIt ? 0 : lock))
+        continue;
+      if (candidate.hidden == Hidden::No)
+        chooseWorstPartner(candidate);
+      return describeBreach(candidate, path);
     }
   }
   ++infeasible_;
@@ -155,20 +193,21 @@ std::vector<Breach> BreachFinder::breachesOf(const std::vector<MinedRule>& rules
     if (mined.lacking.empty() || (isWeak && rules.front().rule.weakBecause.empty()))
       continue;
     const std::vector<Use> obeying = distinctObeying(mined);
-    std::map<std::pair<decltype(Use().kind()), Text>, std::vector<Use>> partners;
+    std::map<Class, std::vector<Use>> partners;
     for (const Use& offender : mined.lacking) {
       // The better rules came first.
       if (isWeak && byFunction.contains(offender.function))
         continue;
       const Text module = program_.moduleOf(offender.function);
-      const auto [others, added] = partners.try_emplace({offender.kind(), module});
+      const auto [others, added] = partners.try_emplace(classOf(offender));
       // Its own module first: sibling drivers share their types, but not their devices.
       for (const bool isOwn : {true, false}) {
         for (auto other = obeying.begin(); added && other != obeying.end() &&
                                            others->second.size() < (isWeak ? 1 : partnersTried);
              ++other) {
-          if ((program_.moduleOf(other->function) == module) == isOwn &&
-              mayRace(offender, *other, mined.lock))
+          const bool isNear = program_.moduleOf(other->function) == module &&
+                              !backEnds_.areRivals(offender, *other);
+          if (isNear == isOwn && mayRace(offender, *other, mined.lock))
             others->second.push_back(*other);
         }
       }
@@ -177,8 +216,10 @@ std::vector<Breach> BreachFinder::breachesOf(const std::vector<MinedRule>& rules
     }
   }
   std::vector<Breach> breaches;
+  if (!byFunction.empty())
+    usage_ = usageOf(program_, uses);
   for (auto& [function, candidates] : byFunction) {
-    if (std::optional<Breach> breach = firstFeasible(candidates, uses))
+    if (std::optional<Breach> breach = firstFeasible(candidates))
       breaches.push_back(std::move(*breach));
   }
   return breaches;

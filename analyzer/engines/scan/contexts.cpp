@@ -6,8 +6,8 @@
 
 namespace lockgap::scan {
 
-Contexts::Contexts(Program& program, Budget budget)
-    : program_(program), budget_(budget), keyFields_(program),
+Contexts::Contexts(Program& program, Budget budget, Follow follow)
+    : program_(program), budget_(budget), keyFields_(program, follow),
       entries_(findEntries(program, locksets_)), known_(program.functions().size()),
       active_(program.functions().size(), noNode) {
   std::vector<NodeId> roots;

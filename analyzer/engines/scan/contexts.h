@@ -49,6 +49,16 @@ struct Touch {
   Activities running = 0;
 };
 
+/// A step that takes a lock, or one that makes a call which is not followed while locks are held.
+struct Section {
+  Index step = 0;
+  /// 0 for a call.
+  Text lock = 0;
+  LocksetId held = 0;
+
+  auto operator<=>(const Section&) const = default;
+};
+
 struct Exit {
   LocksetId locks = 0;
   Activities running = 0;
@@ -63,6 +73,7 @@ struct Node {
   std::vector<std::pair<Index, NodeId>> calls;
   /// The steps that take or release a lock, themselves or in a callee.
   std::vector<std::pair<Index, Text>> lockChanges;
+  std::vector<Section> sections;
   /// Locks that it or a callee released, or asserted, without holding them.
   std::set<Text> expected;
   std::vector<Exit> exits;
@@ -93,7 +104,7 @@ struct Budget {
 /// Every function in every situation that an entry leads to.
 class Contexts {
 public:
-  Contexts(Program& program, Budget budget);
+  Contexts(Program& program, Budget budget, Follow follow = Follow::KeyFields);
 
   /// Analyses it if need be. noNode if that is over the budget. A recursive call gets the node
   /// that is under way, which is not finished.

@@ -77,7 +77,12 @@ private:
   }
 
   [[nodiscard]] bool callerMayHoldLock() const {
-    return contexts_.node(offender_.node).situation->caller != Caller::Known &&
+    const Node& node = contexts_.node(offender_.node);
+    if (contexts_.isLeftHeld(mined_.lock) &&
+        knowledge::matchesAny(knowledge::table().chainedCallbacks,
+                              program_.text(contexts_.entries()[node.bestEntry].slot)))
+      return true;
+    return node.situation->caller != Caller::Known &&
            (program_.declarationOf(mined_.lock).empty() || contexts_.isLeftHeld(mined_.lock)) &&
            std::ranges::none_of(path_, [&](const auto& hop) { return takesLock(hop); });
   }

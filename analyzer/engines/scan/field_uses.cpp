@@ -16,6 +16,39 @@ bool isDeclared(const Program& program, const Step& step) {
 
 } // namespace
 
+Use useOf(const Contexts& contexts, NodeId node, const Touch& touch) {
+  const Situation& situation = *contexts.node(node).situation;
+  const Step& step = contexts.functionOf(node).steps[touch.step];
+  const Traits& traits = contexts.program().traitsOf(step);
+  return {node,
+          &touch,
+          &step,
+          situation.function,
+          isDeclared(contexts.program(), step),
+          situation.activity,
+          traits.element,
+          traits.has(Trait::AnyElement)};
+}
+
+FieldUsage<FunctionId> usageOf(const Program& program, const std::vector<Use>& uses) {
+  FieldUsage<FunctionId> usage;
+  std::set<const Step*> steps;
+  for (const Use& use : uses) {
+    if (use.touch->running != 0 && steps.insert(use.step).second)
+      usage.add(use.function, use.isWrite(), program.traitsOf(*use.step));
+  }
+  return usage;
+}
+
+RaceUsage raceUsageOf(const Program& program, const Use& offender, const Use& other,
+                      const FieldUsage<FunctionId>& usage) {
+  const auto around = [&](const Use& use) {
+    return usage.around(use.function, program.text(program.function(use.function).name),
+                        use.isWrite(), program.traitsOf(*use.step));
+  };
+  return {around(offender), around(other), usage.all()};
+}
+
 std::map<Text, std::vector<Use>> usesOfKeyFields(const Contexts& contexts) {
   std::unordered_set<Text> locked;
   std::unordered_set<Text> written;
@@ -33,13 +66,8 @@ std::map<Text, std::vector<Use>> usesOfKeyFields(const Contexts& contexts) {
   for (NodeId id = 0; id < contexts.nodes().size(); ++id) {
     const Node& node = contexts.node(id);
     for (const Touch& touch : node.touches) {
-      if (node.entries.empty() || !locked.contains(touch.field) || !written.contains(touch.field))
-        continue;
-      const Step& step = contexts.functionOf(id).steps[touch.step];
-      const Traits& traits = contexts.program().traitsOf(step);
-      uses[touch.field].push_back({id, &touch, &step, node.situation->function,
-                                   isDeclared(contexts.program(), step), node.situation->activity,
-                                   traits.element, traits.has(Trait::AnyElement)});
+      if (!node.entries.empty() && locked.contains(touch.field) && written.contains(touch.field))
+        uses[touch.field].push_back(useOf(contexts, id, touch));
     }
   }
   for (auto& [field, ofField] : uses)

@@ -31,6 +31,12 @@ struct Use {
   }
 };
 
+Use useOf(const Contexts& contexts, NodeId node, const Touch& touch);
+
+FieldUsage<FunctionId> usageOf(const Program& program, const std::vector<Use>& uses);
+RaceUsage raceUsageOf(const Program& program, const Use& offender, const Use& other,
+                      const FieldUsage<FunctionId>& usage);
+
 /// RaceMiner's key fields, those that some code accesses under a lock, each with all its uses
 /// ordered by function.
 std::map<Text, std::vector<Use>> usesOfKeyFields(const Contexts& contexts);

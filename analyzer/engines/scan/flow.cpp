@@ -53,6 +53,7 @@ public:
     }
     node_.touches.shrink_to_fit();
     node_.lockChanges.assign(lockChanges_.begin(), lockChanges_.end());
+    node_.sections.assign(sections_.begin(), sections_.end());
     node_.returnsPrivate = isPrivate(function_.returnedObject);
   }
 
@@ -229,12 +230,24 @@ private:
     visit_->touches.push_back({step_, field, home, all.locks, all.running});
   }
 
+  void noteSection(Text lock) {
+    const auto isLock = [&](const Hold& hold) {
+      return !program_.text(hold.lock).starts_with(turnPrefix);
+    };
+    for (const State& state : states_) {
+      if (lock != 0 || std::ranges::any_of(locksets_[state.locks], isLock))
+        sections_.insert({step_, lock, state.locks});
+    }
+  }
+
   void lock(const Step& step) {
     const Text name = nameOf(step);
     // A bit whose word has no name cannot stand for any lock.
     if (name == 0 && step.has(Step::Token))
       return;
     lockChanges_.emplace(step_, name);
+    if (name != 0)
+      noteSection(name);
     const Value& condition = function_.values[step.value];
     transform([&](State state, States& next) {
       if (State failed = state; failed.facts.assume(function_.values, step.value, false)) {
@@ -349,6 +362,8 @@ private:
 
   void call(const Step& step) {
     std::vector<FunctionId> targets = targetsOf(step);
+    if (targets.empty() || !contexts_.keyFields().matters(targets.front()))
+      noteSection(0);
     if (targets.empty()) {
       startOrStop(step);
       privateResults_[step_] =
@@ -413,6 +428,7 @@ private:
   std::set<Text> initialised_;
   std::set<Index> pending_;
   std::set<std::pair<Index, Text>> lockChanges_;
+  std::set<Section> sections_;
   Visit* visit_ = nullptr;
   Index step_ = 0;
   States states_;

@@ -55,8 +55,9 @@ bool mayReturnLocked(const Function& function) {
 
 } // namespace
 
-KeyFields::KeyFields(const Program& program)
-    : isKey_(program.textCount()), matters_(program.functions().size()) {
+KeyFields::KeyFields(const Program& program, Follow follow)
+    : isKey_(program.textCount(), follow == Follow::AllFields),
+      matters_(program.functions().size()) {
   const size_t count = matters_.size();
   std::vector<std::vector<FunctionId>> callers(count);
   std::vector<bool> locks(count);

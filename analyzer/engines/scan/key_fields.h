@@ -4,11 +4,13 @@
 
 namespace lockgap::scan {
 
+enum class Follow : std::uint8_t { KeyFields, AllFields };
+
 /// RaceMiner's first stage: the fields that a lock may be meant for, and the functions that matter
 /// to them. Following only those is most of what makes the later stages fast.
 class KeyFields {
 public:
-  explicit KeyFields(const Program& program);
+  KeyFields(const Program& program, Follow follow);
 
   /// Some function that takes or asserts a lock writes it, or calls a function that does.
   [[nodiscard]] bool contains(Text field) const { return field < isKey_.size() && isKey_[field]; }

@@ -55,6 +55,8 @@ Access describe(const Contexts& contexts, const Use& use, const Path& path) {
   access.context = entry.kind->context;
   access.helper = program.text(use.step->helper);
   access.entryPoint = program.spelled(entry.slot);
+  access.field = program.spelled(use.touch->field);
+  access.traits = program.traitsOf(*use.step);
   access.column = use.step->position.column;
   for (const auto& [node, step] : path)
     access.callPath.push_back(frameAt(contexts, node, step));

@@ -2,6 +2,9 @@
 
 #include "analyzer/base/support/text.h"
 #include "analyzer/engines/scan/breaches.h"
+#include "analyzer/engines/scan/holdings.h"
+#include "analyzer/engines/scan/lock_safety.h"
+#include "analyzer/engines/scan/lost_locks.h"
 
 #include <fmt/core.h>
 
@@ -88,7 +91,26 @@ Report findViolations(Program& program, const Options& options) {
   report.stats["solver_questions"] = finder.feasibility().questions();
   report.stats["solver_gave_up"] = finder.feasibility().givenUp();
   addFindings(std::move(shown), report);
+  advise(report.findings, contexts);
+  if (!options.tabulated.empty())
+    report.lockTable = tabulate(contexts, Whose::Drivers, options.tabulated);
   return report;
+}
+
+LockTable adviseFrom(Program& program, const LockTable& before, std::vector<Finding>& findings) {
+  const Contexts contexts(program, Budget(), Follow::AllFields);
+  LockTable table = tabulate(contexts, Whose::Drivers);
+  if (!before.rows().empty()) {
+    for (Finding& lost : triage(findLostLocks(before, table, contexts))) {
+      if (std::ranges::none_of(findings, [&](const Finding& seen) {
+            return seen.hidden == Hidden::No && seen.includes(lost);
+          }))
+        findings.push_back(std::move(lost));
+    }
+    sortByHarm(findings);
+  }
+  advise(findings, contexts);
+  return table;
 }
 
 Report listRules(Program& program, const Options& options) {

@@ -15,10 +15,16 @@ struct Options {
   bool all = false;
   Budget budget;
   Seeds seeds;
+  /// The functions for the report's lock table.
+  std::set<std::string> tabulated;
 };
 
 /// The violations of the rules that the program otherwise follows.
 Report findViolations(Program& program, const Options& options);
+
+/// Adds the accesses of this source that lack a lock which they have in `before`, and gives advice
+/// to findings of any engine that have none. Returns the table of the source's own locks.
+LockTable adviseFrom(Program& program, const LockTable& before, std::vector<Finding>& findings);
 
 /// Those rules, in place of findings.
 Report listRules(Program& program, const Options& options);

@@ -32,30 +32,28 @@ Trace traceOf(const Log& log, const std::filesystem::path& path,
   return {log, std::move(modules), path.string()};
 }
 
-/// Nothing unless the file is still what was compiled.
-std::string compiledSource(const Trace& trace, const std::string& name) {
-  for (const TracedModule& module : trace.modules()) {
-    const auto source = module.table.sources.find(name);
-    if (source == module.table.sources.end())
-      continue;
-    if (std::string text = readSourceIfAny(source->second.path);
-        crc32Of(text) == source->second.crc32)
-      return text;
-  }
-  return {};
-}
-
 } // namespace
+
+std::string compiledSource(const SourceVersions& sources, const std::string& name) {
+  const auto source = sources.find(name);
+  if (source == sources.end())
+    return {};
+  std::string text = readSourceIfAny(source->second.path);
+  return crc32Of(text) == source->second.crc32 ? text : "";
+}
 
 AnalyzedLog::AnalyzedLog(const std::filesystem::path& file,
                          const std::vector<std::filesystem::path>& modules)
     : log(readLog(file)), trace(traceOf(log, file, modules)), detections(detectRaces(trace)) {
-  SourceQuoter quoter([&](const std::string& name) { return compiledSource(trace, name); });
+  SourceVersions sources;
+  for (const TracedModule& module : trace.modules())
+    sources.insert(module.table.sources.begin(), module.table.sources.end());
+  SourceQuoter quoter(std::bind_front(compiledSource, std::move(sources)));
   for (Detection& detection : detections)
     quoter.quote(detection.finding);
 }
 
-Report analyze(const AnalyzeOptions& options) {
+Recorded analyze(const AnalyzeOptions& options) {
   RunReport report;
   for (const std::filesystem::path& file : options.logs) {
     const AnalyzedLog analyzed(file, options.modules);

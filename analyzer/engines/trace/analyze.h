@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analyzer/base/finding/report.h"
-#include "analyzer/engines/trace/detect/races.h"
+#include "analyzer/engines/trace/detect/run_report.h"
 
 #include <filesystem>
 #include <vector>
@@ -15,6 +15,9 @@ struct AnalyzeOptions {
   bool all = false;
 };
 
+/// Nothing unless the file is still what was compiled.
+std::string compiledSource(const SourceVersions& sources, const std::string& name);
+
 /// A log that has been read, joined with its modules' site tables, and searched for races.
 struct AnalyzedLog {
   explicit AnalyzedLog(const std::filesystem::path& file,
@@ -25,6 +28,6 @@ struct AnalyzedLog {
   std::vector<Detection> detections;
 };
 
-Report analyze(const AnalyzeOptions& options);
+Recorded analyze(const AnalyzeOptions& options);
 
 } // namespace lockgap

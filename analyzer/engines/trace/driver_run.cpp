@@ -19,10 +19,10 @@ void DriverRun::confirm(const std::vector<Finding>& suspects) {
   add(bootAndAnalyze(plan));
 }
 
-Report DriverRun::finish() && {
-  Report report = std::move(races_).finish(all_);
-  report.merge(std::move(guest_));
-  return report;
+Recorded DriverRun::finish() && {
+  Recorded recorded = std::move(races_).finish(all_);
+  recorded.report.merge(std::move(guest_));
+  return recorded;
 }
 
 AnalyzedLog DriverRun::bootAndAnalyze(const std::string& plan) {

@@ -20,7 +20,7 @@ public:
 
   /// Boots again, if there is anything to witness among the detections and the suspects.
   void confirm(const std::vector<Finding>& suspects = {});
-  [[nodiscard]] Report finish() &&;
+  [[nodiscard]] Recorded finish() &&;
 
 private:
   AnalyzedLog bootAndAnalyze(const std::string& plan);

@@ -76,8 +76,8 @@ void requireModelledKernel(const CompileJob& job) {
     requireModelled(*kernel);
 }
 
-KernelSeries seriesOf(const CompileJob& job) {
-  return lockgap::seriesOf(kernelOf(job).value_or(Kernel()).release);
+std::string releaseOf(const CompileJob& job) {
+  return kernelOf(job).value_or(Kernel()).release;
 }
 
 std::string nameOfSource(const fs::path& path, const fs::path& root) {

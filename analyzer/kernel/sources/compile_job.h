@@ -3,6 +3,7 @@
 #include "analyzer/base/support/kernel_version.h"
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,8 @@ struct Sources {
   std::filesystem::path root;
   /// The tree whose headers are the kernel's, if the flags do not show it.
   std::filesystem::path kernelRoot;
+  /// Files, by their names, that are to be read from somewhere else.
+  std::map<std::string, std::filesystem::path> replaced;
 };
 
 /// From a command line without its compiler. The source is empty if it compiles no C file.
@@ -39,8 +42,8 @@ CompileJob jobFrom(const std::filesystem::path& directory, const std::vector<std
 /// Fails if the job is for a kernel whose locks lockgap does not know.
 void requireModelledKernel(const CompileJob& job);
 
-/// The oldest if its flags lead to no kernel.
-KernelSeries seriesOf(const CompileJob& job);
+/// Of its kernel. Empty if its flags lead to none.
+std::string releaseOf(const CompileJob& job);
 
 /// Relative to `root`, if it lies there.
 std::string nameOfSource(const std::filesystem::path& path, const std::filesystem::path& root);

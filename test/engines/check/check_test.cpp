@@ -34,7 +34,7 @@ protected:
     const auto scan = [&](const scan::Seeds& given) {
       fs::remove(folder.path() / "1");
       seeds = given;
-      return Report{.engine = Engine::Scan, .findings = violations};
+      return scan::Revised{{Report{.engine = Engine::Scan, .findings = violations}}};
     };
     return check(boot, scan, false);
   }
@@ -47,7 +47,7 @@ protected:
 };
 
 TEST_F(Check, SeedsTheScanWithTheRacesThatAreShownAndReadsEachLogOnce) {
-  recording.race(writes("watchdog"), reads("configure").under("nic.lock"));
+  recording.race(writes("watchdog"), reads("configure").with("dereferenced").under("nic.lock"));
   recording.race(writes("a").to("nic.unlocked"), reads("b").to("nic.unlocked"));
   recording.run(reads("quiet"));
   const Report report = run({violationBy("quiet"), violationBy("idle"), violationBy("watchdog")});

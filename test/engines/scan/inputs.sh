@@ -26,22 +26,25 @@ expect 1 scan -p database.json --format json -j 1
 report_has '.complete and [.findings[] | .variable, .accesses[0].file, .rule.contexts] == ["dev.count", "third.c", 3]'
 contains err "3 compiled"
 [ "$(find "my driver" -type f | wc -l)" -eq 4 ] || fail "it wrote among the sources"
-mv out whole
+jq 'del(.command)' out >whole
+is_whole() {
+	jq 'del(.command)' out | cmp - whole
+}
 expect 1 scan -p database.json --format json -j 3
 contains err "0 compiled"
-cmp out whole || fail "the result depends on the cache or the jobs"
+is_whole || fail "the result depends on the cache or the jobs"
 
 for entry in "$XDG_CACHE_HOME"/lockgap/summaries/*; do
 	printf damage | dd of="$entry" bs=1 seek=40 conv=notrunc status=none
 done
 expect 1 scan -p database.json --format json
 contains err "3 compiled"
-cmp out whole || fail "a damaged entry changed the result"
+is_whole || fail "a damaged entry changed the result"
 
 expect 0 scan -p database.json --shard 1/2 -o one
 expect 0 scan -p database.json --shard 2/2 -o two
 expect 1 scan --merge two one --format json
-cmp out whole || fail "the shards give another result"
+is_whole || fail "the shards give another result"
 refuses "shard 2/2 is missing" scan --merge one
 head -c 100 one >short
 refuses "short is damaged" scan --merge short two

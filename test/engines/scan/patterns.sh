@@ -18,7 +18,7 @@ finding() {
 }
 
 expect 1 scan --kernel "$2" "$tests/patterns" --all --format json
-report_has '.complete and .stats.files == 6 and .stats.recursive_functions == 1'
+report_has '.complete and .stats.files == 10 and .stats.recursive_functions == 1'
 report_has '.stats.infeasible == 2 and all(.findings[]; .evidence == "static")'
 named racy >wanted
 reported '.hidden_by_default == null' | diff wanted - || fail "other members are shown than the racy ones"
@@ -36,16 +36,18 @@ finding aliases.racy_with_lock_in_owner '.rule.lock_place == "linked-object"'
 finding aliases.racy_with_global_lock '.missing_lock == "table_lock"'
 finding rules.racy_event '.harm[0] == "null-dereference"'
 finding rules.racy_busy '.harm[0] == "infinite-loop"'
+finding rules.racy_polled '.harm == []'
 finding rules.racy_minutes '.harm == ["inconsistency"]'
-finding locks.racy_plain '.harm == ["unprotected-write"]'
+finding locks.racy_plain '.severity_reason | contains("at most copies or prints the value")'
+report_has 'all(.findings[] | select(.variable | test("^owned.hidden_(?!while_iterating)")); .hidden_by_default == "hand-over")'
 finding rules.hidden_read_once '.hidden_by_default == "declared"'
 
 expect 1 scan --kernel "$2" "$tests/patterns" --threshold 0.4 --format json
 finding rules.hidden_below_threshold true
 report_has '.stats.hidden > 0 and all(.findings[]; .hidden_by_default == null)'
-expect 1 scan --kernel "$2" "$tests/patterns" --threshold 0.9
+expect 1 scan --kernel "$2" "$tests/patterns" --threshold 0.9 --unfold
 grep -q locks.racy_plain out && fail "3 of 4 contexts passed for more than 0.9"
-contains out "Its lock is rules.lock: locked in 1 of 3 calling contexts, and stated by asserts."
+contains out "is rules.lock: locked in 1 of 3 calling contexts, and stated by asserts"
 
 expect 0 rules --kernel "$2" "$tests/patterns"
 contains out "locks.racy_plain needs locks.lock: locked in 3 of 4 calling contexts"

@@ -29,7 +29,7 @@ protected:
   }
   Report saveAndAnalyze() {
     save();
-    return analyze(options);
+    return analyze(options).report;
   }
   [[nodiscard]] std::string planToConfirm() const {
     const AnalyzedLog analyzed(log);
@@ -65,8 +65,8 @@ TEST_F(Analysis, HiddenRacesAreCountedAndLeaveTheRunClean) {
   EXPECT_EQ(report.hiddenCount(), 1U);
   EXPECT_EQ(report.exitStatus(), 0);
   options.all = true;
-  EXPECT_EQ(analyze(options).findings.size(), 1U);
-  EXPECT_EQ(analyze(options).hiddenCount(), 0U);
+  EXPECT_EQ(analyze(options).report.findings.size(), 1U);
+  EXPECT_EQ(analyze(options).report.hiddenCount(), 0U);
 }
 
 TEST_F(Analysis, DropsMakeItIncompleteButSamplingDoesNot) {
@@ -85,7 +85,8 @@ TEST_F(Analysis, ARunInWhichTheDriverDidNothingIsNotClean) {
   recording.run(writes("setup").calledBy("init").through("module.init", true));
   EXPECT_THAT(saveAndAnalyze().incompleteBecause, ElementsAre(HasSubstr("did nothing")));
   writeFile(log, logHeader() + chunk(LOCKGAP_CHUNK_CLOSE, 0, ""));
-  EXPECT_THAT(analyze(options).incompleteBecause, ElementsAre(HasSubstr("no instrumented module")));
+  EXPECT_THAT(analyze(options).report.incompleteBecause,
+              ElementsAre(HasSubstr("no instrumented module")));
 }
 
 TEST_F(Analysis, ALostChunkDoesNotTurnASafePatternIntoARace) {
@@ -103,7 +104,7 @@ TEST_F(Analysis, ALostChunkDoesNotTurnASafePatternIntoARace) {
   const std::string whole = recording.log();
   for (size_t at = whole.find("CNK<"); at != std::string::npos; at = whole.find("CNK<", at + 1)) {
     writeFile(log, std::string(whole).replace(at, 1, "?"));
-    EXPECT_EQ(analyze(options).exitStatus(), 3) << "without the chunk at " << at;
+    EXPECT_EQ(analyze(options).report.exitStatus(), 3) << "without the chunk at " << at;
   }
 }
 
@@ -136,10 +137,10 @@ TEST_F(Analysis, QuotesOnlyASourceThatIsUnchanged) {
   recording.race(writes("watchdog").atLine(3), lockedRead.atLine(99));
   EXPECT_EQ(saveAndAnalyze().findings.at(0).accesses[0].sourceLine, "");
   writeFile(folder / "nic.c", recording.source);
-  EXPECT_EQ(analyze(options).findings.at(0).accesses[0].sourceLine, "nic->flags = 0;");
-  EXPECT_EQ(analyze(options).findings.at(0).accesses[1].sourceLine, "");
+  EXPECT_EQ(analyze(options).report.findings.at(0).accesses[0].sourceLine, "nic->flags = 0;");
+  EXPECT_EQ(analyze(options).report.findings.at(0).accesses[1].sourceLine, "");
   writeFile(folder / "nic.c", "\n" + recording.source + "\n\n");
-  EXPECT_EQ(analyze(options).findings.at(0).accesses[0].sourceLine, "");
+  EXPECT_EQ(analyze(options).report.findings.at(0).accesses[0].sourceLine, "");
 }
 
 TEST_F(Analysis, PlansToConfirmOnlyWhatIsShown) {

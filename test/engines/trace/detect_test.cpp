@@ -11,7 +11,6 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-using testing::IsEmpty;
 
 const Side lockedWrite = writes("locked").under("nic.lock");
 const Side lockedRead = reads("locked").under("nic.lock");
@@ -381,70 +380,6 @@ TEST(BlindSpots, NameThinlySampledFunctionsAndWhereALimitWasMet) {
   EXPECT_THAT(messages,
               ElementsAre(testing::MatchesRegex(R"(reused-slots: 3 .*memory_mb\), in sweep\(\))"),
                           testing::MatchesRegex(R"(thin-sampling: walk\(\) .*sampling=0.*)")));
-}
-
-TEST(Triage, NamesTheHarm) {
-  const Side follows = reads("bare").with("dereferenced");
-  const auto harmOf = [](const Side& a, const Side& b) { return findingOf(a, b).harm; };
-  EXPECT_THAT(harmOf(writes("bare"), lockedRead), ElementsAre(Harm::UnprotectedWrite));
-  EXPECT_THAT(harmOf(follows, lockedWrite.with("stores_null")), ElementsAre(Harm::NullDereference));
-  EXPECT_THAT(harmOf(follows.with("null_checked"), lockedWrite),
-              ElementsAre(Harm::NullDereference));
-  EXPECT_THAT(harmOf(reads("bare").with("ends_loop"), lockedWrite),
-              ElementsAre(Harm::InfiniteLoop));
-  EXPECT_THAT(harmOf(reads("bare").with("repeated"), lockedWrite),
-              ElementsAre(Harm::Inconsistency));
-  EXPECT_THAT(harmOf(follows, lockedWrite), IsEmpty());
-}
-
-TEST(Triage, TwoFieldsOfOneStructMayBeInconsistent) {
-  Recording recording;
-  recording.race(reads("bare"), lockedWrite)
-      .race(reads("bare").to("nic.mtu"), lockedWrite.to("nic.mtu"));
-  EXPECT_THAT(recording.findings().at(0).harm, ElementsAre(Harm::Inconsistency));
-}
-
-TEST(Triage, SaysWhyARaceIsLikelyBenign) {
-  const auto reason = [](const Side& a, const Side& b) { return findingOf(a, b).benignReason; };
-  const Side sets = writes("bare").with("stores_1");
-  EXPECT_THAT(reason(sets, lockedWrite.with("stores_1")), HasSubstr("same value"));
-  EXPECT_EQ(reason(sets, lockedWrite.with("stores_0")), "");
-  const Side prints = reads("bare").with("printed");
-  EXPECT_THAT(reason(prints, lockedWrite), HasSubstr("only printed"));
-  EXPECT_EQ(reason(prints.with("decides"), lockedWrite), "");
-  const Side marked = reads("bare").with("marked");
-  EXPECT_THAT(reason(marked, lockedWrite), HasSubstr("WRITE_ONCE()"));
-  EXPECT_EQ(reason(marked.with("dereferenced"), lockedWrite), "");
-}
-
-TEST(Triage, ACounterIsAStatisticUntilAnyCodeDependsOnIt) {
-  Recording recording;
-  recording.race(reads("bare").with("copied"), lockedWrite.with("counts"));
-  EXPECT_THAT(onlyFinding(recording).benignReason, HasSubstr("a statistic"));
-  recording.compile(reads("never_run").with("decides"));
-  EXPECT_EQ(onlyFinding(recording).benignReason, "");
-}
-
-TEST(Triage, ACheckThatIsRepeatedUnderTheLockIsBenign) {
-  Recording recording;
-  recording.race(reads("check").with("decides"), lockedWrite);
-  EXPECT_EQ(onlyFinding(recording).benignReason, "");
-  recording.run(reads("check").under("nic.lock"));
-  EXPECT_THAT(onlyFinding(recording).benignReason, HasSubstr("again under the lock"));
-}
-
-TEST(Triage, TheMostHarmfulComesFirst) {
-  Recording recording;
-  recording.race(writes("f").to("a.hidden"), writes("g").to("a.hidden"))
-      .race(reads("f").to("b.benign").with("printed"), lockedWrite.to("b.benign"))
-      .race(reads("f").to("c.plain"), lockedWrite.to("c.plain"))
-      .race(writes("f").to("d.write"), lockedWrite.to("d.write"))
-      .race(reads("f").to("e.null").with("dereferenced"),
-            lockedWrite.to("e.null").with("stores_null"));
-  std::string order;
-  for (const Finding& finding : recording.findings())
-    order += finding.variable.front();
-  EXPECT_EQ(order, "edcba");
 }
 
 TEST(FindingId, DependsOnlyOnTheFieldAndTheTwoFunctions) {

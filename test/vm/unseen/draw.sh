@@ -37,8 +37,6 @@ done <"$folder/findings.tsv" | sort | cut -f 2- >"$folder/shuffled.tsv"
 } | sort >"$folder/drawn.tsv"
 
 while read -r name id _; do
-	jq --arg name "$name" --arg id "$id" '.findings[] | select(.id == $id) | {driver: $name, id, variable,
-		accesses: [.accesses[] | {kind, context, source, locks,
-			call_path: [.call_path[] | "\(.function) \(.file):\(.line)"]}]}' "$folder/$name.json"
+	jq --arg name "$name" --arg id "$id" -f "$here/../blind.jq" "$folder/$name.json"
 done <"$folder/drawn.tsv" | jq -s . >"$folder/to-judge.json"
 echo "$(grep -c default "$folder/findings.tsv") default findings; drew $(wc -l <"$folder/drawn.tsv") to judge"

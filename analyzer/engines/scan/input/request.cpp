@@ -7,6 +7,8 @@
 #include "analyzer/base/support/files.h"
 #include "analyzer/base/support/interrupt.h"
 #include "analyzer/base/support/resources.h"
+#include "analyzer/base/support/text.h"
+#include "analyzer/engines/scan/input/earlier_sources.h"
 #include "analyzer/kernel/sources/inputs.h"
 
 #include <thread>
@@ -17,35 +19,54 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Shard gather(const Request& request, std::optional<ShardChoice> part,
-             std::vector<std::string>& notes) {
-  if (request.merges) {
-    Shard whole = mergeShards(request.paths, notes);
-    if (!request.kernel.source.empty())
-      whole.root = request.kernel.source;
-    return whole;
-  }
+void withSources(const Request& request, const sources::UseSources& use) {
   const InterruptScope scope;
-  Shard shard;
-  const auto use = [&](const sources::Sources& found) {
-    shard = summarise(found, request.knowledge, part,
-                      request.jobs != 0 ? request.jobs
-                                        : std::max(1U, std::thread::hardware_concurrency()));
-  };
-  if (!request.checkerArguments.empty()) {
+  if (!request.checkerArguments.empty())
     sources::withCheckerArguments(request.checkerArguments, use);
-  } else if (!request.kernel.source.empty()) {
+  else if (!request.kernel.source.empty())
     sources::withKernelTree(request.kernel, request.paths, use);
-  } else if (!request.database.empty()) {
+  else if (!request.database.empty())
     sources::withDatabase(request.database, request.paths, use);
-  } else if (request.paths.size() == 1) {
+  else if (request.paths.size() == 1)
     sources::withModuleDirectory(request.kernel, request.paths.front(), use);
-    shard.root = fs::canonical(request.paths.front());
-  } else {
+  else
     throw Error(request.paths.empty() ? "there is nothing to scan"
                                       : "several paths need --source or -p",
                 "Give --source TREE PATH..., -p compile_commands.json, or one module's folder.");
+}
+
+/// A module's folder is built in a copy.
+std::optional<fs::path> moduleFolderOf(const Request& request) {
+  if (request.checkerArguments.empty() && request.kernel.source.empty() &&
+      request.database.empty() && request.paths.size() == 1 && is_directory(request.paths.front()))
+    return fs::canonical(request.paths.front());
+  return std::nullopt;
+}
+
+Shard summariseFor(const Request& request, const sources::Sources& found,
+                   std::optional<ShardChoice> part) {
+  Shard shard = summarise(found, request.knowledge, part,
+                          request.jobs != 0 ? request.jobs
+                                            : std::max(1U, std::thread::hardware_concurrency()));
+  const std::optional<fs::path> folder = moduleFolderOf(request);
+  shard.root = folder.value_or(shard.root);
+  shard.target = folder || request.paths.empty()
+                     ? fs::path(shard.root).filename().string()
+                     : join({request.paths.begin(), request.paths.end()}, ", ");
+  return shard;
+}
+
+Shard gather(const Request& request, std::optional<ShardChoice> part,
+             std::vector<std::string>& notes) {
+  Shard shard;
+  if (!request.merges) {
+    withSources(request,
+                [&](const sources::Sources& found) { shard = summariseFor(request, found, part); });
+    return shard;
   }
+  shard = mergeShards(request.paths, notes);
+  if (!request.kernel.source.empty())
+    shard.root = request.kernel.source;
   return shard;
 }
 
@@ -71,15 +92,14 @@ std::vector<Summarised> load(Shard& shard, Program& program) {
   return skipped;
 }
 
-template <typename Analyse> Report reportOn(const Request& request, Analyse analyse) {
-  std::vector<std::string> notes;
-  Shard shard = gather(request, std::nullopt, notes);
+template <typename Analyse> Report reportOn(const Request& request, Shard shard, Analyse analyse) {
   knowledge::use(
       knowledge::readKnowledge(resource("knowledge"), request.knowledge, shard.series()).table);
   Program program;
   const std::vector<Summarised> skipped = load(shard, program);
   Report report = analyse(program, request.options);
-  report.notes = std::move(notes);
+  report.target = shard.target;
+  report.kernel = shard.release;
   // Kbuild's checker sees the files that hold only tables, too.
   if (report.stat("functions") == 0 && request.checkerArguments.empty())
     report.markIncomplete(report.stat("files") == 0
@@ -101,6 +121,13 @@ template <typename Analyse> Report reportOn(const Request& request, Analyse anal
   return report;
 }
 
+template <typename Analyse> Report reportOn(const Request& request, Analyse analyse) {
+  std::vector<std::string> notes;
+  Report report = reportOn(request, gather(request, std::nullopt, notes), analyse);
+  report.notes.insert(report.notes.begin(), notes.begin(), notes.end());
+  return report;
+}
+
 } // namespace
 
 Request requestFor(const Target& target, const Kernel& kernel) {
@@ -119,6 +146,40 @@ Request requestFor(const Target& target, const Kernel& kernel) {
 
 Report reportViolations(const Request& request) {
   return reportOn(request, findViolations);
+}
+
+void checkRevision(const Request& request) {
+  if (const fs::path folder = moduleFolderOf(request).value_or(request.kernel.source);
+      is_directory(folder))
+    static_cast<void>(sources::Revision(folder, request.since));
+}
+
+Revised reportChange(const Request& request) {
+  checkRevision(request);
+  Revised revised;
+  Shard before;
+  Shard after;
+  withSources(request, [&](const sources::Sources& found) {
+    after = summariseFor(request, found, std::nullopt);
+    const EarlierSources earlier(found, after.root, request.since);
+    before = summariseFor(request, earlier.sources(), std::nullopt);
+    revised.changedLines = earlier.changedLines();
+  });
+  revised.report =
+      reportOn(request, std::move(after), [&](Program& program, const Options& options) {
+        Program earlier;
+        const std::vector<Summarised> skipped = load(before, earlier);
+        Difference difference = compare(earlier, program, options);
+        for (const Summarised& file : skipped) {
+          if (!file.isConfiguredOut)
+            difference.report.markIncomplete(file.name + " of " + request.since +
+                                             " does not compile: " + file.error);
+        }
+        difference.report.since.value().revision = request.since;
+        revised.change = std::move(difference.change);
+        return difference.report;
+      });
+  return revised;
 }
 
 Report reportRules(const Request& request) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analyzer/engines/scan/input/shard.h"
-#include "analyzer/engines/scan/scan.h"
+#include "analyzer/engines/scan/revision.h"
 #include "analyzer/kernel/choice.h"
 #include "analyzer/kernel/targets/target.h"
 
@@ -17,6 +17,8 @@ struct Request {
   std::filesystem::path knowledge;
   /// What `make C=1` passed, if it was the caller.
   std::vector<std::string> checkerArguments;
+  /// The git revision to compare with, if any.
+  std::string since;
   /// The paths are files of summaries.
   bool merges = false;
   /// 0 for one on each core.
@@ -28,6 +30,16 @@ struct Request {
 Request requestFor(const Target& target, const Kernel& kernel);
 
 Report reportViolations(const Request& request);
+
+struct Revised : Difference {
+  /// In the working tree. The frames have no function.
+  std::vector<Frame> changedLines;
+};
+/// For a request with `since`.
+Revised reportChange(const Request& request);
+/// Fails now if reportChange() would not find the revision.
+void checkRevision(const Request& request);
+
 Report reportRules(const Request& request);
 
 /// Only compiles that part of the files, and stores their summaries.

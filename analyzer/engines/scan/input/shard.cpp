@@ -22,7 +22,8 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view magic = "lockgap summaries ";
 constexpr std::string_view firstHeader = "lockgap summaries 1\n";
-constexpr std::string_view header = "lockgap summaries 2\n";
+constexpr std::string_view secondHeader = "lockgap summaries 2\n";
+constexpr std::string_view header = "lockgap summaries 3\n";
 constexpr const char* writeItAgain = "Write it again with `lockgap scan --shard K/N`.";
 
 /// Among the inputs, in place of a digest: the two numbers, in the two halves.
@@ -35,6 +36,19 @@ struct Version2 {
   template <typename Archive> void serialize(Archive& archive) { archive(shard, shard.inputs); }
 };
 
+struct Version3 {
+  Shard shard;
+
+  template <typename Archive> void serialize(Archive& archive) {
+    archive(shard, shard.inputs, shard.target, shard.release);
+  }
+};
+
+template <typename Version> std::optional<Shard> shardOf(std::string_view contents) {
+  std::optional<Version> record = summary::recordOf<Version>(contents);
+  return record ? std::optional(std::move(record->shard)) : std::nullopt;
+}
+
 void showProgress(size_t done, size_t total) {
   constexpr size_t width = 30;
   transientProgress(fmt::format("[{:<{}}] {} of {} files", std::string(done * width / total, '#'),
@@ -45,14 +59,15 @@ Shard readShard(const fs::path& file) {
   const std::string bytes = readFile(file, limits::shard);
   if (!bytes.starts_with(magic))
     throw Error(file.string() + " is not a file of summaries", writeItAgain);
-  if (!bytes.starts_with(header) && !bytes.starts_with(firstHeader))
+  if (!bytes.starts_with(header) && !bytes.starts_with(secondHeader) &&
+      !bytes.starts_with(firstHeader))
     throw Error(file.string() + " is from a newer lockgap", "Upgrade lockgap, or write it again.");
   const auto contents = summary::unsealed(std::string_view(bytes).substr(header.size()));
   std::optional<Shard> shard;
   if (contents && bytes.starts_with(firstHeader))
     shard = summary::recordOf<Shard>(*contents);
-  else if (auto record = contents ? summary::recordOf<Version2>(*contents) : std::nullopt)
-    shard = std::move(record->shard);
+  else if (contents)
+    shard = bytes.starts_with(header) ? shardOf<Version3>(*contents) : shardOf<Version2>(*contents);
   if (!shard || shard->choice.number - 1 >= shard->choice.count)
     throw Error(file.string() + " is damaged or cut short", writeItAgain);
   return std::move(*shard);
@@ -120,8 +135,8 @@ Shard summarise(const sources::Sources& sources, const fs::path& knowledge,
   cache.prune();
   if (part)
     shard.inputs = cache.digestInputs();
-  const KernelSeries series =
-      sources.jobs.empty() ? KernelSeries() : sources::seriesOf(sources.jobs.front());
+  shard.release = sources.jobs.empty() ? "" : sources::releaseOf(sources.jobs.front());
+  const KernelSeries series = seriesOf(shard.release);
   shard.inputs[seriesInput] = std::uint64_t{series.version} << halfOfDigest | series.patchLevel;
   clearTransientProgress();
   if (sources.jobs.size() > 1)
@@ -136,7 +151,7 @@ void checkShardOutput(const fs::path& file) {
 
 void writeShard(const fs::path& file, Shard shard) {
   replaceFile(file,
-              std::string(header) + summary::sealed(summary::bytesOf(Version2{std::move(shard)})));
+              std::string(header) + summary::sealed(summary::bytesOf(Version3{std::move(shard)})));
 }
 
 Shard mergeShards(const std::vector<fs::path>& files, std::vector<std::string>& notes) {
@@ -149,7 +164,7 @@ Shard mergeShards(const std::vector<fs::path>& files, std::vector<std::string>& 
   for (const fs::path& file : files) {
     Shard part = readShard(file);
     if (parts.empty())
-      whole = {part.choice, part.scanId, part.root};
+      whole = {part.choice, part.scanId, part.root, {}, {}, part.target, part.release};
     if (const auto series = part.inputs.find(seriesInput); series != part.inputs.end())
       whole.inputs.insert(*series);
     if (part.scanId != whole.scanId || part.choice.count != whole.choice.count)

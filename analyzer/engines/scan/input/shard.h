@@ -22,6 +22,9 @@ struct Shard {
   std::vector<Summarised> files;
   /// What it was made from, to tell parts of different sources apart. Version 1 has none.
   Digests inputs;
+  /// What was scanned, and for which release of the kernel. Both are empty before version 3.
+  std::string target;
+  std::string release;
 
   /// Of the kernel. The oldest for version 1.
   [[nodiscard]] KernelSeries series() const;

@@ -70,6 +70,15 @@ std::string SummaryCache::portable(const std::string& text) const {
   return sources_.root == "/" ? text : replaceAll(text, sources_.root.native(), rootMark);
 }
 
+std::optional<fs::path> SummaryCache::replacementOf(const fs::path& file) const {
+  for (const auto& [name, replacement] : sources_.replaced) {
+    if (fs::path(name).filename() == file.filename() &&
+        sources::nameOfSource(file, sources_.root) == name)
+      return replacement;
+  }
+  return std::nullopt;
+}
+
 std::uint64_t SummaryCache::digestOf(const sources::CompileJob& job,
                                      const std::vector<std::string>& files) {
   std::vector<std::uint64_t> digests;
@@ -78,8 +87,13 @@ std::uint64_t SummaryCache::digestOf(const sources::CompileJob& job,
     const std::string path = file.starts_with('/') ? file : job.directory.native() + "/" + file;
     const std::scoped_lock lock(mutex_);
     const auto [entry, added] = digests_.try_emplace(path);
-    if (std::error_code unusable; added && fs::is_regular_file(path, unusable)) {
-      const std::string contents = readFile(path, limits::source);
+    if (!added) {
+      digests.push_back(entry->second);
+      continue;
+    }
+    const fs::path source = replacementOf(path).value_or(path);
+    if (std::error_code unusable; fs::is_regular_file(source, unusable)) {
+      const std::string contents = readFile(source, limits::source);
       entry->second = XXH3_64bits(contents.data(), contents.size());
     }
     digests.push_back(entry->second);
@@ -95,6 +109,10 @@ SummaryCache::Entry SummaryCache::compile(const sources::CompileJob& job) {
   command.arguments.insert(command.arguments.end(), job.flags.begin(), job.flags.end());
   command.arguments.insert(command.arguments.end(), {"-Xclang", "-header-include-file", "-Xclang",
                                                      headers, "-ferror-limit=1", job.source});
+  for (const auto& [name, replacement] : sources_.replaced)
+    command.arguments.insert(command.arguments.end(),
+                             {"-Xclang", "-remap-file", "-Xclang",
+                              (sources_.root / name).string() + ";" + replacement.string()});
   command.environment = {{"LOCKGAP_SUMMARY", output},
                          {"LOCKGAP_MODULE", moduleOf(job)},
                          {"LOCKGAP_KNOWLEDGE", knowledge_},
@@ -144,23 +162,30 @@ Digests SummaryCache::digestInputs() {
   return inputs;
 }
 
+std::optional<SummaryCache::Entry> SummaryCache::recall(const fs::path& file,
+                                                        const sources::CompileJob& job) {
+  // The time is that of the last use, which keeps it from being pruned.
+  std::error_code absent;
+  fs::last_write_time(file, fs::file_time_type::clock::now(), absent);
+  if (absent)
+    return std::nullopt;
+  const std::string stored = readFile(file);
+  const auto bytes = summary::unsealed(stored);
+  std::optional<Entry> entry = bytes ? summary::recordOf<Entry>(*bytes) : std::nullopt;
+  return entry && entry->digest == digestOf(job, entry->headers) ? entry : std::nullopt;
+}
+
 Summarised SummaryCache::summarise(const sources::CompileJob& job) {
   Fingerprint print;
   print.add(tools_).add(job.name).add(std::to_string(digestOf(job, {job.source})));
   for (const std::string& flag : job.flags)
     print.add(portable(flag));
-  const fs::path file = folder_ / print.add(job.name).hex();
-
-  std::optional<Entry> entry;
-  // The time is that of the last use, which keeps it from being pruned.
-  std::error_code absent;
-  fs::last_write_time(file, fs::file_time_type::clock::now(), absent);
-  if (!absent) {
-    const std::string stored = readFile(file);
-    if (const auto bytes = summary::unsealed(stored))
-      entry = summary::recordOf<Entry>(*bytes);
-  }
-  if (!entry || entry->digest != digestOf(job, entry->headers)) {
+  fs::path file = folder_ / print.add(job.name).hex();
+  std::optional<Entry> entry = recall(file, job);
+  // Two revisions that differ only in a header must not take each other's place.
+  if (!entry && !sources_.replaced.empty())
+    entry = recall(file += "-earlier", job);
+  if (!entry) {
     entry = compile(job);
     // Two failures are not cached, as they may pass with no listed file changing: a missing header,
     // and a compiler that was killed.

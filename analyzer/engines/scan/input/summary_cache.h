@@ -4,6 +4,7 @@
 
 #include <map>
 #include <mutex>
+#include <optional>
 
 namespace lockgap::scan {
 
@@ -43,6 +44,9 @@ public:
 private:
   struct Entry;
 
+  std::optional<Entry> recall(const std::filesystem::path& file, const sources::CompileJob& job);
+  [[nodiscard]] std::optional<std::filesystem::path>
+  replacementOf(const std::filesystem::path& file) const;
   Entry compile(const sources::CompileJob& job);
   std::uint64_t digestOf(const sources::CompileJob& job, const std::vector<std::string>& files);
   [[nodiscard]] std::string portable(const std::string& text) const;

@@ -65,6 +65,24 @@ std::vector<Coverage> coverageOf(const Trace& trace) {
   return coverage;
 }
 
+std::map<Frame, bool> linesOf(const Trace& trace) {
+  Sites ran;
+  for (const CallPath& path : trace.paths())
+    ran.insert(path.call);
+  for (const AccessClass& access : trace.classes())
+    ran.insert(access.site);
+  std::map<Frame, bool> lines;
+  for (const TracedModule& module : trace.modules()) {
+    for (const Site& site : module.table.sites) {
+      if (!site.isAccess() && !ran.contains(&site))
+        continue;
+      for (const Frame& frame : site.frames)
+        lines[{"", frame.file, frame.line}] |= ran.contains(&site);
+    }
+  }
+  return lines;
+}
+
 std::set<std::string> functionsThatRan(const Trace& trace) {
   std::set<std::string> functions;
   const auto add = [&](const Site* site) {

@@ -22,13 +22,14 @@ public:
   [[nodiscard]] const FieldUsage<std::string>& usageOf(const std::string& field) const {
     return useOf(field).usage;
   }
-  [[nodiscard]] bool isReadUnder(const std::string& field, const std::string& function,
-                                 const std::string& lock) const;
+  /// Whether the function of that read has a later one, which ran under the lock.
+  [[nodiscard]] bool isReadAgainUnder(const std::string& field, const Frame& read,
+                                      const std::string& lock) const;
 
 private:
   struct LockUse {
     std::set<Frame> sites;
-    std::set<std::string> readers;
+    std::set<Frame> reads;
     bool isDrivers = false;
   };
   struct Use {
@@ -37,6 +38,7 @@ private:
     std::map<std::string, LockUse> locks;
   };
 
+  void noteUsage(const std::string& field, const Site& site);
   [[nodiscard]] const Use& useOf(const std::string& field) const;
 
   std::map<std::string, Use> fields_;

@@ -119,6 +119,9 @@ Hidden Filters::whyNoRace(const RaceCandidate& candidate, bool wasStalled) const
 Hidden Filters::whyHidden(const RaceCandidate& candidate) const {
   if (readsAnotherBitField(candidate))
     return Hidden::BitField;
+  // Most objects are freed on the word of a count in the core, which the runtime does not see.
+  if (eitherHas(candidate, Trait::Frees))
+    return (candidate.flags & LOCKGAP_CANDIDATE_WITNESSED) != 0 ? Hidden::No : Hidden::UnprovenFree;
   const Hidden tolerated = whyTolerated(candidate);
   if ((candidate.flags & LOCKGAP_CANDIDATE_WITNESSED) != 0)
     return tolerated;

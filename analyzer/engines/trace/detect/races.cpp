@@ -48,11 +48,25 @@ Race raceOf(const RaceCandidate& candidate, const Trace& trace, const FieldIndex
   return race;
 }
 
+RaceUsage usageOf(const Race& race, const FieldIndex& use) {
+  const auto sideOf = [&](const AccessClass& access) {
+    const std::string& function = access.place().function;
+    return use.usageOf(*access.field)
+        .around(function, function, access.isWrite(), access.site->traits);
+  };
+  RaceUsage usage{
+      sideOf(*race.offender), sideOf(*race.other), use.usageOf(race.variable).all(),
+      use.isReadAgainUnder(race.variable, race.offender->place(), missingLock(race, use))};
+  if (race.other->site->bitCount != 0)
+    usage.anywhere.merge(use.usageOf(*race.other->field).all());
+  return usage;
+}
+
 /// A sort key: of the races that make up one finding, the first is the one to show. A marked write
 /// is often one step of a lock-free protocol, which the plain read before it decides on.
-auto preference(const Race& race) {
+auto preference(const Race& race, Severity severity) {
   const auto isDrivers = [](const Hold& hold) { return !hold.isCores(); };
-  return std::tuple(race.hidden, -static_cast<int>(race.evidence),
+  return std::tuple(race.hidden, severity, -static_cast<int>(race.evidence),
                     std::ranges::none_of(race.other->locks, isDrivers),
                     race.offender->site->has(Trait::Marked) || race.other->site->has(Trait::Marked),
                     !race.offender->isWrite(), !race.other->isWrite(), race.offender->locks.size(),
@@ -67,6 +81,8 @@ Access describe(const AccessClass& access, const Trace& trace) {
   described.context = contexts.at(access.level);
   described.callPath = access.frames();
   described.observedLocks = access.observed;
+  described.field = *access.field;
+  described.traits = access.site->traits;
   described.helper = access.site->helper;
   if (const auto& callbacks = trace.callbacksOf(*access.path->root().function); !callbacks.empty())
     described.entryPoint = callbacks.front()->name;
@@ -100,13 +116,7 @@ UntriagedRace findingOf(const Race& race, const Trace& trace, const FieldIndex& 
                         .guard = use.guardOf(race.variable),
                         .hidden = race.hidden,
                         .proof = proofOf(race, trace)};
-  const auto usageOf = [&](const AccessClass& access) {
-    return use.usageOf(access.site->name)
-        .around(access.place().function, access.isWrite(), access.site->traits);
-  };
-  return {finding,
-          {usageOf(*race.offender), usageOf(*race.other), use.usageOf(race.variable).isCounter(),
-           use.isReadUnder(race.variable, race.offender->place().function, finding.missingLock)}};
+  return {finding, usageOf(race, use)};
 }
 
 using FindingKey = std::tuple<std::string, std::string, std::string>;
@@ -134,7 +144,15 @@ std::vector<Detection> detectRaces(const Trace& trace) {
   std::vector<UntriagedRace> shown;
   std::vector<Detection> detections;
   for (const auto& [key, races] : groups) {
-    const Race& best = *std::ranges::min_element(races, {}, preference);
+    // Many races differ only in their call paths.
+    std::map<std::pair<const Site*, const Site*>, Severity> severities;
+    const Race& best = *std::ranges::min_element(races, {}, [&](const Race& race) {
+      const auto [severity, isNew] =
+          severities.try_emplace({race.offender->site, race.other->site});
+      if (isNew)
+        severity->second = assess(usageOf(race, use)).severity;
+      return preference(race, severity->second);
+    });
     shown.push_back(findingOf(best, trace, use));
     Detection& detection = detections.emplace_back();
     for (const Race& race : races) {

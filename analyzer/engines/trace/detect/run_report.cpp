@@ -55,7 +55,17 @@ void addHealth(const Log& log, const Trace& trace, Report& report) {
 }
 
 bool isStronger(const Finding& a, const Finding& b) {
-  return a.hidden != b.hidden ? a.hidden < b.hidden : a.evidence > b.evidence;
+  return std::tuple(a.hidden, a.severity, b.evidence) <
+         std::tuple(b.hidden, b.severity, a.evidence);
+}
+
+void noteLocks(const Trace& trace, LockTable& table) {
+  for (const AccessClass& access : trace.classes()) {
+    LockTable::Locks locks;
+    for (const Hold& hold : access.locks)
+      locks.insert(*hold.name);
+    table.note({access.place().function, *access.field, access.isWrite()}, locks);
+  }
 }
 
 } // namespace
@@ -66,6 +76,22 @@ void RunReport::add(const Log& log, const Trace& trace, const std::vector<Detect
   report_.blindSpots.merge(blindSpotsOf(log, trace));
   for (Coverage& coverage : coverageOf(trace))
     report_.addCoverage(std::move(coverage));
+  noteLocks(trace, report_.lockTable);
+  for (const auto& [line, ran] : linesOf(trace))
+    recorded_.lines[line] |= ran;
+  for (const TracedModule& module : trace.modules()) {
+    recorded_.summaries[module.name] = module.table.summaries;
+    recorded_.sources.insert(module.table.sources.begin(), module.table.sources.end());
+    for (const Site& site : module.table.sites) {
+      if (site.isAccess() && !site.frames.empty())
+        recorded_.sites.insert(
+            {site.frames.front().function, site.name, site.kind == Site::Kind::Write});
+    }
+  }
+  if (!log.modules.empty()) {
+    report_.target = log.modules.back().name;
+    report_.kernel = log.modules.back().kernel;
+  }
   for (const auto& [finding, sitePairs] : detections) {
     const auto [known, added] = findings_.try_emplace(finding.id(), finding);
     if (!added && isStronger(finding, known->second))
@@ -73,7 +99,7 @@ void RunReport::add(const Log& log, const Trace& trace, const std::vector<Detect
   }
 }
 
-Report RunReport::finish(bool all) && {
+Recorded RunReport::finish(bool all) && {
   for (auto& [id, finding] : findings_) {
     if (finding.hidden == Hidden::No || all)
       report_.findings.push_back(std::move(finding));
@@ -81,7 +107,8 @@ Report RunReport::finish(bool all) && {
       ++report_.hidden[finding.hidden];
   }
   sortByHarm(report_.findings);
-  return std::move(report_);
+  recorded_.report = std::move(report_);
+  return std::move(recorded_);
 }
 
 } // namespace lockgap

@@ -4,6 +4,7 @@
 #include "analyzer/base/support/json_text.h"
 #include "runtime-kmod/abi.h"
 
+#include <cereal/external/base64.hpp>
 #include <fmt/format.h>
 #include <gelf.h>
 
@@ -80,6 +81,8 @@ std::uint64_t addUnit(const json& unit, const std::string& name, SiteTable& tabl
       table.sources[file.at("name")] = {root / file.at("name").get<std::string>(),
                                         file.at("crc32")};
   }
+  if (unit.contains("summary"))
+    table.summaries.push_back(cereal::base64::decode(unit.at("summary").get<std::string>()));
   for (const json& site : unit.at("sites")) {
     table.sites.push_back(siteOf(site, files));
     // Format 1 does not say which accesses are at a cursor, so any may be.

@@ -45,12 +45,16 @@ struct SourceVersion {
   std::uint32_t crc32 = 0;
 };
 
+/// By the name that frames use.
+using SourceVersions = std::map<std::string, SourceVersion>;
+
 struct SiteTable {
   std::string buildId;
   /// In the order of their ids.
   std::vector<Site> sites;
-  /// By the name that frames use.
-  std::map<std::string, SourceVersion> sources;
+  SourceVersions sources;
+  /// Of each source file, encoded. Modules of earlier releases have none.
+  std::vector<std::string> summaries;
 };
 
 /// Takes the text of the section. `name` is for messages.

@@ -10,7 +10,7 @@ struct rules {
 	int hidden_data_race, hidden_read_once, hidden_in_wide_section;
 	int safe_only_read, racy_outside_own_section;
 	struct event *racy_event;
-	int racy_busy, racy_minutes, racy_seconds;
+	int racy_busy, racy_polled, racy_minutes, racy_seconds;
 	int a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, t, u, v, w, x, y, z;
 };
 
@@ -63,8 +63,12 @@ ENTRY(rules, second_clearer) { guard(spinlock)(&s->lock); s->racy_event = NULL; 
 ENTRY(rules, follows_event) { if (s->racy_event) s->racy_event->state = 1; }
 
 RULE(rules, racy_busy)
-ENTRY(rules, waits) { while (s->racy_busy) opaque(); }
+ENTRY(rules, waits) { while (s->racy_busy) continue; }
 
-RULE(rules, racy_minutes)
-RULE(rules, racy_seconds)
+/* After a call the compiler has to read it again. */
+RULE(rules, racy_polled)
+ENTRY(rules, polls) { while (s->racy_polled) opaque(); }
+
+ENTRY(rules, sets_clock) { guard(spinlock)(&s->lock); s->racy_minutes = 1; s->racy_seconds = 2; }
+ENTRY(rules, resets_clock) { guard(spinlock)(&s->lock); s->racy_minutes = 0; s->racy_seconds = 0; }
 ENTRY(rules, reads_clock) { show(s->racy_minutes * 60 + s->racy_seconds); }

@@ -8,7 +8,7 @@ struct event {
 	int code;
 };
 
-/* The pointers are NULL only before their first update, so the guest cannot crash. */
+/* No run lasts until the pointers are cleared, so the guest cannot crash. */
 struct null_check {
 	spinlock_t lock;
 	struct event events[2];
@@ -23,6 +23,8 @@ static void replace_event(struct null_check *s)
 	locked(s) {
 		s->racy = event;
 		s->safe = event;
+		if (s->turn == UINT_MAX)
+			s->racy = s->safe = NULL;
 	}
 }
 
@@ -36,6 +38,7 @@ static void check_then_follow(struct null_check *s)
 	}
 }
 
+/* The loop sleeps, so it reads the flag afresh and ends. */
 struct loop_condition {
 	spinlock_t lock;
 	int racy, safe;

@@ -1,15 +1,10 @@
-// The plugin of `lockgap scan`. It writes a file's summary to $LOCKGAP_SUMMARY, and no code.
+#include "pass/summarize/unit.h"
 
-#include "analyzer/base/summary/encoding.h"
 #include "pass/common/callbacks.h"
-#include "pass/common/llvm_versions.h"
 #include "pass/common/marking.h"
-#include "pass/common/rules.h"
 #include "pass/summarize/inlining.h"
 #include "pass/summarize/lock_names.h"
 #include "pass/summarize/steps.h"
-
-#include <llvm/Passes/PassBuilder.h>
 
 namespace lockgap::pass {
 using namespace llvm;
@@ -29,8 +24,9 @@ void writeBindings(const Module& module, const Notebook& notebook, Texts& texts,
   }
 }
 
+} // namespace
+
 summary::Unit summarize(Module& module, FunctionAnalysisManager& analyses) {
-  useKnowledgeFor(module);
   Notebook notebook(module);
   notebook.isForScan = true;
   SmallVector<Function*> own;
@@ -62,33 +58,4 @@ summary::Unit summarize(Module& module, FunctionAnalysisManager& analyses) {
   return unit;
 }
 
-struct SummaryPass : PassInfoMixin<SummaryPass> {
-  static PreservedAnalyses run(Module& module, ModuleAnalysisManager& analyses) {
-    const char* path = std::getenv("LOCKGAP_SUMMARY");
-    if (path == nullptr)
-      report_fatal_error("LOCKGAP_SUMMARY is not set", false);
-    const summary::Unit unit = summarize(
-        module, analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager());
-    Error error = writeToOutput(path, [&](raw_ostream& out) {
-      out << summary::encode(unit);
-      return Error::success();
-    });
-    if (error)
-      report_fatal_error(std::move(error), false);
-    // All else that the compiler would do is wasted.
-    std::_Exit(module.getContext().getDiagHandlerPtr()->HasErrors ? EXIT_FAILURE : EXIT_SUCCESS);
-  }
-  static bool isRequired() { return true; }
-};
-
-} // namespace
 } // namespace lockgap::pass
-
-extern "C" llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
-  return {LLVM_PLUGIN_API_VERSION, "lockgap-scan", "1", [](llvm::PassBuilder& builder) {
-            builder.registerPipelineStartEPCallback(
-                [](llvm::ModulePassManager& passes, llvm::OptimizationLevel) {
-                  passes.addPass(lockgap::pass::SummaryPass());
-                });
-          }};
-}

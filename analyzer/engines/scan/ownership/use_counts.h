@@ -1,0 +1,30 @@
+#pragma once
+
+#include "analyzer/engines/scan/paths.h"
+
+#include <functional>
+
+namespace lockgap::scan {
+
+/// The fields by which `open` tells whether a device is in use, and which `release` changes back.
+class UseCounts {
+public:
+  explicit UseCounts(const Contexts& contexts);
+
+  /// Whether a test of such a field decides that the access is made, as for the first user only.
+  [[nodiscard]] bool decideOn(const Use& use) const;
+  /// Whether the module's count is a mere flag, so that it never has a second user.
+  [[nodiscard]] bool admitOneUser(Text module) const { return withFlag_.contains(module); }
+
+private:
+  void forEachAccess(const Function& function, const Step& step, unsigned depth,
+                     const std::function<void(const Step&)>& visit) const;
+  [[nodiscard]] bool isTest(const Step& access) const;
+
+  const Contexts& contexts_;
+  const Program& program_;
+  std::set<Text> fields_;
+  std::set<Text> withFlag_;
+};
+
+} // namespace lockgap::scan
