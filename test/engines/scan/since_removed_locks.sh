@@ -1,7 +1,7 @@
 #!/bin/sh
-# since_removed_locks.sh LOCKGAP [SEED]
+# since_removed_locks.sh LOCKGAP [SEED [aside]]
 # Removes 40 locks, one at a time, from drivers of 6.1. They are drawn from the source text alone, and
-# `scan --since` must show 36.
+# `scan --since` must show 36. With `aside`, they are from files that it was not tuned on.
 seed=${2:-1}
 # shellcheck source=test/cli/common.sh
 . "$(dirname "$0")/../../cli/common.sh"
@@ -11,6 +11,9 @@ seed=${2:-1}
 files="drivers/block/nbd.c drivers/char/virtio_console.c drivers/hid/hidraw.c drivers/input/mousedev.c
 	drivers/net/ethernet/sis/sis900.c drivers/net/ppp/ppp_generic.c drivers/usb/class/cdc-wdm.c
 	drivers/usb/serial/mos7720.c drivers/watchdog/watchdog_dev.c sound/pci/es1938.c"
+[ "${3:-}" != aside ] || files="drivers/dma/pl330.c drivers/gpio/gpio-pca953x.c drivers/mmc/host/wbsd.c
+	drivers/rtc/rtc-cmos.c drivers/scsi/st.c drivers/spi/spidev.c drivers/tty/synclink_gt.c
+	drivers/usb/gadget/udc/net2280.c drivers/video/fbdev/udlfb.c sound/pci/cmipci.c"
 git -C "$tree" init -q
 # shellcheck disable=SC2086 # a list of names
 git -C "$tree" add -f $files
