@@ -11,7 +11,11 @@ lockgap=$1 folder=$2 list=${3:-$here/aside.txt} seed=${4:-1}
 mkdir -p "$folder"
 source=$("$lockgap" fetch --kernel 6.12 --format json | jq -r .source)
 
-grep -v '^#' "$list" | while read -r engine target; do
+# The line `scan HALF` stands for the folders of that half of the corpus.
+{
+	grep '^run ' "$list"
+	sed '/^#/d; s/^/scan /' "$here/../engines/scan/corpus/$(sed -n 's/^scan //p' "$list")/folders.txt"
+} | while read -r engine target; do
 	name=$(echo "$target" | tr / -)
 	if [ ! -s "$folder/$name.json" ]; then
 		if [ "$engine" = run ]; then set -- --kernel 6.12; else set -- --source "$source"; fi

@@ -1,8 +1,8 @@
 # awk -f score.awk VERDICTS.tsv [FINDINGS.tsv]
 # Gives the figures of the judged findings, or of those among FINDINGS that have a verdict. Both
-# begin with the columns driver, id, view and evidence. Fails if more than 5% are false, or if
-# so many have no verdict that the figure says little.
-BEGIN { FS = "\t" }
+# begin with the columns driver, id, view and evidence. Fails if more than 5% are false, or
+# -v percent=N, or if so many have no verdict that the figure says little.
+BEGIN { FS = "\t"; percent = percent ? percent : 5 }
 /^#/ { next }
 FILENAME == ARGV[1] {
 	verdict[$1, $2] = $8
@@ -33,5 +33,5 @@ END {
 	printf "%d of the %d true ones are witnessed\n", witnessed, shown - count["false"]
 	for (kind in hidden)
 		printf "%d of %d hidden as %s are true\n", hidden_true[kind], hidden[kind], kind
-	exit shown == 0 || count["false"] * 20 > shown || unjudged * 4 > shown
+	exit shown == 0 || count["false"] * 100 > shown * percent || unjudged * 4 > shown
 }

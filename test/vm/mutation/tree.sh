@@ -1,8 +1,8 @@
 # shellcheck shell=sh disable=SC2154 # It is read after common.sh.
-# $tree is a copy of 6.1's $source, made of links, from which locks can be removed.
+# $tree is a copy of the $source of $kernel or else 6.1, made of links, from which locks can be removed.
 export LC_ALL=C
 mutation=${tests%/test/*}/test/vm/mutation
-expect 0 fetch --kernel 6.1 --format json
+expect 0 fetch --kernel "${kernel:-6.1}" --format json
 source=$(jq -r .source out)
 tree=$(mktemp -d "${source%/sources/*}/mutant-XXXXXX")
 trap 'rm -rf "$scratch" "$tree"' EXIT
