@@ -118,10 +118,10 @@ void addAllFlag(CLI::App& command, bool& all) {
   command.add_flag("--all", all, "Also show what is hidden by default, and say why it is");
 }
 
-void addThreshold(CLI::App& command, double& threshold) {
+void addThreshold(CLI::App& command, std::optional<double>& threshold) {
   command
       .add_option("--threshold", threshold,
-                  "The share of locked calling contexts above which there is a rule (default 0.6)")
+                  "Count a rule only above this share of locked calling contexts, such as 0.6")
       ->type_name("RATIO")
       ->check(ratio());
 }

@@ -14,13 +14,31 @@ namespace {
 enum class Style : std::uint8_t { Bold = 1, Faint = 2, Red = 31, Green = 32, Yellow = 33 };
 
 std::string_view meaningOf(Hidden hidden) {
-  constexpr auto meanings = std::to_array<std::string_view>(
-      {"", "declared by the author", "in the kernel's statistics", "with no lock on either side",
-       "against a weakly supported rule", "that stalls refuted", "in a callback that has no rule",
-       "kept apart by a lock that nobody promises", "under two locks of one name",
-       "on an entry of a ring", "on per-CPU data", "against a read of another bit-field",
-       "on a node that moves between lists", "with a free that no stall caught",
-       "on an object that changes hands"});
+  constexpr auto meanings =
+      std::to_array<std::string_view>({"",
+                                       "declared by the author",
+                                       "in the kernel's statistics",
+                                       "with no lock on either side",
+                                       "against a weakly supported rule",
+                                       "that stalls refuted",
+                                       "in a callback that has no rule",
+                                       "kept apart by a lock that nobody promises",
+                                       "under two locks of one name",
+                                       "on an entry of a ring",
+                                       "on per-CPU data",
+                                       "against a read of another bit-field",
+                                       "on a node that moves between lists",
+                                       "with a free that no stall caught",
+                                       "on an object that changes hands",
+                                       "under a lock that may be the same",
+                                       "behind a call through a pointer",
+                                       "on different objects",
+                                       "on an object that may have one owner",
+                                       "kept apart by a state",
+                                       "in set-up",
+                                       "in teardown",
+                                       "in suspend or resume",
+                                       "on a pointer that seems stable"});
   static_assert(meanings.size() == static_cast<size_t>(lastHidden) + 1);
   return meanings.at(static_cast<size_t>(hidden));
 }

@@ -60,6 +60,7 @@ public:
   void searchInitialiser(const GlobalVariable& global, const Constant& part, std::uint64_t offset) {
     if (const auto* function = dyn_cast<Function>(&part)) {
       bindToField(*function, fieldOfGlobal(notebook_.types, global, pointerAt(offset)));
+      noteHolder(*function, fieldOfGlobal(notebook_.types, global, {}));
       return;
     }
     if (!isa<ConstantAggregate>(part))
@@ -77,9 +78,18 @@ public:
   void searchStore(const StoreInst& store) {
     if (!store.getValueOperand()->getType()->isPointerTy())
       return;
-    for (const Function* function : functionsFor(store.getValueOperand()))
+    for (const Function* function : functionsFor(store.getValueOperand())) {
       bindToField(*function,
                   fieldBehind(notebook_.types, store.getPointerOperand(), pointerAt(0), layout_));
+      const SmallVector<Field> members =
+          membersAround(notebook_.types, store.getPointerOperand(), layout_);
+      // A work item or a timer is known by the member that it is.
+      const auto* holder = find_if(members, [](const Field& member) {
+        return member.kind != knowledge::TypeKind::Unshared;
+      });
+      if (holder != members.end() && holder != members.begin())
+        noteHolder(*function, *holder);
+    }
   }
 
   void searchCall(const CallBase& call) {
@@ -121,6 +131,11 @@ private:
                        fieldBehind(notebook_.types, load.getPointerOperand(), pointerAt(0), layout_)
                            .name());
     });
+  }
+
+  void noteHolder(const Function& function, const Field& holder) {
+    if (notebook_.isForScan)
+      notebook_.holders.emplace(function.getName(), holder.name());
   }
 
   /// A driver's own table of operations is no way in from the core, until it passes an entry on.

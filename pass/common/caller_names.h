@@ -16,6 +16,15 @@ public:
   [[nodiscard]] Call withArgumentNames(llvm::CallBase& call) const;
 
 private:
+  using CallKey = std::tuple<const llvm::DIScope*, unsigned, unsigned>;
+
+  static CallKey keyOf(const llvm::DILocation& call);
+  /// The names that were noted for this call, or for one that it was inlined through.
+  [[nodiscard]] std::set<size_t> passedAt(const llvm::Instruction& instruction) const;
+
+  /// Positions among the names.
+  std::multimap<const llvm::Value*, size_t> byBase_;
+  std::multimap<CallKey, size_t> byCall_;
   std::vector<std::pair<Place, Marker>> names_;
 };
 

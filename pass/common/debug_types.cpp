@@ -6,7 +6,6 @@
 namespace lockgap::pass {
 using namespace llvm;
 using knowledge::TypeKind;
-namespace {
 
 const DICompositeType* asRecord(const DIType* type) {
   const auto* record = dyn_cast_or_null<DICompositeType>(bareType(type));
@@ -23,6 +22,8 @@ SmallVector<const DIDerivedType*> membersOf(const DICompositeType& record) {
   }
   return members;
 }
+
+namespace {
 
 std::optional<Member> findMember(const DICompositeType& record, StringRef name) {
   for (const DIDerivedType* member : membersOf(record)) {
@@ -155,6 +156,25 @@ Field DebugTypes::narrow(Field field, const DIType* type, Extent extent) const {
     field.isVague = kind == TypeKind::Embedded || kind == TypeKind::Lock;
   }
   return narrowToMember(field, *record, extent);
+}
+
+Field DebugTypes::memberAt(const DICompositeType& type, std::uint64_t offset) const {
+  Field field{.owner = nameOf(&type).str(), .ownerType = &type, .isVague = false};
+  field.noteEnclosing(field.owner);
+  for (const DICompositeType* record = &type; record != nullptr;) {
+    const SmallVector<const DIDerivedType*> members = membersOf(*record);
+    const auto* member = find_if(
+        members, [&](const DIDerivedType* each) { return covers(*record, *each, {offset}); });
+    if (member == members.end())
+      break;
+    if (!(*member)->getName().empty())
+      field.path += (field.path.empty() ? "" : ".") + (*member)->getName().str();
+    offset -= (*member)->getOffsetInBits();
+    record = asRecord((*member)->getBaseType());
+    if (record != nullptr && !nameOf(record).empty())
+      break;
+  }
+  return field;
 }
 
 Field DebugTypes::narrowToMember(const Field& field, const DICompositeType& type,

@@ -54,6 +54,9 @@ public:
   explicit DebugTypes(const llvm::Module& module);
 
   [[nodiscard]] const llvm::DICompositeType* find(llvm::StringRef name) const;
+  [[nodiscard]] const llvm::StringMap<const llvm::DICompositeType*>& records() const {
+    return byName_;
+  }
   /// Nothing for the type of an anonymous struct.
   [[nodiscard]] const llvm::DICompositeType* find(const llvm::StructType& type) const;
   /// The tag, or the typedef of a struct that has none.
@@ -62,6 +65,8 @@ public:
   [[nodiscard]] std::optional<Member> member(llvm::StringRef qualifiedName) const;
   /// Extends `field`, which names an object of `type`, down to the member that has `extent`.
   [[nodiscard]] Field narrow(Field field, const llvm::DIType* type, Extent extent) const;
+  /// The struct's own member at that bit, however much that contains.
+  [[nodiscard]] Field memberAt(const llvm::DICompositeType& type, std::uint64_t offset) const;
 
 private:
   [[nodiscard]] Field narrowToMember(const Field& field, const llvm::DICompositeType& type,
@@ -70,6 +75,10 @@ private:
   llvm::StringMap<const llvm::DICompositeType*> byName_;
   llvm::DenseMap<const llvm::DIType*, llvm::StringRef> typedefNames_;
 };
+
+/// Nothing unless it is a struct or a union whose members are known.
+const llvm::DICompositeType* asRecord(const llvm::DIType* type);
+llvm::SmallVector<const llvm::DIDerivedType*> membersOf(const llvm::DICompositeType& record);
 
 /// Without typedefs, const and volatile.
 const llvm::DIType* bareType(const llvm::DIType* type);

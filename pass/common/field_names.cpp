@@ -103,7 +103,23 @@ Field fieldOfGlobal(const DebugTypes& types, const GlobalVariable& global, Exten
     return types.narrow(field, descriptions.front()->getVariable()->getType(), extent);
   }
   const auto* type = dyn_cast<StructType>(global.getValueType());
-  return type == nullptr ? field : types.narrow(field, types.find(*type), extent);
+  if (type == nullptr)
+    return field;
+  // clang describes a struct only if the file uses it other than through an `extern` variable.
+  if (types.find(*type) == nullptr && extent.size != 0 && global.isDeclaration() &&
+      type->hasName() &&
+      knowledge::kindOfType(type->getName().split('.').second) == TypeKind::Ordinary)
+    field.owner = nameOfBytes(global, extent.offset / 8);
+  return types.narrow(field, types.find(*type), extent);
+}
+
+std::string nameOfBytes(const GlobalVariable& global, std::uint64_t offset) {
+  return (global.getName() + "+" + Twine(offset)).str();
+}
+
+Field lockBehind(const DebugTypes& types, const Value* pointer, const DataLayout& layout) {
+  // A struct's first member has the struct's address, and only a size leads down to it.
+  return fieldBehind(types, pointer, {0, isa<GlobalVariable>(pointer) ? 8U : 0U}, layout);
 }
 
 Field fieldBehind(const DebugTypes& types, const Value* pointer, Extent extent,
@@ -126,9 +142,21 @@ Field fieldBehind(const DebugTypes& types, const Value* pointer, Extent extent,
     APInt exact(64, 0);
     const bool isExact = pointer->stripAndAccumulateConstantOffsets(layout, exact, true) == global;
     extent.offset += isExact ? exact.getZExtValue() * 8 : ancestry.offsetInBits;
+    if (const auto* type = dyn_cast<StructType>(global->getValueType());
+        type != nullptr && global->isDeclaration() && types.find(*type) == nullptr &&
+        extent.offset != 0)
+      extent.size = std::max<std::uint64_t>(extent.size, 8);
     return fieldOfGlobal(types, *global, extent);
   }
   return ancestry.enclosures.empty() ? fieldOfBarePointer(types, ancestry, extent, layout) : field;
+}
+
+SmallVector<Field> membersAround(const DebugTypes& types, const Value* pointer,
+                                 const DataLayout& layout) {
+  SmallVector<Field> members;
+  for (const Enclosure& enclosure : ancestryOf(types, pointer, layout).enclosures)
+    members.push_back(types.memberAt(*enclosure.type, enclosure.offsetInBits));
+  return members;
 }
 
 bool isAtUnknownOffset(const Value* pointer) {

@@ -54,6 +54,12 @@ LoadUses::LoadUses(const Function& function, const DominatorTree& dominators)
              !calls(*call, knowledge::table().printers))
       calls_.push_back(call);
   }
+  dominators.updateDFSNumbers();
+  const auto isEarlier = [&](const Instruction* one, const Instruction* other) {
+    return numberOf(*one->getParent()) < numberOf(*other->getParent());
+  };
+  stable_sort(sharedStores_, isEarlier);
+  stable_sort(calls_, isEarlier);
   for (const auto& [place, loads] : byPlace) {
     for (const LoadInst* load : loads) {
       Flow flow = flowOf(*load, Reach::File);
@@ -95,6 +101,28 @@ bool LoadUses::controls(const Instruction& branch, const Instruction& other) con
   });
 }
 
+unsigned LoadUses::numberOf(const BasicBlock& block) const {
+  const DomTreeNode* node = dominators_.getNode(&block);
+  return node == nullptr ? 0 : node->getDFSNumIn();
+}
+
+template <typename Kind>
+SmallVector<ArrayRef<const Kind*>, 2> LoadUses::controlledBy(const Instruction& branch,
+                                                             ArrayRef<const Kind*> sorted) const {
+  SmallVector<ArrayRef<const Kind*>, 2> ranges;
+  for (const BasicBlock* side : successors(&branch)) {
+    const DomTreeNode* node = dominators_.getNode(side);
+    if (node == nullptr || !dominators_.dominates(BasicBlockEdge(branch.getParent(), side), side))
+      continue;
+    const auto from = [&](unsigned number) {
+      return partition_point(
+          sorted, [&](const Kind* each) { return numberOf(*each->getParent()) < number; });
+    };
+    ranges.emplace_back(from(node->getDFSNumIn()), from(node->getDFSNumOut()));
+  }
+  return ranges;
+}
+
 void LoadUses::noteWhatItControls(const LoadInst& load, const Branches& branches) {
   Traits& traits = traits_[&load];
   const Loop* loop = loops_.getLoopFor(load.getParent());
@@ -102,21 +130,23 @@ void LoadUses::noteWhatItControls(const LoadInst& load, const Branches& branches
     if (loop != nullptr && loop->contains(branch) &&
         loop->getExitingBlock() == branch->getParent() && onlyWaits(*loop))
       traits.add(Trait::EndsLoop);
-    for (const StoreInst* store : sharedStores_) {
-      if (!controls(*branch, *store))
-        continue;
-      if (placeKey(store->getPointerOperand()) == placeKey(load.getPointerOperand())) {
-        traits.add(Trait::TestedAndSet);
-        testedFirst_.insert(store);
-      } else if (!traitsOfStore(*store).has(Trait::Counts)) {
-        traits.add(Trait::GuardsWrite);
+    for (const auto stores : controlledBy<StoreInst>(*branch, sharedStores_)) {
+      for (const StoreInst* store : stores) {
+        if (placeKey(store->getPointerOperand()) == placeKey(load.getPointerOperand())) {
+          traits.add(Trait::TestedAndSet);
+          testedFirst_.insert(store);
+        } else if (!traits.has(Trait::GuardsWrite) && !traitsOfStore(*store).has(Trait::Counts)) {
+          traits.add(Trait::GuardsWrite);
+        }
       }
     }
-    if (any_of(calls_, [&](const CallBase* call) {
-          SmallPtrSet<const Function*, 8> seen;
-          return controls(*branch, *call) && writesDevice(*call, seen);
-        }))
-      traits.add(Trait::GuardsDevice);
+    for (const auto calls : controlledBy<CallBase>(*branch, calls_)) {
+      if (any_of(calls, [&](const CallBase* call) {
+            SmallPtrSet<const Function*, 8> seen;
+            return writesDevice(*call, seen);
+          }))
+        traits.add(Trait::GuardsDevice);
+    }
   }
 }
 
@@ -129,11 +159,13 @@ bool LoadUses::isWrittenBetween(const LoadInst& first, const LoadInst& second) c
 
 /// Only the nearest check counts: an earlier one is a shortcut, as in double-checked locking.
 void LoadUses::noteRefetches(ArrayRef<const LoadInst*> ofOnePlace) {
+  const SmallVector<const LoadInst*> checks(make_filter_range(
+      ofOnePlace, [&](const LoadInst* load) { return !branches_[load].empty(); }));
   for (const LoadInst* second : ofOnePlace) {
     if (!trusted_.contains(second) || !branches_[second].empty())
       continue;
     const LoadInst* check = nullptr;
-    for (const LoadInst* first : ofOnePlace) {
+    for (const LoadInst* first : checks) {
       if (first != second && (check == nullptr || dominators_.dominates(check, first)) &&
           any_of(branches_[first],
                  [&](const Instruction* branch) { return controls(*branch, *second); }))

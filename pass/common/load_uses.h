@@ -24,6 +24,12 @@ private:
 
   [[nodiscard]] bool controls(const llvm::Instruction& branch,
                               const llvm::Instruction& other) const;
+  /// Its place in a walk of the dominator tree.
+  [[nodiscard]] unsigned numberOf(const llvm::BasicBlock& block) const;
+  /// Of instructions that are sorted by that number: those on each side of the branch.
+  template <typename Kind>
+  llvm::SmallVector<llvm::ArrayRef<const Kind*>, 2>
+  controlledBy(const llvm::Instruction& branch, llvm::ArrayRef<const Kind*> sorted) const;
   void noteWhatItControls(const llvm::LoadInst& load, const Branches& branches);
   [[nodiscard]] bool isWrittenBetween(const llvm::LoadInst& first,
                                       const llvm::LoadInst& second) const;

@@ -67,7 +67,7 @@ private:
   void markEffect(const Effect& effect, Operands operands) {
     Note note = Note::of(effect);
     if (effect.verb == Verb::Lock && operands.object->getType()->isPointerTy())
-      note.field = fieldOf(operands.object, {});
+      note.field = lockBehind(notebook_.types, operands.object, layout_);
     notebook_.mark(builder_, std::move(note), operands);
   }
 

@@ -12,6 +12,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -119,6 +120,8 @@ public:
   DebugTypes types;
   SourceFiles files;
   std::vector<Binding> bindings;
+  /// For `scan`: each function with a table or a member that it was put in.
+  std::set<std::pair<std::string, std::string>> holders;
   /// Fields, by the part that they play: see pass/instrument/field_roles.h.
   llvm::StringSet<> stateFlags;
   llvm::StringSet<> busyFlags;

@@ -3,6 +3,7 @@
 #include "pass/common/llvm_versions.h"
 #include "pass/summarize/inlining.h"
 
+#include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 
@@ -16,6 +17,19 @@ const Value* withoutSteps(const Value* pointer) {
   while (const auto* step = dyn_cast<GEPOperator>(pointer))
     pointer = step->getPointerOperand();
   return pointer;
+}
+
+/// The index, if the step goes to a struct of an array at one that is not constant.
+const Value* elementIndexOf(const GEPOperator& step) {
+  for (auto each = gep_type_begin(step); each != gep_type_end(step); ++each) {
+    const Value* index = each.getOperand();
+    if (isa<Constant>(index) || !each.getIndexedType()->isStructTy())
+      continue;
+    while (const auto* cast = dyn_cast<CastInst>(index))
+      index = cast->getOperand(0);
+    return index;
+  }
+  return nullptr;
 }
 
 bool isNullOrError(const Value* pointer) {
@@ -36,7 +50,19 @@ Index AliasGraph::add(Kind kind, Index origin) {
 }
 
 Index AliasGraph::objectOf(const Value* pointer) {
-  const Value* base = withoutSteps(pointer);
+  const Value* base = pointer;
+  for (; const auto* step = dyn_cast<GEPOperator>(base); base = step->getPointerOperand()) {
+    const Value* index = elementIndexOf(*step);
+    const Index array = index == nullptr ? 0 : objectOf(step->getPointerOperand());
+    // The elements of a new array are as new as it is.
+    if (array == 0 || objects_[array].kind == Kind::Stack ||
+        objects_[array].kind == Kind::Allocation)
+      continue;
+    const auto [element, isNew] = elements_.try_emplace({array, index});
+    if (isNew)
+      element->second = add(Kind::Element, array);
+    return element->second;
+  }
   if (const auto known = nodes_.find(base); known != nodes_.end())
     return known->second;
 
@@ -70,15 +96,19 @@ AliasGraph::Location AliasGraph::locationOf(const Value* pointer) {
 
 Index AliasGraph::commonObject(ArrayRef<const Value*> pointers) {
   SmallVector<Index> objects;
+  bool isWhole = true;
   for (const Value* pointer : pointers) {
     if (isNullOrError(pointer))
       continue;
     // A pointer that comes over a loop's back edge has no node yet.
     const Value* base = withoutSteps(pointer);
     if (isa<Instruction>(base) && !isa<AllocaInst>(base) && !nodes_.contains(base))
-      return add(Kind::Unknown);
-    objects.push_back(objectOf(pointer));
+      isWhole = false;
+    else
+      objects.push_back(objectOf(pointer));
   }
+  if (!isWhole)
+    return objects.empty() ? add(Kind::Unknown) : add(Kind::Choice, objects.front());
   if (objects.empty())
     return 0;
   if (all_equal(objects))
@@ -87,16 +117,19 @@ Index AliasGraph::commonObject(ArrayRef<const Value*> pointers) {
   const bool isNew = all_of(objects, [&](Index object) {
     return objects_[object].kind == Kind::Allocation || objects_[object].kind == Kind::Stack;
   });
-  return add(isNew ? Kind::Allocation : Kind::Unknown);
+  return isNew ? add(Kind::Allocation) : add(Kind::Choice, objects.front());
 }
 
 Index AliasGraph::load(const LoadInst& load) {
   const Location location = locationOf(load.getPointerOperand());
   auto& edges = edges_[location];
-  for (const Edge& edge : reverse(edges)) {
+  constexpr size_t mostStoresTried = 32;
+  for (const Edge& edge : reverse(ArrayRef(edges).take_back(mostStoresTried))) {
     if (edge.store == nullptr || dominators_.dominates(edge.store, &load))
       return edge.target;
   }
+  if (!edges.empty() && edges.front().store == nullptr)
+    return edges.front().target;
   const Index holder = std::get<0>(location);
   const Index target = holder == 0 ? add(Kind::Unknown) : add(Kind::Pointee, holder);
   edges.insert(edges.begin(), {target, nullptr});

@@ -42,6 +42,8 @@ private:
   std::vector<summary::Object>& objects_;
   const llvm::DominatorTree& dominators_;
   llvm::DenseMap<const llvm::Value*, summary::Index> nodes_;
+  /// By the array's node and the index.
+  std::map<std::pair<summary::Index, const llvm::Value*>, summary::Index> elements_;
   std::map<Location, llvm::SmallVector<Edge, 1>> edges_;
   std::map<summary::Index, llvm::SmallVector<const llvm::StoreInst*, 1>> escapes_;
 };

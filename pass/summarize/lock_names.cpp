@@ -10,6 +10,8 @@ using namespace llvm;
 namespace {
 
 constexpr StringRef annotation = "lockgap.must_hold:";
+constexpr StringRef guardTag = "lockgap.guarded_by:";
+constexpr StringRef pointeeGuardTag = "lockgap.pt_guarded_by:";
 
 bool isPointer(const DIType* type) {
   return isa_and_nonnull<DIDerivedType>(bareType(type));
@@ -49,16 +51,10 @@ const DIType* typeOfParameter(const Function& function, StringRef name) {
   return nullptr;
 }
 
-/// Follows text such as `&dev->queue.lock`.
-std::string resolve(const Function& function, StringRef text, const DebugTypes& types) {
-  SmallVector<StringRef> words;
-  SplitString(text, words, "&->.() ");
-  if (words.size() == 1 && function.getParent()->getNamedGlobal(words.front()) != nullptr)
-    return words.front().str();
-
-  const DIType* type = words.size() < 2 ? nullptr : typeOfParameter(function, words.front());
+/// The name of what these members, one after the other, lead to from an object of that type.
+std::string follow(const DIType* type, ArrayRef<StringRef> members, const DebugTypes& types) {
   std::string name;
-  for (const StringRef word : drop_begin(words, type == nullptr ? words.size() : 1)) {
+  for (const StringRef word : members) {
     const DICompositeType* record = recordBehind(type);
     type = typeOfMember(record, word);
     if (type == nullptr)
@@ -71,10 +67,46 @@ std::string resolve(const Function& function, StringRef text, const DebugTypes& 
   return isPointer(type) ? name + "[]" : name;
 }
 
+/// Takes text such as `&dev->queue.lock`.
+SmallVector<StringRef> wordsOf(StringRef text) {
+  SmallVector<StringRef> words;
+  SplitString(text, words, "&->.() ");
+  return words;
+}
+
+std::string resolve(const Function& function, StringRef text, const DebugTypes& types) {
+  const SmallVector<StringRef> words = wordsOf(text);
+  if (words.size() == 1 && function.getParent()->getNamedGlobal(words.front()) != nullptr)
+    return words.front().str();
+  return words.size() < 2 ? ""
+                          : follow(typeOfParameter(function, words.front()),
+                                   ArrayRef(words).drop_front(), types);
+}
+
+/// `record` is nothing for a global. A lock that is no member of it is a global.
+void addGuarded(const std::string& field, DINodeArray tags, const DICompositeType* record,
+                const DebugTypes& types, GuardedFields& guarded) {
+  if (!tags)
+    return;
+  for (const MDOperand& tag : tags->operands()) {
+    const auto* value = dyn_cast<MDString>(cast<MDNode>(tag)->getOperand(1));
+    StringRef text = value == nullptr ? "" : value->getString();
+    const bool isForPointee = text.consume_front(pointeeGuardTag);
+    if (!isForPointee && !text.consume_front(guardTag))
+      continue;
+    const SmallVector<StringRef> words = wordsOf(text.split(',').first);
+    std::string lock = follow(record, words, types);
+    if (lock.empty() && words.size() == 1)
+      lock = words.front();
+    if (!lock.empty())
+      guarded.emplace(isForPointee ? field + "[]" : field, lock);
+  }
+}
+
 } // namespace
 
 std::string nameOfLock(const DebugTypes& types, const Value* pointer, const DataLayout& layout) {
-  const Field field = fieldBehind(types, pointer, {}, layout);
+  const Field field = lockBehind(types, pointer, layout);
   if (!field.isVague)
     return field.name();
   const auto* load = dyn_cast<LoadInst>(getUnderlyingObject(pointer, 0));
@@ -99,6 +131,23 @@ std::multimap<const Function*, std::string> locksThatMustBeHeld(const Module& mo
     }
   }
   return locks;
+}
+
+GuardedFields guardedFields(const Module& module, const DebugTypes& types) {
+  GuardedFields guarded;
+  for (const auto& [name, record] : types.records()) {
+    for (const DIDerivedType* member : membersOf(*record)) {
+      if (member->getAnnotations())
+        addGuarded((name + "." + member->getName()).str(), member->getAnnotations(), record, types,
+                   guarded);
+    }
+  }
+  for (const DICompileUnit* unit : module.debug_compile_units()) {
+    for (const DIGlobalVariableExpression* global : unit->getGlobalVariables())
+      addGuarded(global->getVariable()->getName().str(), global->getVariable()->getAnnotations(),
+                 nullptr, types, guarded);
+  }
+  return guarded;
 }
 
 } // namespace lockgap::pass

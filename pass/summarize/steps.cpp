@@ -74,6 +74,23 @@ bool isRawSpinlock(const Value* lock) {
   return (global == nullptr || !isWrapper(global->getValueType())) && isRaw;
 }
 
+/// What the access loads or stores, or what its assembly returns.
+const Value* valueMovedAt(const Marker& access) {
+  const Instruction* next = access.call->getNextNode();
+  while (Notebook::isMarker(*next))
+    next = next->getNextNode();
+  if (const auto* call = dyn_cast<CallInst>(next); call != nullptr && call->isInlineAsm()) {
+    if (call->use_empty())
+      return nullptr;
+    const auto part =
+        find_if(call->users(), [](const User* user) { return isa<ExtractValueInst>(user); });
+    return part == call->user_end() ? static_cast<const Value*>(call) : *part;
+  }
+  if (getLoadStorePointerOperand(next) != access.object())
+    return nullptr;
+  return isa<StoreInst>(next) ? next->getOperand(0) : next;
+}
+
 class StepWriter {
 public:
   StepWriter(Function& source, Notebook& notebook, Texts& texts)
@@ -124,6 +141,7 @@ private:
 
   void writeBlock(BasicBlock& block) {
     declared_ = declaredAtStart_.lookup(&block);
+    bitMask_.reset();
     for (Instruction& instruction : block) {
       aliases_.update(instruction, function_.steps.size());
       auto* call = dyn_cast<CallBase>(&instruction);
@@ -141,18 +159,20 @@ private:
     function_.blocks.emplace_back().end = function_.steps.size();
   }
 
-  /// The outermost struct that the address was computed in.
-  summary::Text enclosingStructOf(const Value* pointer, const Field& field) {
-    StringRef enclosing;
-    for (const auto* step = dyn_cast<GEPOperator>(pointer); step != nullptr;
-         step = dyn_cast<GEPOperator>(step->getPointerOperand())) {
-      const auto* type = dyn_cast<StructType>(step->getSourceElementType());
-      if (step->getSourceElementType()->isIntegerTy())
-        break;
-      if (const DICompositeType* record = type == nullptr ? nullptr : notebook_.types.find(*type))
-        enclosing = notebook_.types.nameOf(record);
+  summary::Text membersEnclosing(const Value* pointer, const Field& field) {
+    std::vector<std::string> names;
+    for (const Field& member : membersAround(notebook_.types, pointer, source_.getDataLayout())) {
+      if (member.owner == field.owner)
+        names.clear();
+      else if (!member.owner.empty())
+        names.push_back(texts_.qualified(member.name()));
     }
-    return enclosing == field.owner ? 0 : texts_.of(enclosing);
+    if (!names.empty())
+      return texts_.of(llvm::join(names, summary::within));
+    const auto* global = dyn_cast<GlobalVariable>(getUnderlyingObject(pointer));
+    const std::string name =
+        global == nullptr ? field.owner : fieldOfGlobal(notebook_.types, *global, {}).name();
+    return name == field.owner || global->isDeclaration() ? 0 : texts_.ofName(name);
   }
 
   /// A plain store of the pointer publishes nothing yet: that takes an unlock or a post as well.
@@ -182,15 +202,19 @@ private:
     else
       step.name = texts_.ofName(field.name());
     step.object = aliases_.objectOf(marker.object());
-    step.enclosing = enclosingStructOf(marker.object(), field);
+    step.enclosing = membersEnclosing(marker.object(), field);
     Traits traits = note.traits;
     if ((note.flags & LOCKGAP_SITE_MARKED) != 0)
       traits.add(Trait::Marked);
     addElement(marker, traits);
+    if (writes && bitMask_)
+      traits.masks = {*std::exchange(bitMask_, std::nullopt)};
     step.traits = texts_.of(join(traits.words(), " "));
     step.flags = (declared_ != 0 ? Step::Declared : 0) | (field.isLink ? Step::ListLink : 0) |
                  (field.kind == TypeKind::Statistics ? Step::Statistic : 0) |
                  (isPublished(step.object, *marker.call) ? Step::Published : 0);
+    if (const Value* moved = valueMovedAt(marker))
+      moved_.emplace_back(function_.steps.size(), moved);
     function_.steps.push_back(step);
   }
 
@@ -212,6 +236,13 @@ private:
     const auto isEvent = [&](lockgap_event event) {
       return effect.verb == Verb::Event && effect.event == event;
     };
+    // An atomic bit operation follows, whose assembly would not say which bit it changes.
+    if (const auto* bit = dyn_cast<ConstantInt>(marker.amount());
+        bit != nullptr && effect.amount.root != knowledge::Object::Root::None &&
+        (effect.verb == Verb::Release || isEvent(LOCKGAP_UNLOCK_TOKEN))) {
+      const std::uint64_t mask = std::uint64_t{1} << (bit->getZExtValue() % 64);
+      bitMask_ = static_cast<std::int64_t>(effect.verb == Verb::Release ? mask : ~mask);
+    }
     if (isEvent(LOCKGAP_DECLARE_BEGIN))
       ++declared_;
     else if (isEvent(LOCKGAP_DECLARE_END))
@@ -326,6 +357,27 @@ private:
     for (const auto& [argument, value] : arguments_)
       function_.arguments[argument].value = values_.of(value);
     writeAssignments();
+    for (const auto& [step, value] : moved_)
+      writeMoved(function_.steps[step], *value);
+  }
+
+  void writeMoved(Step& access, const Value& value) {
+    summary::Argument moved{.value = access.kind == Step::Kind::Read || isa<Instruction>(value)
+                                         ? values_.known(&value)
+                                         : 0};
+    if (value.getType()->isPointerTy() && !isa<Function>(value))
+      moved.object = aliases_.objectOf(&value);
+    // A pointer to a lock is known by what is stored in it.
+    if (access.kind == Step::Kind::Write && isa<GEPOperator, GlobalVariable>(value)) {
+      if (const Field target = lockBehind(notebook_.types, &value, source_.getDataLayout());
+          target.kind == TypeKind::Lock && !target.isVague)
+        moved.name = texts_.ofName(target.name());
+    }
+    if (moved.object == 0 && moved.value == 0)
+      return;
+    access.firstArgument = function_.arguments.size();
+    access.argumentCount = 1;
+    function_.arguments.push_back(moved);
   }
 
   void writeAssignments() {
@@ -363,6 +415,8 @@ private:
   /// The steps and the arguments that still need their values.
   std::vector<std::pair<Index, const Value*>> conditions_;
   std::vector<std::pair<Index, const Value*>> arguments_;
+  std::vector<std::pair<Index, const Value*>> moved_;
+  std::optional<std::int64_t> bitMask_;
 };
 
 } // namespace

@@ -22,9 +22,7 @@ summary::Text Texts::of(StringRef text) {
   return entry->second;
 }
 
-summary::Text Texts::ofName(StringRef name) {
-  if (name.empty())
-    return 0;
+std::string Texts::qualified(StringRef name) const {
   const StringRef owner = name.take_until([](char c) { return c == '.' || c == '['; });
   const DIFile* file = staticGlobals_.lookup(owner);
   // A global may be named after its struct. Its members are named after the struct anyway.
@@ -33,8 +31,8 @@ summary::Text Texts::ofName(StringRef name) {
     file = type->getFile();
   const SourceFile source = notebook_.files.describe(file);
   if (file == nullptr || source.isKernelHeader)
-    return of(name);
-  return of(name.str() + summary::declaredIn + source.name);
+    return name.str();
+  return name.str() + summary::declaredIn + source.name;
 }
 
 } // namespace lockgap::pass

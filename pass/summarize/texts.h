@@ -12,7 +12,8 @@ public:
 
   summary::Text of(llvm::StringRef text);
   /// A field, a struct or a global, with the file that declares it unless that is the kernel's.
-  summary::Text ofName(llvm::StringRef name);
+  summary::Text ofName(llvm::StringRef name) { return name.empty() ? 0 : of(qualified(name)); }
+  [[nodiscard]] std::string qualified(llvm::StringRef name) const;
 
 private:
   summary::Unit& unit_;

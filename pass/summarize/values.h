@@ -21,6 +21,10 @@ public:
 
   /// 0 if it is neither an integer nor a pointer.
   summary::Index of(const llvm::Value* value, unsigned depth = 0);
+  /// 0 unless it has been asked for.
+  [[nodiscard]] summary::Index known(const llvm::Value* value) const {
+    return known_.lookup(value);
+  }
   /// On which the block's terminator goes to its successor of that number.
   summary::Index conditionOf(const llvm::Instruction& terminator, unsigned successor);
   /// Those asked for so far. Asking for what they are set to may add more.

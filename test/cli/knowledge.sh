@@ -36,30 +36,30 @@ refuses "renamed.toml:4: expected a verb" scan "$(module counter)" --knowledge "
 refuses "not a folder with .toml files" knowledge --knowledge bus
 rm "my rules/renamed.toml"
 
-# No rule of lockgap's own knows the console's lock.
+# No rule of lockgap's own knows the lock for rescanning PCI.
 echo "obj-m := bus.o" >bus/Kbuild
 cat >bus/bus.c <<'END'
-#include <linux/console.h>
+#include <linux/pci.h>
 #include <linux/module.h>
 struct screen { int row; };
-void up_row(struct screen *s) { console_lock(); s->row--; console_unlock(); }
-void down_row(struct screen *s) { console_lock(); s->row++; console_unlock(); }
-void home_row(struct screen *s) { console_lock(); s->row = 0; console_unlock(); }
-void last_row(struct screen *s) { console_lock(); s->row = 24; console_unlock(); }
+void up_row(struct screen *s) { pci_lock_rescan_remove(); s->row--; pci_unlock_rescan_remove(); }
+void down_row(struct screen *s) { pci_lock_rescan_remove(); s->row++; pci_unlock_rescan_remove(); }
+void home_row(struct screen *s) { pci_lock_rescan_remove(); s->row = 0; pci_unlock_rescan_remove(); }
+void last_row(struct screen *s) { pci_lock_rescan_remove(); s->row = 24; pci_unlock_rescan_remove(); }
 void skip_row(struct screen *s) { s->row += 2; }
 MODULE_LICENSE("GPL");
 END
-cat >"my rules/console.toml" <<'END'
+cat >"my rules/rescan.toml" <<'END'
 format = 1
-headers = ["linux/console.h"]
+headers = ["linux/pci.h"]
 [[call]]
-names = ["console_lock"]
-does = ["locks 'console_sem'"]
+names = ["pci_lock_rescan_remove"]
+does = ["locks 'rescan_lock'"]
 [[call]]
-names = ["console_unlock"]
-does = ["unlocks 'console_sem'"]
+names = ["pci_unlock_rescan_remove"]
+does = ["unlocks 'rescan_lock'"]
 END
 expect 0 scan bus --all
 printf 'format = 1\nknowledge = "../my rules"\n' >bus/lockgap.toml
 expect 1 scan bus --all --format json
-report_has '[.findings[] | .variable, .missing_lock, .accesses[0].function] == ["screen.row", "console_sem", "skip_row"]'
+report_has '[.findings[] | .variable, .missing_lock, .accesses[0].function] == ["screen.row", "rescan_lock", "skip_row"]'

@@ -20,7 +20,7 @@ done
 # The kernel is looked up after the profile has been read.
 refuses "no-such-kernel" run "$tests/profile-1.toml" --kernel no-such-kernel
 
-for version in 1 2 3; do
+for version in 1 2 3 4; do
 	expect 1 scan --merge "$tests/summaries-$version.bin" --format json
 	report_has '[.findings[] | .id, .variable, .accesses[0].line] == ["d502f4527d29a7db", "dev.count", 5]'
 done

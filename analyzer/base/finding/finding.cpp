@@ -95,9 +95,11 @@ std::string_view nameOf(Severity severity) {
 
 std::string_view nameOf(Hidden hidden) {
   constexpr auto names = std::to_array<std::string_view>(
-      {"", "declared", "statistics", "no-lock", "weak-rule", "refuted", "unknown-callback",
-       "incidental-lock", "same-lock-name", "ring", "per-cpu", "bit-field", "moving-node",
-       "unproven-free", "hand-over"});
+      {"",          "declared",         "statistics",      "no-lock",        "weak-rule",
+       "refuted",   "unknown-callback", "incidental-lock", "same-lock-name", "ring",
+       "per-cpu",   "bit-field",        "moving-node",     "unproven-free",  "hand-over",
+       "same-lock", "indirect-call",    "other-instance",  "owned-object",   "state-flag",
+       "set-up",    "teardown",         "suspended",       "stable-pointer"});
   static_assert(names.size() == static_cast<size_t>(lastHidden) + 1);
   return names.at(static_cast<size_t>(hidden));
 }

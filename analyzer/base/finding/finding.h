@@ -109,8 +109,17 @@ enum class Hidden : std::uint8_t {
   MovingNode,
   UnprovenFree,
   HandOver,
+  SameLock,
+  IndirectCall,
+  OtherInstance,
+  OwnedObject,
+  StateFlag,
+  SetUp,
+  Teardown,
+  Suspended,
+  StablePointer,
 };
-inline constexpr Hidden lastHidden = Hidden::HandOver;
+inline constexpr Hidden lastHidden = Hidden::StablePointer;
 
 /// What stalling the two accesses came to.
 enum class Proof : std::uint8_t { NotTried, TooFewChances, Refuted, Witnessed };

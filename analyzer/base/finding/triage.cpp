@@ -25,6 +25,11 @@ bool canLoseUpdate(const SideUsage& writer) {
          hasAny(write, {Trait::Counts, Trait::Updates, Trait::SetsBits, Trait::BitField});
 }
 
+/// For what drivers often do safely, by taking turns in a way that the source does not show.
+Severity ifTheyMeet(const RaceUsage& race) {
+  return race.mayTakeTurns ? Severity::Unclear : Severity::Harmful;
+}
+
 /// In a reason, {0} is the first side's function and {1} the second's.
 Assessment because(Severity severity, const char* reason, const SideUsage& first,
                    const SideUsage& second, std::optional<Harm> harm = std::nullopt) {
@@ -52,7 +57,7 @@ Assessment assessFollowedPointer(const SideUsage& reader, const SideUsage& write
                "{0} follows the pointer while {1} changes it and frees its target",
                Harm::UseAfterFree);
   if (!writer.ofWrites.has(Trait::StoresNull) && race.anywhere.has(Trait::StoresNull))
-    return say(Severity::Harmful,
+    return say(ifTheyMeet(race),
                "{0} follows the pointer while {1} sets it, and the driver also clears it",
                Harm::UninitializedUse);
   if (!writer.ofWrites.has(Trait::StoresNull))
@@ -71,7 +76,7 @@ Assessment assessRead(const SideUsage& reader, const SideUsage& writer, const Ra
   const auto say = [&](Severity severity, const char* reason, std::optional<Harm> harm = {}) {
     return because(severity, reason, reader, writer, harm);
   };
-  if (read.has(Trait::Freed) && race.handOver != HandOver::No)
+  if (read.has(Trait::Freed) && race.mayTakeTurns)
     return say(Severity::Unclear, "the pointer that {0} reads is freed, and {1} changes it, which "
                                   "is safe only if they take turns");
   if (read.has(Trait::Freed))
@@ -95,14 +100,14 @@ Assessment assessRead(const SideUsage& reader, const SideUsage& writer, const Ra
   if (&reader == &race.offender && read.has(Trait::Decides) && race.offenderRereadsUnderLock)
     return say(Severity::Benign, "{0} reads it again under the lock");
   if (read.has(Trait::Rewritten) && isActedOn(race.anywhere))
-    return say(Severity::Harmful, "{0} writes back what it makes of the value, which can undo the "
-                                  "write in {1}, and the driver acts on it later");
+    return say(ifTheyMeet(race), "{0} writes back what it makes of the value, which can undo the "
+                                 "write in {1}, and the driver acts on it later");
   if (read.has(Trait::ToDevice))
     return say(Severity::Harmful,
                "{0} can give the device the old value after {1} has stored a new one",
                Harm::Inconsistency);
   if (read.has(Trait::Sizes) && !read.has(Trait::Marked))
-    return say(Severity::Harmful, "{0} takes a length from the value, while {1} changes it",
+    return say(ifTheyMeet(race), "{0} takes a length from the value, while {1} changes it",
                Harm::Inconsistency);
   if (read.isReadThenWrite())
     return say(Severity::Unclear,
@@ -142,9 +147,9 @@ MaybeAssessment assessLostUpdate(const SideUsage& updater, const SideUsage& writ
                "write in {1}, and the driver acts on them later");
   if (!canLoseUpdate(updater) && !update.has(Trait::Rewritten) &&
       writer.ofAccess.has(Trait::TestedAndSet))
-    return say(race.handOver == HandOver::No ? Severity::Harmful : Severity::Unclear,
+    return say(ifTheyMeet(race),
                "{0} and {1} each test the field and then set it, so both may go on");
-  if (race.handOver != HandOver::No && !canLoseUpdate(race.offender) &&
+  if (race.mayTakeTurns && !canLoseUpdate(race.offender) &&
       !race.offender.ofAccess.has(Trait::Rewritten))
     return say(Severity::Unclear, "the write in {0} depends on an earlier read, and can undo the "
                                   "one in {1} unless they take turns");
@@ -152,9 +157,8 @@ MaybeAssessment assessLostUpdate(const SideUsage& updater, const SideUsage& writ
     return say(Severity::Unclear, "{0} tests the field and then sets it, and {1} may write it in "
                                   "between");
   if (!canLoseUpdate(updater))
-    return say(Severity::Harmful,
-               "{0} reads the field and then writes it, which can undo the write "
-               "in {1}, and the driver acts on it later");
+    return say(ifTheyMeet(race), "{0} reads the field and then writes it, which can undo the write "
+                                 "in {1}, and the driver acts on it later");
   if (update.has(Trait::Counts) && !hasAny(race.anywhere, {Trait::Decides, Trait::Indexes}))
     return say(Severity::Unclear,
                "{0} can undo the write in {1} as it counts, and the count is passed on");
@@ -232,30 +236,13 @@ Assessment assessMeeting(const RaceUsage& race) {
                                : assessRead(race.offender, race.other, race);
 }
 
-/// What may keep the two from meeting at all, where only the source says that they can.
-std::string_view doubtThatTheyMeet(const RaceUsage& race) {
-  if (race.handOver == HandOver::No || !race.offender.isWrite)
-    return {};
-  if (race.handOver == HandOver::Likely)
-    return "unless the object changes hands between them";
-  if (race.offender.ofAccess.has(Trait::AnyElement) || race.other.ofAccess.has(Trait::AnyElement))
-    return "if both use the same element";
-  return {};
-}
-
 } // namespace
 
 Assessment assess(const RaceUsage& race) {
   if (!race.hasPartner)
     return {Severity::Unclear, "no other access to the field conflicts with it, but the lock may "
                                "have guarded a device or a call"};
-  Assessment assessment = assessMeeting(race);
-  if (const std::string_view doubt = doubtThatTheyMeet(race);
-      assessment.severity == Severity::Harmful && !doubt.empty()) {
-    assessment.severity = Severity::Unclear;
-    assessment.reason += fmt::format(", {}", doubt);
-  }
-  return assessment;
+  return assessMeeting(race);
 }
 
 std::vector<Finding> triage(std::vector<UntriagedRace> races) {

@@ -44,16 +44,6 @@ private:
   Traits all_;
 };
 
-/// Whether the offender may be the field's one owner of the moment, which the source need not show.
-enum class HandOver : std::uint8_t {
-  /// A run saw nothing order the two.
-  No,
-  /// Only a mined rule says that they can meet.
-  Possible,
-  /// Besides, it sets the device up, takes it down or completes a request.
-  Likely,
-};
-
 struct RaceUsage {
   SideUsage offender;
   SideUsage other;
@@ -63,7 +53,8 @@ struct RaceUsage {
   bool offenderRereadsUnderLock = false;
   /// False for an access that has lost its lock, though nothing that is known conflicts with it.
   bool hasPartner = true;
-  HandOver handOver = HandOver::No;
+  /// Only a mined rule says that the two can meet. No run has seen that nothing orders them.
+  bool mayTakeTurns = false;
   /// Its function has no other race that matters. One access is as if it came before the other
   /// side's section or after it, so a lock would tie it to nothing.
   bool isAlone = false;

@@ -66,8 +66,10 @@ bool hasWildcard(std::string_view pattern) {
 
 bool matches(const std::string& pattern, std::string_view name) {
   // Each call in a driver is held against many patterns, and nearly all fail at once.
-  return name.starts_with(
-             std::string_view(pattern).substr(0, pattern.find_first_of(wildcardMarks))) &&
+  const auto [wanted, found] = std::ranges::mismatch(pattern, name);
+  if (wanted == pattern.end())
+    return found == name.end();
+  return wildcardMarks.find(*wanted) != std::string_view::npos &&
          fnmatch(pattern.c_str(), std::string(name).c_str(), 0) == 0;
 }
 

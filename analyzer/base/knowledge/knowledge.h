@@ -88,8 +88,6 @@ struct Table {
   Names immediateCallbacks;
   /// Callbacks that run in a row, so that one may return with a lock for the next to run under.
   Names chainedCallbacks;
-  /// By convention, words in the names of functions that run while their object is not in use.
-  Names lifeCycleWords;
   /// Pointer members that lead to data with one owner at a time, such as a packet.
   Names unsharedBuffers;
   /// Functions that return a pointer into such data.
@@ -126,8 +124,21 @@ struct Table {
   /// Callbacks for each user who comes or goes.
   Names openingCallbacks;
   Names closingCallbacks;
-  /// Callbacks that start a device which was stopped.
+  /// Callbacks that start a device or an object, those that stop one, and those that change its
+  /// power.
   Names startingCallbacks;
+  Names stoppingCallbacks;
+  Names powerCallbacks;
+  /// Callbacks that show a device's state to whoever asks, at any time.
+  Names observingCallbacks;
+  /// Functions that put a node on a list, and those that take it off.
+  Names linkingFunctions;
+  Names unlinkingFunctions;
+  /// Functions that drop a reference, and tell or call something if it was the last.
+  Names releasingFunctions;
+  /// Functions that wait for work, and for an interrupt handler.
+  Names flushingFunctions;
+  Names waitsForInterrupts;
 
   // For advice on locks. The first four are the functions that take each kind.
   Names spinlockFunctions;

@@ -43,7 +43,15 @@ const std::map<std::string, NameList> nameLists{
     {"completions", {&Table::completions, Kind::Member}},
     {"opening_callbacks", {&Table::openingCallbacks, Kind::Member}},
     {"closing_callbacks", {&Table::closingCallbacks, Kind::Member}},
-    {"starting_callbacks", {&Table::startingCallbacks, Kind::Member}},
+    {"starting_callbacks", {&Table::startingCallbacks}},
+    {"stopping_callbacks", {&Table::stoppingCallbacks}},
+    {"power_callbacks", {&Table::powerCallbacks}},
+    {"observing_callbacks", {&Table::observingCallbacks}},
+    {"linking_functions", {&Table::linkingFunctions, Kind::Function}},
+    {"unlinking_functions", {&Table::unlinkingFunctions, Kind::Function}},
+    {"releasing_functions", {&Table::releasingFunctions, Kind::Function}},
+    {"flushing_functions", {&Table::flushingFunctions, Kind::Function}},
+    {"waits_for_interrupts", {&Table::waitsForInterrupts, Kind::Function}},
     {"spinlock_functions", {&Table::spinlockFunctions}},
     {"rwlock_functions", {&Table::rwlockFunctions}},
     {"mutex_functions", {&Table::mutexFunctions}},
@@ -58,8 +66,7 @@ const std::map<std::string, NameList> nameLists{
     {"waits_for_callbacks", {&Table::waitsForCallbacks}},
     {"macro_globals", {&Table::macroGlobals}},
     {"immediate_callbacks", {&Table::immediateCallbacks}},
-    {"chained_callbacks", {&Table::chainedCallbacks}},
-    {"life_cycle_words", {&Table::lifeCycleWords}}};
+    {"chained_callbacks", {&Table::chainedCallbacks}}};
 
 /// Takes `from 6.7`, `until 6.6` or `6.2 to 6.8`.
 bool isInRange(const std::vector<std::string>& words, KernelSeries series) {
@@ -217,6 +224,8 @@ private:
     Names keys;
     for (const auto& [key, list] : nameLists)
       keys.push_back(key);
+    // Stored files may still have it.
+    keys.emplace_back("life_cycle_words");
     toml_.checkKeys(lists, keys);
     for (const auto& [key, list] : nameLists) {
       const Names names = takeNames(lists, key, "", [kind = list.kind](const std::string& name) {

@@ -69,6 +69,7 @@ const std::vector<Wording>& wordingsFor(Subject subject) {
       {"takes turns on", {acquire, onReturn}},
       {"takes back", {acquire}},
       {"hands over", {onReturn}},
+      {"alone has", {{Verb::Allocate}}},
       {"follows everything", {event(LOCKGAP_AFTER_ALL)}, "everything", false},
       {"is never stalled", {event(LOCKGAP_FORBID_STALLS)}, "stalls", false},
       {"runs once for", {event(LOCKGAP_RUN_POSTED)}},
@@ -130,7 +131,8 @@ Effect takeDetails(Phrase& phrase, Subject subject, const Wording& wording) {
     details.object = phrase.object();
   if (*wording.tag != '\0')
     details.object.tag = wording.tag;
-  if (verb == Verb::Allocate || verb == Verb::Read || verb == Verb::Write) {
+  if (subject == Subject::Call &&
+      (verb == Verb::Allocate || verb == Verb::Read || verb == Verb::Write)) {
     if (!phrase.take("size"))
       phrase.expected("'size'");
     details.amount = phrase.object();
@@ -143,7 +145,7 @@ Effect takeDetails(Phrase& phrase, Subject subject, const Wording& wording) {
     details.conditions.push_back(phrase.condition());
   if (phrase.take("in run"))
     details.audience = Audience::Run;
-  else if (phrase.take("in scan"))
+  else if (phrase.take("in scan") || (subject == Subject::Callback && verb == Verb::Allocate))
     details.audience = Audience::Scan;
   phrase.expectEnd();
   return details;

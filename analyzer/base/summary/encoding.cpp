@@ -55,7 +55,7 @@ bool hasSoundTables(const Function& function) {
   }
   for (Index index = 0; index < function.objects.size(); ++index) {
     const Object& object = function.objects[index];
-    if ((object.kind == Object::Kind::Pointee && object.origin >= index) ||
+    if ((object.comesFromObject() && object.origin >= index) ||
         (object.kind == Object::Kind::Result && object.origin >= function.steps.size()))
       return false;
   }
@@ -91,6 +91,16 @@ bool isSound(const Function& function) {
          function.blocks.back().end == function.steps.size();
 }
 
+struct StoredUnit {
+  Unit unit;
+
+  void serialize(Reader& archive) {
+    archive(unit);
+    if (!archive.rest.empty())
+      archive(unit.declarations);
+  }
+};
+
 } // namespace
 
 std::string sealed(std::string_view bytes) {
@@ -105,19 +115,20 @@ std::optional<std::string_view> unsealed(std::string_view bytes) {
 }
 
 std::string encode(const Unit& unit) {
-  return sealed(bytesOf(unit));
+  return sealed(bytesOf(unit) + bytesOf(unit.declarations));
 }
 
 std::optional<Unit> decode(std::string_view bytes) {
   const std::optional<std::string_view> contents = unsealed(bytes);
-  std::optional<Unit> unit = contents ? recordOf<Unit>(*contents) : std::nullopt;
-  if (!unit || unit->texts.empty() || !unit->texts.front().empty())
+  std::optional<StoredUnit> stored = contents ? recordOf<StoredUnit>(*contents) : std::nullopt;
+  if (!stored || stored->unit.texts.empty() || !stored->unit.texts.front().empty())
     return std::nullopt;
+  Unit& unit = stored->unit;
   bool textsExist = true;
-  forEachText(*unit, [&](Text text) { textsExist &= text < unit->texts.size(); });
-  if (!textsExist || !std::ranges::all_of(unit->functions, isSound))
+  forEachText(unit, [&](Text text) { textsExist &= text < unit.texts.size(); });
+  if (!textsExist || !std::ranges::all_of(unit.functions, isSound))
     return std::nullopt;
-  return unit;
+  return std::move(unit);
 }
 
 } // namespace lockgap::summary

@@ -17,6 +17,8 @@ using Index = std::uint32_t;
 /// Two drivers may each have a `struct nic`. So a field, lock or global that no kernel header
 /// declares is followed by this and by the file that does.
 inline constexpr char declaredIn = '@';
+/// Between the names of members that lie one in another.
+inline constexpr std::string_view within = "\n";
 
 inline std::string_view spelling(std::string_view name) {
   return name.substr(0, name.find(declaredIn));
@@ -43,10 +45,16 @@ struct Object {
     Result,
     /// What a field of another object points to.
     Pointee,
+    /// A struct in an array of another object, at an index that is not constant.
+    Element,
+    /// One of several, as the cursor of a loop is. Its origin is the first of them.
+    Choice,
   };
   Kind kind = Kind::Unknown;
-  /// The parameter's position, the call's step, or the object that points here, which comes first.
+  /// The parameter's position, the call's step, or the object that leads here, which comes first.
   Index origin = 0;
+
+  [[nodiscard]] bool comesFromObject() const { return kind >= Kind::Pointee; }
 
   template <typename Archive> void serialize(Archive& archive) { archive(kind, origin); }
 };
@@ -139,13 +147,15 @@ struct Step {
   Index object = 0;
   /// The condition on which a lock is taken, or a call's result.
   Index value = 0;
-  /// The outermost struct that the field's own was seen to be embedded in.
+  /// The members that the field's struct was seen to be embedded in, from the inside out, joined by
+  /// `within`. Or the global that it is. Before version 4, only the outermost.
   Text enclosing = 0;
   /// Traits::words(), separated by spaces.
   Text traits = 0;
   /// The kernel's inline function that does it for the driver.
   Text helper = 0;
   Position position;
+  /// Those of a call. An access may have what it loads or stores.
   Index firstArgument = 0;
   Index argumentCount = 0;
 
@@ -215,12 +225,62 @@ struct Binding {
   template <typename Archive> void serialize(Archive& archive) { archive(callback, function); }
 };
 
+/// Where a function was put: a table of operations, or the member that is its work item or timer.
+struct Holder {
+  Text function = 0;
+  Text name = 0;
+
+  template <typename Archive> void serialize(Archive& archive) { archive(function, name); }
+};
+
+/// The bytes of its struct that a field has, if they have other names too.
+struct Span {
+  Text field = 0;
+  std::uint32_t offset = 0;
+  std::uint32_t size = 0;
+  /// The struct that it is, or is an array of.
+  Text type = 0;
+
+  template <typename Archive> void serialize(Archive& archive) {
+    archive(field, offset, size, type);
+  }
+};
+
+/// What __guarded_by() states.
+struct Annotation {
+  Text field = 0;
+  Text lock = 0;
+
+  template <typename Archive> void serialize(Archive& archive) { archive(field, lock); }
+};
+
+/// What a file that only declares a global calls a part of it, and that part's name.
+struct Alias {
+  Text bytes = 0;
+  Text field = 0;
+
+  template <typename Archive> void serialize(Archive& archive) { archive(bytes, field); }
+};
+
+/// It is stored after its unit, and shards before version 4 have none.
+struct Declarations {
+  std::vector<Holder> holders;
+  std::vector<Span> spans;
+  std::vector<Annotation> annotations;
+  std::vector<Alias> aliases;
+
+  template <typename Archive> void serialize(Archive& archive) {
+    archive(holders, spans, annotations, aliases);
+  }
+};
+
 struct Unit {
   std::vector<std::string> texts;
   Text file = 0;
   Text module = 0;
   std::vector<Function> functions;
   std::vector<Binding> bindings;
+  Declarations declarations;
 
   template <typename Archive> void serialize(Archive& archive) {
     archive(texts, file, module, functions, bindings);
@@ -234,6 +294,22 @@ template <typename AnyUnit, typename Visit> void forEachText(AnyUnit& unit, Visi
   for (auto& binding : unit.bindings) {
     visit(binding.callback);
     visit(binding.function);
+  }
+  for (auto& holder : unit.declarations.holders) {
+    visit(holder.function);
+    visit(holder.name);
+  }
+  for (auto& span : unit.declarations.spans) {
+    visit(span.field);
+    visit(span.type);
+  }
+  for (auto& annotation : unit.declarations.annotations) {
+    visit(annotation.field);
+    visit(annotation.lock);
+  }
+  for (auto& alias : unit.declarations.aliases) {
+    visit(alias.bytes);
+    visit(alias.field);
   }
   for (auto& function : unit.functions) {
     visit(function.name);

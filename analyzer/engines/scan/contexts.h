@@ -1,15 +1,14 @@
 #pragma once
 
 #include "analyzer/engines/scan/entries.h"
+#include "analyzer/engines/scan/flow/behaviours.h"
 #include "analyzer/engines/scan/key_fields.h"
-#include "analyzer/engines/scan/path_facts.h"
 
 #include <algorithm>
 #include <set>
 
 namespace lockgap::scan {
 
-using knowledge::Activities;
 using NodeId = std::uint32_t;
 inline constexpr NodeId noNode = ~NodeId{0};
 
@@ -26,27 +25,26 @@ struct Passed {
   auto operator<=>(const Passed&) const = default;
 };
 
-/// All that a function's behaviour depends on. Call paths that agree on it are analysed once.
-struct Situation {
+/// How a function is called. Call paths that agree on this are one.
+struct Context {
   FunctionId function = 0;
+  /// The first of the entries that are like the one that the path started from.
+  Index entry = 0;
+  PhaseId phase = 0;
   LocksetId locks = 0;
-  /// What kind of callback the path started from, and which kinds may be running beside it.
-  Activities activity = 0;
-  Activities running = 0;
-  Caller caller = Caller::Known;
-  bool removes = false;
   std::vector<Passed> arguments;
 
-  auto operator<=>(const Situation&) const = default;
+  auto operator<=>(const Context&) const = default;
 };
 
-/// An access to shared memory in one situation.
+/// An access to shared memory in one context.
 struct Touch {
   Index step = 0;
   Text field = 0;
-  Text home = 0;
+  /// The member of another struct that the field's own is, if that was seen.
+  Text enclosing = 0;
   LocksetId locks = 0;
-  Activities running = 0;
+  PhaseId phase = 0;
 };
 
 /// A step that takes a lock, or one that makes a call which is not followed while locks are held.
@@ -55,30 +53,19 @@ struct Section {
   /// 0 for a call.
   Text lock = 0;
   LocksetId held = 0;
-
-  auto operator<=>(const Section&) const = default;
 };
 
-struct Exit {
-  LocksetId locks = 0;
-  Activities running = 0;
-  Known result;
-};
-
-/// A function in one situation.
+/// A function in one context.
 struct Node {
-  const Situation* situation = nullptr;
+  const Context* context = nullptr;
   std::vector<Touch> touches;
   /// Each with its step.
   std::vector<std::pair<Index, NodeId>> calls;
   /// The steps that take or release a lock, themselves or in a callee.
   std::vector<std::pair<Index, Text>> lockChanges;
+  /// Those locks, sorted.
+  std::vector<Text> changedLocks;
   std::vector<Section> sections;
-  /// Locks that it or a callee released, or asserted, without holding them.
-  std::set<Text> expected;
-  std::vector<Exit> exits;
-  bool returnsPrivate = false;
-  bool isFinished = false;
 
   /// The entries that lead here, ascending. Each makes one calling context.
   std::vector<Index> entries;
@@ -89,64 +76,74 @@ struct Node {
   std::uint32_t depth = 0;
 
   [[nodiscard]] bool changes(Text lock) const {
-    return std::ranges::count(lockChanges, lock, &std::pair<Index, Text>::second) != 0;
+    return std::ranges::binary_search(changedLocks, lock);
   }
 };
 
 /// docs/scan.md states these.
 struct Budget {
-  /// Beyond this many situations of one function, constant arguments are no longer told apart.
-  unsigned detailedSituations = 48;
-  unsigned situations = 8192;
-  unsigned callDepth = 256;
+  /// Beyond this many contexts of one function, constant arguments and the members that an object
+  /// is are no longer told apart, and one that has more locks than another is left out.
+  unsigned detailedContexts = 48;
+  unsigned contexts = 8192;
 };
 
-/// Every function in every situation that an entry leads to.
+/// Every function in every context that an entry leads to. Each is its behaviour, with what the
+/// caller holds and passes filled in.
 class Contexts {
 public:
   Contexts(Program& program, Budget budget, Follow follow = Follow::KeyFields);
 
-  /// Analyses it if need be. noNode if that is over the budget. A recursive call gets the node
-  /// that is under way, which is not finished.
-  NodeId nodeFor(Situation situation);
-
   [[nodiscard]] const Program& program() const { return program_; }
-  [[nodiscard]] Locksets& locksets() { return locksets_; }
-  [[nodiscard]] const Locksets& locksets() const { return locksets_; }
+  [[nodiscard]] const Behaviours& behaviours() const { return behaviours_; }
+  [[nodiscard]] const Locksets& locksets() const { return behaviours_.locksets; }
+  [[nodiscard]] const Phase& phase(PhaseId id) const { return behaviours_.phases[id]; }
   [[nodiscard]] const std::deque<Node>& nodes() const { return nodes_; }
   [[nodiscard]] const Node& node(NodeId id) const { return nodes_[id]; }
   [[nodiscard]] const Function& functionOf(NodeId id) const {
-    return program_.function(nodes_[id].situation->function);
+    return program_.function(nodes_[id].context->function);
   }
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
-  [[nodiscard]] bool isEverCalledWith(FunctionId function, Text lock) const;
+  /// Where the best path to it starts.
+  [[nodiscard]] const Entry& entryOf(NodeId id) const { return entries_[nodes_[id].bestEntry]; }
+  [[nodiscard]] bool isEverCalledWith(FunctionId function, Text lock) const {
+    return calledWith_[function].contains(lock);
+  }
+  [[nodiscard]] bool hasSeveralEntries(FunctionId function) const;
   /// Whether an entry returns with it held, so that its caller can call others under it.
   [[nodiscard]] bool isLeftHeld(Text lock) const { return leftHeld_.contains(lock); }
-  [[nodiscard]] const KeyFields& keyFields() const { return keyFields_; }
+  /// Whether that step of the node has the lock, as far as names tell.
+  [[nodiscard]] bool holdsAt(NodeId id, Index step, Text lock) const;
 
-  /// Functions that were left out in some situations.
+  /// Functions that were left out in some contexts.
   [[nodiscard]] const std::set<FunctionId>& overBudget() const { return overBudget_; }
-  [[nodiscard]] const std::set<FunctionId>& recursive() const { return recursive_; }
 
 private:
-  NodeId start(const Entry& entry);
-  void noteLocksLeftHeld(NodeId root);
+  class Filling;
+
+  void start(Index entry);
+  [[nodiscard]] bool addsNothing(const Context& context) const;
+  NodeId nodeFor(Context context);
+  void followCalls();
   void spread(Index entry, NodeId root);
-  void choosePaths(const std::vector<NodeId>& roots);
 
   Program& program_;
   Budget budget_;
   KeyFields keyFields_;
-  Locksets locksets_;
+  Behaviours behaviours_;
   std::vector<Entry> entries_;
+  /// By what the entries that are alike have in common.
+  std::map<decltype(Entry().likeness()), Index> firstEntries_;
+  /// For each entry.
+  std::vector<NodeId> roots_;
   std::deque<Node> nodes_;
-  std::vector<std::map<Situation, NodeId>> known_;
+  /// The nodes before this one have their touches and their calls.
+  NodeId filled_ = 0;
+  std::vector<std::map<Context, NodeId>> known_;
+  /// For each function.
+  std::vector<std::set<Text>> calledWith_;
   std::set<Text> leftHeld_;
   std::set<FunctionId> overBudget_;
-  std::set<FunctionId> recursive_;
-  /// For each function on the path being analysed, its node.
-  std::vector<NodeId> active_;
-  unsigned depth_ = 0;
 };
 
 } // namespace lockgap::scan

@@ -26,7 +26,7 @@ bool passesBlockingFlags(const Function& caller, const Step& call) {
 void Deeds::add(const Deeds& other) {
   locks.insert(other.locks.begin(), other.locks.end());
   sleepsIn = sleepsIn != 0 ? sleepsIn : other.sleepsIn;
-  awaits |= other.awaits;
+  waits.insert(other.waits.begin(), other.waits.end());
   unknownCalls.insert(other.unknownCalls.begin(), other.unknownCalls.end());
   pointerCalls.insert(other.pointerCalls.begin(), other.pointerCalls.end());
 }
@@ -34,14 +34,17 @@ void Deeds::add(const Deeds& other) {
 Deeds DeedFinder::ofKernel(const Function& caller, const Step& call) const {
   const knowledge::Table& names = knowledge::table();
   const std::string& name = program_.text(call.name);
-  Deeds deeds;
+  Activities awaits = 0;
   if (matchesAny(names.waitsForCallbacks, name))
-    deeds.awaits = activity::all;
+    awaits = activity::all;
   else if (matchesAny(names.waitsForBackground, name))
-    deeds.awaits = activity::work | activity::thread | activity::interrupt;
+    awaits = activity::work | activity::thread | activity::interrupt;
   else if (const knowledge::Transition* change = program_.transitionOf(call.name))
-    deeds.awaits = change->stops & awaitable;
+    awaits = change->stops & awaitable;
 
+  Deeds deeds;
+  if (awaits != 0)
+    deeds.waits = {{awaits, &call}};
   const bool allocates = matchesAny(names.allocatingFunctions, name);
   if (allocates ? passesBlockingFlags(caller, call) : matchesAny(names.sleepingFunctions, name))
     deeds.sleepsIn = call.name;
@@ -50,15 +53,21 @@ Deeds DeedFinder::ofKernel(const Function& caller, const Step& call) const {
   return deeds;
 }
 
-Deeds DeedFinder::at(const Function& function, const Step& step) const {
-  if (step.kind == Step::Kind::Lock && step.name != 0)
-    return {.locks = {step.name}};
-  if (step.kind == Step::Kind::IndirectCall)
-    return {.pointerCalls = {step.name}};
-  if (step.kind != Step::Kind::Call)
-    return {};
-  const FunctionId callee = program_.find(function.unit, step.name);
-  return callee == noFunction ? ofKernel(function, step) : of(callee);
+const Deeds& DeedFinder::at(const Function& function, const Step& step) const {
+  static const Deeds none;
+  if (!step.isCall() && (step.kind != Step::Kind::Lock || step.name == 0))
+    return none;
+  if (const FunctionId callee = program_.find(function.unit, step.name);
+      step.kind == Step::Kind::Call && callee != noFunction)
+    return of(callee);
+  const auto [known, isNew] = ofSteps_.try_emplace(&step);
+  if (isNew && step.kind == Step::Kind::Lock)
+    known->second.locks = {step.name};
+  else if (isNew && step.kind == Step::Kind::IndirectCall)
+    known->second.pointerCalls = {step.name};
+  else if (isNew)
+    known->second = ofKernel(function, step);
+  return known->second;
 }
 
 const Deeds& DeedFinder::of(FunctionId id) const {

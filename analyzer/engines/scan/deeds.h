@@ -9,8 +9,8 @@ struct Deeds {
   std::set<Text> locks;
   /// A call that is known to sleep.
   Text sleepsIn = 0;
-  /// The kinds of callback that it may wait for.
-  Activities awaits = 0;
+  /// The kernel's functions that it waits in, by the kinds of callback that each waits for.
+  std::map<Activities, const Step*> waits;
   /// The functions outside the scan that it calls, and that the knowledge does not call atomic.
   std::set<Text> unknownCalls;
   /// The function pointers that it calls, by their fields.
@@ -23,7 +23,7 @@ class DeedFinder {
 public:
   explicit DeedFinder(const Program& program) : program_(program) {}
 
-  [[nodiscard]] Deeds at(const Function& function, const Step& step) const;
+  [[nodiscard]] const Deeds& at(const Function& function, const Step& step) const;
   [[nodiscard]] const Deeds& of(FunctionId id) const;
 
 private:
@@ -31,6 +31,7 @@ private:
 
   const Program& program_;
   mutable std::map<FunctionId, Deeds> known_;
+  mutable std::unordered_map<const Step*, Deeds> ofSteps_;
 };
 
 } // namespace lockgap::scan

@@ -1,6 +1,7 @@
 #include "analyzer/engines/scan/entries.h"
 
 #include "analyzer/base/knowledge/knowledge.h"
+#include "analyzer/engines/scan/ordered_queues.h"
 
 #include <algorithm>
 
@@ -14,13 +15,6 @@ const knowledge::Activity ordinary;
 
 bool isSurelyHeld(const Effect& effect) {
   return effect.verb == Verb::Lock && (effect.lockFlags & LOCKGAP_LOCK_OPTIONAL) == 0;
-}
-
-/// Whether the rule says which locks every call has. Only a run can tell what `may hold` comes to.
-bool isCertain(const knowledge::CallbackRule& rule) {
-  return rule.isComplete &&
-         (std::ranges::any_of(rule.effects, isSurelyHeld) ||
-          std::ranges::find(rule.effects, Verb::Lock, &Effect::verb) == rule.effects.end());
 }
 
 /// For `takes turns on`: each one takes back what the last one handed over on its return. A lock
@@ -48,6 +42,8 @@ LocksetId locksOfCore(const knowledge::CallbackRule& rule, FunctionId function, 
       continue;
     if (isSurelyHeld(effect))
       hold(effect.object.lockName(), (effect.lockFlags & LOCKGAP_LOCK_SHARED) != 0);
+    else if (effect.verb == Verb::Lock)
+      locks = locksets.with(locks, {program.intern(effect.object.lockName()), Hold::Mode::Perhaps});
     else if (takesTurns(rule, effect))
       hold(turnPrefix + effect.object.name(), false);
     else if (effect.is(LOCKGAP_RUN_POSTED) || effect.is(LOCKGAP_RUN_SERIAL) ||
@@ -58,7 +54,7 @@ LocksetId locksOfCore(const knowledge::CallbackRule& rule, FunctionId function, 
 }
 
 Entry entryThrough(Text slot, FunctionId function, Program& program, Locksets& locksets) {
-  Entry entry{function, slot, Caller::Unknown, &ordinary};
+  Entry entry{function, slot, Caller::Unknown, &ordinary, 0, program.moduleOf(function)};
   if (!program.declarationOf(slot).empty()) {
     // The driver loads the address, so it also calls it, in some way that was not followed.
     if (program.isReadHere(slot))
@@ -66,12 +62,18 @@ Entry entryThrough(Text slot, FunctionId function, Program& program, Locksets& l
     return entry;
   }
   const knowledge::CallbackRule* rule = knowledge::findCallback(program.text(slot));
-  entry.caller = rule != nullptr && isCertain(*rule) ? Caller::Known : Caller::Core;
+  entry.caller = rule != nullptr && rule->isComplete ? Caller::Known : Caller::Core;
   if (knowledge::matchesAny(knowledge::table().immediateCallbacks, program.text(slot)))
     entry.caller = Caller::Untraced;
   if (rule != nullptr) {
     entry.kind = &rule->activity;
     entry.locks = locksOfCore(*rule, function, program, locksets);
+    for (const Effect& effect : rule->effects) {
+      if (effect.verb == Verb::Allocate && effect.object.root == knowledge::Object::Root::Argument)
+        entry.ownArguments.push_back(effect.object.number);
+    }
+    if ((program.kindOfItem(program.holderOf(function)) & entry.kind->is) != 0)
+      entry.item = program.holderOf(function);
   }
   return entry;
 }
@@ -95,14 +97,20 @@ std::vector<Entry> findEntries(Program& program, Locksets& locksets) {
     const Function& function = program.function(id);
     if (program.slotsOf(id).empty() && !program.isCalled(id) && !program.isPassedOn(id) &&
         !function.isAddressTaken && !function.isStatic)
-      entries.push_back({id, 0, Caller::Unknown, &ordinary});
+      entries.push_back({id, 0, Caller::Unknown, &ordinary, 0, program.moduleOf(id)});
+  }
+  const std::map<Text, Text> queues = orderedQueuesOf(program);
+  for (Entry& entry : entries) {
+    if (const auto queue = queues.find(entry.item); queue != queues.end())
+      entry.locks =
+          locksets.with(entry.locks, {program.intern(turnPrefix + program.text(queue->second))});
   }
   std::ranges::stable_sort(entries, {}, &Entry::caller);
   return entries;
 }
 
-Entry untracedEntry(FunctionId function) {
-  return {function, 0, Caller::Untraced, &ordinary};
+Entry untracedEntry(const Program& program, FunctionId function) {
+  return {function, 0, Caller::Untraced, &ordinary, 0, program.moduleOf(function)};
 }
 
 } // namespace lockgap::scan

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analyzer/base/knowledge/life_cycle.h"
-#include "analyzer/engines/scan/locksets.h"
+#include "analyzer/engines/scan/flow/locksets.h"
 #include "analyzer/engines/scan/program.h"
 
 namespace lockgap::scan {
@@ -25,14 +25,19 @@ struct Entry {
   Caller caller = Caller::Unknown;
   const knowledge::Activity* kind = nullptr;
   LocksetId locks = 0;
+  Text module = 0;
+  /// The member that is its work item, its timer or the like.
+  Text item = 0;
+  /// The positions of the arguments that the core has made for this call alone.
+  std::vector<std::uint8_t> ownArguments;
+
+  /// Entries that agree on this can run beside the same others.
+  [[nodiscard]] auto likeness() const { return std::tuple(kind, caller, module, item); }
 };
 
 /// Those whose callers are best known come first.
 std::vector<Entry> findEntries(Program& program, Locksets& locksets);
 
-Entry untracedEntry(FunctionId function);
-
-/// What stands in a lockset for "these callbacks never run beside each other" starts with this.
-inline constexpr char turnPrefix = '#';
+Entry untracedEntry(const Program& program, FunctionId function);
 
 } // namespace lockgap::scan

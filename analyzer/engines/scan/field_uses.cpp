@@ -1,7 +1,6 @@
 #include "analyzer/engines/scan/field_uses.h"
 
 #include <algorithm>
-#include <unordered_set>
 
 namespace lockgap::scan {
 namespace {
@@ -16,25 +15,31 @@ bool isDeclared(const Program& program, const Step& step) {
 
 } // namespace
 
+bool Use::isPlainStore() const {
+  return isWrite() && !traits->isReadThenWrite() &&
+         std::ranges::none_of(std::array{Trait::Counts, Trait::Updates, Trait::SetsBits,
+                                         Trait::BitField, Trait::Link},
+                              [&](Trait trait) { return traits->has(trait); });
+}
+
 Use useOf(const Contexts& contexts, NodeId node, const Touch& touch) {
-  const Situation& situation = *contexts.node(node).situation;
+  const Context& context = *contexts.node(node).context;
   const Step& step = contexts.functionOf(node).steps[touch.step];
-  const Traits& traits = contexts.program().traitsOf(step);
   return {node,
           &touch,
           &step,
-          situation.function,
+          context.function,
           isDeclared(contexts.program(), step),
-          situation.activity,
-          traits.element,
-          traits.has(Trait::AnyElement)};
+          &contexts.entries()[context.entry],
+          &contexts.phase(touch.phase),
+          &contexts.program().traitsOf(step)};
 }
 
 FieldUsage<FunctionId> usageOf(const Program& program, const std::vector<Use>& uses) {
   FieldUsage<FunctionId> usage;
   std::set<const Step*> steps;
   for (const Use& use : uses) {
-    if (use.touch->running != 0 && steps.insert(use.step).second)
+    if (!use.phase->letsNone() && steps.insert(use.step).second)
       usage.add(use.function, use.isWrite(), program.traitsOf(*use.step));
   }
   return usage;
@@ -49,29 +54,17 @@ RaceUsage raceUsageOf(const Program& program, const Use& offender, const Use& ot
   return {around(offender), around(other), usage.all()};
 }
 
-std::map<Text, std::vector<Use>> usesOfKeyFields(const Contexts& contexts) {
-  std::unordered_set<Text> locked;
-  std::unordered_set<Text> written;
-  for (const Node& node : contexts.nodes()) {
-    const Function& function = contexts.program().function(node.situation->function);
-    for (const Touch& touch : node.touches) {
-      if (touch.locks != 0)
-        locked.insert(touch.field);
-      if (touch.running != 0 && function.steps[touch.step].kind == Step::Kind::Write)
-        written.insert(touch.field);
-    }
-  }
-
-  std::map<Text, std::vector<Use>> uses;
-  for (NodeId id = 0; id < contexts.nodes().size(); ++id) {
-    const Node& node = contexts.node(id);
-    for (const Touch& touch : node.touches) {
-      if (!node.entries.empty() && locked.contains(touch.field) && written.contains(touch.field))
+UsesByField usesOfKeyFields(const Contexts& contexts) {
+  UsesByField uses;
+  std::vector<std::vector<NodeId>> nodes(contexts.program().functions().size());
+  for (NodeId id = 0; id < contexts.nodes().size(); ++id)
+    nodes[contexts.node(id).context->function].push_back(id);
+  for (const std::vector<NodeId>& ofFunction : nodes) {
+    for (const NodeId id : ofFunction) {
+      for (const Touch& touch : contexts.node(id).touches)
         uses[touch.field].push_back(useOf(contexts, id, touch));
     }
   }
-  for (auto& [field, ofField] : uses)
-    std::ranges::stable_sort(ofField, {}, &Use::function);
   return uses;
 }
 

@@ -5,7 +5,7 @@
 
 namespace lockgap::scan {
 
-/// One access in one situation.
+/// One access in one context.
 struct Use {
   NodeId node = 0;
   const Touch* touch = nullptr;
@@ -13,21 +13,18 @@ struct Use {
   FunctionId function = 0;
   /// The author marked it as racing on purpose.
   bool isDeclared = false;
-  /// The kind of callback that it runs in.
-  Activities activity = 0;
-  /// For an element of an array: its index, or that this is not constant.
-  std::optional<std::int64_t> element;
-  bool isAnyElement = false;
+  /// One like those that it runs in.
+  const Entry* entry = nullptr;
+  const Phase* phase = nullptr;
+  const Traits* traits = nullptr;
 
   [[nodiscard]] bool isWrite() const { return step->kind == Step::Kind::Write; }
-  /// Whether each is of a kind that may be running when the other happens.
+  /// A write whose value does not depend on what was there.
+  [[nodiscard]] bool isPlainStore() const;
+  /// Whether each is in a callback that may be running when the other happens.
   [[nodiscard]] bool mayRunBeside(const Use& other) const {
-    return (touch->running & other.activity) != 0 && (other.touch->running & activity) != 0;
-  }
-  /// Uses that agree on this race with the same others.
-  [[nodiscard]] auto kind() const {
-    return std::tuple(isWrite(), touch->locks, touch->running, activity, touch->home, element,
-                      isAnyElement);
+    return phase->lets(other.entry->kind->is, other.entry->item) &&
+           other.phase->lets(entry->kind->is, entry->item);
   }
 };
 
@@ -37,8 +34,8 @@ FieldUsage<FunctionId> usageOf(const Program& program, const std::vector<Use>& u
 RaceUsage raceUsageOf(const Program& program, const Use& offender, const Use& other,
                       const FieldUsage<FunctionId>& usage);
 
-/// RaceMiner's key fields, those that some code accesses under a lock, each with all its uses
-/// ordered by function.
-std::map<Text, std::vector<Use>> usesOfKeyFields(const Contexts& contexts);
+/// Each field that is followed, with all its uses ordered by function.
+using UsesByField = std::map<Text, std::vector<Use>>;
+UsesByField usesOfKeyFields(const Contexts& contexts);
 
 } // namespace lockgap::scan

@@ -30,15 +30,14 @@ LockTable tabulate(const Contexts& contexts, Whose whose, const std::set<std::st
   };
   LockTable table;
   for (const Node& node : contexts.nodes()) {
-    const Function& function = program.function(node.situation->function);
+    const Function& function = program.function(node.context->function);
     if (node.entries.empty() || !isWanted(function))
       continue;
     for (const Touch& touch : node.touches) {
       LockTable::Locks locks;
       for (const Hold& hold : contexts.locksets()[touch.locks]) {
-        if (hold.mode <= Hold::Mode::Shared && hold.lock != 0 &&
-            (whose == Whose::Anyones ? !program.text(hold.lock).starts_with(turnPrefix)
-                                     : own.contains(hold.lock)))
+        if (hold.isHeld() && hold.lock != 0 &&
+            (whose == Whose::Anyones ? !program.isTurn(hold.lock) : own.contains(hold.lock)))
           locks.insert(program.spelled(hold.lock));
       }
       table.note(keyOf(function, touch.field, function.steps[touch.step]), locks);

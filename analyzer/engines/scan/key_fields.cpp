@@ -5,31 +5,26 @@
 namespace lockgap::scan {
 namespace {
 
-std::vector<FunctionId> calleesOf(const Program& program, const Function& function) {
-  std::vector<FunctionId> callees;
-  for (const Step& step : function.steps) {
-    if (step.kind == Step::Kind::Call)
-      callees.push_back(program.find(function.unit, step.name));
-    else if (step.kind == Step::Kind::IndirectCall)
-      std::ranges::copy(program.functionsIn(step.name, function.unit), std::back_inserter(callees));
+std::vector<std::vector<FunctionId>> callersOfEach(const Program& program) {
+  std::vector<std::vector<FunctionId>> callers(program.functions().size());
+  for (FunctionId id = 0; id < callers.size(); ++id) {
+    const Function& function = program.function(id);
+    for (const FunctionId callee : program.calleesOf(id))
+      callers[callee].push_back(id);
+    for (const summary::Argument& argument : function.arguments) {
+      const FunctionId passed =
+          argument.isFunction ? program.find(function.unit, argument.name) : noFunction;
+      if (passed != noFunction)
+        callers[passed].push_back(id);
+    }
   }
-  for (const summary::Argument& argument : function.arguments) {
-    if (argument.isFunction)
-      callees.push_back(program.find(function.unit, argument.name));
-  }
-  std::erase(callees, noFunction);
-  return callees;
+  return callers;
 }
 
 bool has(const Function& function, Step::Kind kind) {
   return std::ranges::any_of(function.steps, [&](const Step& step) {
     return step.kind == kind && !step.has(Step::Token);
   });
-}
-
-bool mayReturnNew(const Function& function) {
-  const summary::Object::Kind kind = function.objects[function.returnedObject].kind;
-  return kind == summary::Object::Kind::Allocation || kind == summary::Object::Kind::Result;
 }
 
 /// Whether some path from a lock reaches a return with no unlock on it.
@@ -53,41 +48,44 @@ bool mayReturnLocked(const Function& function) {
   return false;
 }
 
+/// Those that take or assert a lock, and what they call directly or through one other.
+std::vector<bool> functionsNearLocks(const Program& program,
+                                     const std::vector<std::vector<FunctionId>>& callers) {
+  std::vector<bool> isNear(callers.size());
+  for (FunctionId id = 0; id < callers.size(); ++id) {
+    const Function& function = program.function(id);
+    isNear[id] =
+        isNear[id] || has(function, Step::Kind::Lock) || has(function, Step::Kind::Require);
+    if (!mayReturnLocked(function))
+      continue;
+    // Calling a wrapper is taking a lock, and a wrapper may be wrapped in turn.
+    for (const FunctionId caller : callers[id]) {
+      isNear[caller] = true;
+      for (const FunctionId outer : callers[caller])
+        isNear[outer] = true;
+    }
+  }
+  for (int calls = 0; calls < 2; ++calls) {
+    const std::vector<bool> wasNear = isNear;
+    for (FunctionId id = 0; id < callers.size(); ++id)
+      isNear[id] = wasNear[id] ||
+                   std::ranges::any_of(callers[id], [&](FunctionId each) { return wasNear[each]; });
+  }
+  return isNear;
+}
+
 } // namespace
 
 KeyFields::KeyFields(const Program& program, Follow follow)
-    : isKey_(program.textCount(), follow == Follow::AllFields),
-      matters_(program.functions().size()) {
-  const size_t count = matters_.size();
-  std::vector<std::vector<FunctionId>> callers(count);
-  std::vector<bool> locks(count);
-  for (FunctionId id = 0; id < count; ++id) {
-    const Function& function = program.function(id);
-    locks[id] = has(function, Step::Kind::Lock) || has(function, Step::Kind::Require);
-    for (const FunctionId callee : calleesOf(program, function))
-      callers[callee].push_back(id);
-  }
-  // Calling a wrapper is taking a lock, and a wrapper may be wrapped in turn.
-  for (FunctionId id = 0; id < count; ++id) {
-    if (!mayReturnLocked(program.function(id)))
-      continue;
-    for (const FunctionId caller : callers[id]) {
-      locks[caller] = true;
-      for (const FunctionId outer : callers[caller])
-        locks[outer] = true;
-    }
-  }
-
-  std::vector<FunctionId> pending;
-  for (FunctionId id = 0; id < count; ++id) {
-    if (locks[id] ||
-        std::ranges::any_of(callers[id], [&](FunctionId caller) { return locks[caller]; }))
-      noteWrites(program.function(id));
-  }
+    : isKey_(program.textCount(), true), matters_(program.functions().size()) {
+  const std::vector<std::vector<FunctionId>> callers = callersOfEach(program);
+  if (follow == Follow::KeyFields)
+    findKeys(program, callers);
   for (Text field = 0; field < isKey_.size(); ++field)
     isKey_[field] = isKey_[field] && !program.isMadeByMacro(field);
-  for (FunctionId id = 0; id < count; ++id) {
-    if (mattersItself(program, program.function(id)))
+  std::vector<FunctionId> pending;
+  for (FunctionId id = 0; id < matters_.size(); ++id) {
+    if (mattersItself(program.function(id)))
       pending.push_back(id);
   }
   while (!pending.empty()) {
@@ -100,24 +98,42 @@ KeyFields::KeyFields(const Program& program, Follow follow)
   }
 }
 
-void KeyFields::noteWrites(const Function& function) {
-  for (const Step& step : function.steps) {
-    if (step.kind == Step::Kind::Write)
-      isKey_[step.name] = true;
+void KeyFields::findKeys(const Program& program,
+                         const std::vector<std::vector<FunctionId>>& callers) {
+  const std::vector<bool> isNear = functionsNearLocks(program, callers);
+  std::vector<bool> isUsedNear(isKey_.size());
+  std::vector<bool> isWritten(isKey_.size());
+  for (FunctionId id = 0; id < callers.size(); ++id) {
+    const auto note = [&](Text field, bool writes) {
+      isUsedNear[field] = isUsedNear[field] || isNear[id];
+      isWritten[field] = isWritten[field] || writes;
+    };
+    for (const Step& step : program.function(id).steps) {
+      if (step.isAccess())
+        note(step.name, step.kind == Step::Kind::Write);
+    }
+    // A callee may write what it is given the address of.
+    for (const summary::Argument& argument : program.function(id).arguments) {
+      if (!argument.isFunction)
+        note(argument.name, true);
+    }
   }
-  // A callee may write what it is given the address of.
-  for (const summary::Argument& argument : function.arguments)
-    isKey_[argument.name] = isKey_[argument.name] || !argument.isFunction;
+  for (Text field = 0; field < isKey_.size(); ++field)
+    isKey_[field] = isUsedNear[field] && isWritten[field];
+  // A write under another name changes these too.
+  for (const auto& [field, span] : program.spans())
+    isKey_[field] = isUsedNear[field] || isWritten[field];
+  for (const auto& [field, lock] : program.annotations())
+    isKey_[field] = true;
+  isKey_[0] = true;
 }
 
-bool KeyFields::mattersItself(const Program& program, const Function& function) const {
-  return mayReturnNew(function) || std::ranges::any_of(function.steps, [&](const Step& step) {
-           if (step.isAccess())
-             return isKey_[step.name];
-           if (step.kind == Step::Kind::Call)
-             return program.transitionOf(step.name) != nullptr;
-           return step.kind != Step::Kind::IndirectCall || step.parameter != summary::noParameter;
-         });
+bool KeyFields::mattersItself(const Function& function) const {
+  return std::ranges::any_of(function.steps, [&](const Step& step) {
+    if (step.isAccess())
+      return isKey_[step.name];
+    return !step.isCall() || step.parameter != summary::noParameter;
+  });
 }
 
 } // namespace lockgap::scan

@@ -12,14 +12,14 @@ class KeyFields {
 public:
   KeyFields(const Program& program, Follow follow);
 
-  /// Some function that takes or asserts a lock writes it, or calls a function that does.
+  /// It is written, and a function that takes or asserts a lock uses it within two calls.
   [[nodiscard]] bool contains(Text field) const { return field < isKey_.size() && isKey_[field]; }
-  /// It or a callee touches a key field or a lock, or starts or stops callbacks.
+  /// It or a callee touches a key field or a lock.
   [[nodiscard]] bool matters(FunctionId function) const { return matters_[function]; }
 
 private:
-  void noteWrites(const Function& function);
-  [[nodiscard]] bool mattersItself(const Program& program, const Function& function) const;
+  void findKeys(const Program& program, const std::vector<std::vector<FunctionId>>& callers);
+  [[nodiscard]] bool mattersItself(const Function& function) const;
 
   std::vector<bool> isKey_;
   std::vector<bool> matters_;

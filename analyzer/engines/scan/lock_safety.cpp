@@ -39,7 +39,7 @@ LockSafety::LockSafety(const Contexts& contexts)
     const Node& node = contexts.node(id);
     if (node.entries.empty())
       continue;
-    nodesOf_[node.situation->function].push_back(id);
+    nodesOf_[node.context->function].push_back(id);
     for (const Section& section : node.sections) {
       if (section.lock != 0)
         noteTaking(node, section);
@@ -55,7 +55,7 @@ LockSafety::LockSafety(const Contexts& contexts)
 
 void LockSafety::noteTaking(const Node& node, const Section& section) {
   const knowledge::Table& names = knowledge::table();
-  const Function& function = program_.function(node.situation->function);
+  const Function& function = program_.function(node.context->function);
   const Step& step = function.steps[section.step];
   const std::string_view taker = takerOf(program_, function, section.step);
   Use& use = uses_[section.lock];
@@ -69,7 +69,7 @@ void LockSafety::noteTaking(const Node& node, const Section& section) {
       use.kind = kind;
   }
   use.isRaw |= step.has(Step::Raw);
-  use.modules.insert(program_.moduleOf(node.situation->function));
+  use.modules.insert(program_.moduleOf(node.context->function));
 
   Level variant = taker.ends_with("_bh") ? Level::Softirq : Level::Task;
   if (taker.find("_irq") != std::string_view::npos)
@@ -86,17 +86,16 @@ void LockSafety::noteTaking(const Node& node, const Section& section) {
 }
 
 void LockSafety::noteCall(const Node& node, const Section& section) {
-  const Function& function = program_.function(node.situation->function);
-  const Step& call = function.steps[section.step];
-  const Deeds deeds = deeds_.at(function, call);
+  const Function& function = program_.function(node.context->function);
+  const Deeds& deeds = deeds_.at(function, function.steps[section.step]);
   for (const Hold& hold : contexts_.locksets()[section.held]) {
     if (hold.mode == Hold::Mode::Initialising)
       continue;
     Use& use = uses_[hold.lock];
-    if (deeds.awaits != 0)
-      use.awaited.try_emplace(
-          deeds.awaits,
-          Frame{program_.text(call.name), program_.text(call.position.file), call.position.line});
+    for (const auto& [activities, wait] : deeds.waits)
+      use.awaited.try_emplace(activities,
+                              Frame{program_.text(wait->name), program_.text(wait->position.file),
+                                    wait->position.line});
     if (hold.mode > Hold::Mode::Shared)
       continue;
     use.pointerCalls.insert(deeds.pointerCalls.begin(), deeds.pointerCalls.end());
@@ -148,8 +147,7 @@ std::optional<LockSafety::Place> LockSafety::placeFor(const Access& access, Text
     if (function.steps[step].position.line != access.callPath[place.frame].line)
       return;
     for (const Hold& hold : contexts_.locksets()[locks]) {
-      if (hold.mode != Hold::Mode::Initialising &&
-          !program_.text(hold.lock).starts_with(turnPrefix))
+      if (hold.mode != Hold::Mode::Initialising && !program_.isTurn(hold.lock))
         place.held.insert(hold.lock);
     }
   };
@@ -159,7 +157,7 @@ std::optional<LockSafety::Place> LockSafety::placeFor(const Access& access, Text
     for (const Touch& touch : node.touches)
       noteHeld(touch.step, touch.locks);
     for (const auto& [step, callee] : node.calls)
-      noteHeld(step, contexts_.node(callee).situation->locks);
+      noteHeld(step, contexts_.node(callee).context->locks);
   }
   for (const Index entry : place.entries)
     place.level = std::max(place.level, levelOf(contexts_.entries()[entry].kind->context));
@@ -291,7 +289,7 @@ std::string LockSafety::whySectionFails(const Access& access, const Place& place
                           [&](Text slot) { return slot == 0 || !use.pointerCalls.contains(slot); }))
     return fmt::format("{}() goes on to call through a pointer, which may come back to {}", name,
                        program_.spelled(lock));
-  if (deeds.awaits != 0)
+  if (!deeds.waits.empty())
     return fmt::format("{}() goes on to wait for callbacks, which may need {}", name,
                        program_.spelled(lock));
   for (const Text inner : deeds.locks) {

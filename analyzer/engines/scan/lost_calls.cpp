@@ -37,13 +37,13 @@ std::map<Call, Calls> callsOf(const Contexts& contexts) {
     }
   }
   for (const Node& node : contexts.nodes()) {
-    const Function& function = program.function(node.situation->function);
+    const Function& function = program.function(node.context->function);
     for (const Section& section : node.sections) {
       const Step& step = function.steps[section.step];
       if (node.entries.empty() || !mayNeedLock(program, step))
         continue;
       for (const Hold& hold : contexts.locksets()[section.held]) {
-        if (hold.mode <= Hold::Mode::Shared)
+        if (hold.isHeld())
           calls[{program.text(function.name), program.text(step.name)}]
               .holding[summary::spelling(program.text(hold.lock))]
               .insert(&step);

@@ -82,8 +82,7 @@ private:
     tally.routes.insert(route);
     tally.uses.emplace_back(route, use);
     for (const Hold& hold : contexts_.locksets()[use.touch->locks]) {
-      if (hold.mode <= Hold::Mode::Shared && hold.lock != 0 &&
-          !program_.text(hold.lock).starts_with(turnPrefix))
+      if (hold.isHeld() && hold.lock != 0 && !program_.isTurn(hold.lock))
         tally.holding[summary::spelling(program_.text(hold.lock))].insert(route);
     }
   }

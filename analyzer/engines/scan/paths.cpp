@@ -62,8 +62,7 @@ Access describe(const Contexts& contexts, const Use& use, const Path& path) {
     access.callPath.push_back(frameAt(contexts, node, step));
   std::ranges::reverse(access.callPath);
   for (const Hold& hold : contexts.locksets()[use.touch->locks]) {
-    if (hold.mode <= Hold::Mode::Shared && hold.lock != 0 &&
-        !program.text(hold.lock).starts_with(turnPrefix))
+    if (hold.isHeld() && hold.lock != 0 && !program.isTurn(hold.lock))
       access.locks.push_back({program.spelled(hold.lock), hold.mode == Hold::Mode::Shared,
                               takenAt(contexts, path, hold.lock)});
   }

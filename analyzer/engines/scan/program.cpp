@@ -43,6 +43,15 @@ bool Program::isMadeByMacro(Text name) const {
          knowledge::matchesAny(knowledge::table().macroGlobals, ownerOf(name));
 }
 
+void Program::noteNestings(const summary::Function& function) {
+  for (const Step& step : function.steps) {
+    if (const auto [known, isNew] = nestings_.try_emplace(step.enclosing); isNew) {
+      for (const std::string& name : split(text(step.enclosing), summary::within))
+        known->second.push_back(intern(name));
+    }
+  }
+}
+
 void Program::add(summary::Unit unit) {
   std::vector<Text> numbers;
   numbers.reserve(unit.texts.size());
@@ -50,8 +59,16 @@ void Program::add(summary::Unit unit) {
     numbers.push_back(intern(text));
   forEachText(unit, [&](Text& text) { text = numbers[text]; });
 
-  Unit& added = units_.emplace_back(Unit{unit.file, unit.module, {}, std::move(unit.bindings)});
+  Unit& added = units_.emplace_back(Unit{
+      unit.file, unit.module, {}, std::move(unit.bindings), std::move(unit.declarations.holders)});
+  for (const summary::Span& span : unit.declarations.spans)
+    spans_.try_emplace(span.field, span);
+  for (const auto& [bytes, field] : unit.declarations.aliases)
+    aliases_.emplace(bytes, field);
+  for (const auto& [field, lock] : unit.declarations.annotations)
+    annotations_.emplace(field, lock);
   for (summary::Function& function : unit.functions) {
+    noteNestings(function);
     FunctionId id = functions_.size();
     // Each file that includes a header has a copy of its inline functions.
     if (function.isStatic && text(function.position.file).ends_with(".h"))
@@ -81,10 +98,41 @@ FunctionId Program::find(Index unit, Text name) const {
   });
 }
 
+void Program::applyAliases(Function& function) const {
+  const auto apply = [&](Text& name) {
+    if (const auto alias = aliases_.find(name); alias != aliases_.end())
+      name = alias->second;
+  };
+  for (Step& step : function.steps)
+    apply(step.name);
+  for (summary::Argument& argument : function.arguments)
+    apply(argument.name);
+}
+
+/// An annotation on an embedded struct is for all that it holds, which then goes by its name.
+void Program::applyAnnotations(Function& function) const {
+  for (Step& step : function.steps) {
+    for (const Text member : membersAround(step)) {
+      const auto stated = annotations_.lower_bound({member, 0});
+      if (stated != annotations_.end() && stated->first == member) {
+        step.name = member;
+        step.enclosing = 0;
+      }
+    }
+  }
+}
+
 void Program::link() {
+  for (size_t id = 0; !annotations_.empty() && id < functions_.size(); ++id)
+    applyAnnotations(functions_[id]);
+  for (size_t id = 0; !aliases_.empty() && id < functions_.size(); ++id)
+    applyAliases(functions_[id]);
   for (Index unit = 0; unit < units_.size(); ++unit) {
     for (const summary::Binding& binding : units_[unit].bindings) {
       const FunctionId function = find(unit, binding.function);
+      // EXPORT_SYMBOL() keeps the address in a variable of its own.
+      if (isMadeByMacro(binding.callback))
+        exported_.insert(function);
       if (function == noFunction || isMadeByMacro(binding.callback) ||
           std::ranges::count(slotsByFunction_[function], binding.callback) != 0)
         continue;
@@ -96,44 +144,156 @@ void Program::link() {
   passedOn_.resize(functions_.size());
   for (const Function& function : functions_)
     noteCalls(function);
+  for (Function& function : functions_)
+    resolveCalls(function);
+  findItems();
+}
+
+bool Program::isAmong(knowledge::Names knowledge::Table::* list, Text name) const {
+  const knowledge::Names& names = knowledge::table().*list;
+  const auto [known, isNew] = among_[&names].try_emplace(name);
+  if (isNew)
+    known->second = knowledge::matchesAny(names, summary::spelling(text(name)));
+  return known->second;
+}
+
+void Program::resolveCalls(Function& caller) {
+  for (Index index = 0; index < caller.values.size(); ++index) {
+    if (caller.values[index].kind == summary::Value::Kind::Parameter)
+      caller.parameters[caller.values[index].number] = index;
+  }
+  caller.targets.resize(caller.steps.size());
+  for (Index index = 0; index < caller.steps.size(); ++index) {
+    const Step& step = caller.steps[index];
+    if (step.kind == Step::Kind::IndirectCall && slots_.contains(step.name)) {
+      const auto [known, isNew] =
+          slotTargets_.try_emplace({step.name, units_[caller.unit].module}, targets_.size());
+      if (isNew)
+        targets_.push_back(functionsIn(step.name, caller.unit));
+      caller.targets[index] = known->second;
+    }
+    const FunctionId callee =
+        step.kind == Step::Kind::Call ? find(caller.unit, step.name) : noFunction;
+    if (callee == noFunction)
+      continue;
+    if (moduleOf(callee) != units_[caller.unit].module)
+      libraries_[units_[caller.unit].module].insert(moduleOf(callee));
+    // The knowledge says what request_irq() and the like mean, which their bodies do not.
+    const knowledge::Transition* change = transitionOf(step.name);
+    if (change != nullptr && (change->starts | change->stops) != 0 &&
+        moduleOf(callee) != units_[caller.unit].module)
+      continue;
+    called_[callee] = called_[callee] || &functions_[callee] != &caller;
+    const auto [known, isNew] = directTargets_.try_emplace(callee, targets_.size());
+    if (isNew)
+      targets_.push_back({callee});
+    caller.targets[index] = known->second;
+  }
+}
+
+bool Program::dependsOn(Text module, Text library) const {
+  std::set<Text> seen{module};
+  for (std::vector<Text> pending{module}; !pending.empty() && !seen.contains(library);) {
+    const auto called = libraries_.find(pending.back());
+    pending.pop_back();
+    if (called != libraries_.end())
+      std::ranges::copy_if(called->second, std::back_inserter(pending),
+                           [&](Text next) { return seen.insert(next).second; });
+  }
+  return seen.contains(library);
+}
+
+std::vector<FunctionId> Program::calleesOf(FunctionId caller) const {
+  const std::vector<Index>& lists = functions_[caller].targets;
+  std::vector<FunctionId> callees;
+  for (const Index list : std::set(lists.begin(), lists.end()))
+    callees.insert(callees.end(), targets_[list].begin(), targets_[list].end());
+  return callees;
+}
+
+const knowledge::Transition* Program::transitionAt(const Function& caller, Index step) const {
+  const std::span<const FunctionId> targets = targetsOf(caller, step);
+  if (caller.steps[step].kind != Step::Kind::Call ||
+      (!targets.empty() && moduleOf(targets.front()) == units_[caller.unit].module))
+    return nullptr;
+  return transitionOf(caller.steps[step].name);
+}
+
+void Program::noteHolder(FunctionId function, Text holder) {
+  if (const auto [known, isNew] = holders_.try_emplace(function, holder); known->second != holder)
+    known->second = 0;
+}
+
+void Program::findItems() {
+  for (Index unit = 0; unit < units_.size(); ++unit) {
+    for (const summary::Holder& holder : units_[unit].holders) {
+      if (!isMadeByMacro(holder.name))
+        noteHolder(find(unit, holder.function), holder.name);
+    }
+  }
+  // As in timer_setup(&dev->timer, function, 0): the member comes just before its function.
+  for (const Function& caller : functions_) {
+    for (const Step& step : caller.steps) {
+      const auto arguments = argumentsOf(caller, step);
+      for (size_t at = 1; step.isCall() && at < arguments.size(); ++at) {
+        if (arguments[at].isFunction && !arguments[at - 1].isFunction &&
+            arguments[at - 1].name != 0)
+          noteHolder(find(caller.unit, arguments[at].name), arguments[at - 1].name);
+      }
+    }
+  }
+  namespace activity = knowledge::activity;
+  for (const auto& [function, holder] : holders_) {
+    for (const Text slot : holder == 0 ? std::span<const Text>() : slotsOf(function)) {
+      if (const knowledge::CallbackRule* rule = knowledge::findCallback(text(slot)))
+        items_[holder] |= rule->activity.is & (activity::work | activity::timer | activity::poll);
+    }
+  }
+}
+
+Text Program::holderOf(FunctionId function) const {
+  const auto found = holders_.find(function);
+  return found == holders_.end() ? 0 : found->second;
+}
+
+knowledge::Activities Program::kindOfItem(Text member) const {
+  const auto found = items_.find(member);
+  return found == items_.end() ? 0 : found->second;
 }
 
 void Program::noteCalls(const Function& caller) {
-  const auto mention = [&](Text name, std::vector<bool>& how) {
-    if (const FunctionId id = find(caller.unit, name);
-        id != noFunction && &functions_[id] != &caller)
-      how[id] = true;
-  };
   for (const Step& step : caller.steps) {
     if (!traits_.contains(step.traits))
       traits_.emplace(step.traits, Traits::fromWords(split(text(step.traits), " ")));
-    if (step.kind == Step::Kind::Call)
-      mention(step.name, called_);
-    if (step.kind == Step::Kind::Call && !transitions_.contains(step.name)) {
-      const knowledge::CallRule* rule = knowledge::findCall(text(step.name));
-      const bool changes = rule != nullptr && rule->transition != knowledge::Transition();
-      transitions_[step.name] = changes ? &rule->transition : nullptr;
-    }
+    if (step.kind == Step::Kind::Lock && step.name != 0)
+      (step.has(Step::Token) ? tokens_ : locks_).insert(step.name);
+    if (step.kind == Step::Kind::Call && !rules_.contains(step.name))
+      rules_[step.name] = knowledge::findCall(text(step.name));
     if (const auto read = step.kind == Step::Kind::Read ? slots_.find(step.name) : slots_.end();
         read != slots_.end())
       read->second.isReadHere = true;
     const auto slot = step.kind == Step::Kind::IndirectCall ? slots_.find(step.name) : slots_.end();
     if (slot == slots_.end() || isCoresToCall(step.name))
       continue;
-    // A driver that calls through a table of the kernel's is not its only caller.
-    slot->second.isCalledHere |=
-        !declarationOf(step.name).empty() ||
-        (step.helper == 0 && !fillsSlot(units_[caller.unit].module, slot->second));
+    // What the kernel's inline functions call, the core calls too.
+    slot->second.isCalledHere |= !declarationOf(step.name).empty() || step.helper == 0;
   }
   for (const summary::Argument& argument : caller.arguments) {
-    if (argument.isFunction)
-      mention(argument.name, passedOn_);
+    const FunctionId id = argument.isFunction ? find(caller.unit, argument.name) : noFunction;
+    if (id != noFunction && &functions_[id] != &caller)
+      passedOn_[id] = true;
   }
 }
 
+const knowledge::CallRule* Program::ruleOf(Text function) const {
+  const auto found = rules_.find(function);
+  return found == rules_.end() ? nullptr : found->second;
+}
+
 const knowledge::Transition* Program::transitionOf(Text function) const {
-  const auto found = transitions_.find(function);
-  return found == transitions_.end() ? nullptr : found->second;
+  const knowledge::CallRule* rule = ruleOf(function);
+  return rule == nullptr || rule->transition == knowledge::Transition() ? nullptr
+                                                                        : &rule->transition;
 }
 
 bool Program::fillsSlot(Text module, const Slot& slot) const {

@@ -50,8 +50,8 @@ bool Change::hasMended(const Access& access, const std::string& lock) const {
 Difference compare(Program& before, Program& after, const Options& options) {
   Options everything = options;
   everything.all = true;
-  std::vector<Finding> old = findViolations(before, everything).findings;
-  Report report = findViolations(after, everything);
+  std::vector<Finding> old = analyse(before, everything).findings;
+  Report report = analyse(after, everything);
   const Contexts then(before, options.budget, Follow::AllFields);
   const Contexts now(after, options.budget, Follow::AllFields);
   Change change(tabulate(then, Whose::Anyones), tabulate(now, Whose::Anyones));

@@ -10,33 +10,37 @@ namespace {
 using summary::Object;
 using Mode = Hold::Mode;
 
-/// In fields written. A section that writes more says little about any one of them.
-constexpr unsigned wideSection = 24;
-constexpr unsigned fewSites = 8;
-/// One that writes no more than this was made for them.
-constexpr unsigned narrowSection = 12;
+/// RaceMiner's.
+constexpr double usualThreshold = 0.6;
+constexpr size_t locksWeighed = 4;
+
+template <typename Key> unsigned countDistinct(const std::vector<Use>& uses, Key keyOf) {
+  std::vector<decltype(keyOf(uses.front()))> keys(uses.size());
+  std::ranges::transform(uses, keys.begin(), keyOf);
+  std::ranges::sort(keys);
+  return std::ranges::unique(keys).begin() - keys.begin();
+}
 
 unsigned countSites(const std::vector<Use>& uses) {
-  std::set<std::pair<FunctionId, std::uint32_t>> lines;
-  for (const Use& use : uses)
-    lines.emplace(use.function, use.step->position.line);
-  return lines.size();
+  return countDistinct(
+      uses, [](const Use& use) { return std::pair(use.function, use.step->position.line); });
+}
+
+unsigned countFunctions(const std::vector<Use>& uses) {
+  return countDistinct(uses, [](const Use& use) { return use.function; });
 }
 
 Index rootOf(const Function& function, Index object) {
-  while (function.objects[object].kind == Object::Kind::Pointee)
+  while (function.objects[object].comesFromObject())
     object = function.objects[object].origin;
   return object;
 }
 
-bool names(const Step& step, Step::Kind kind, Text lock) {
-  return step.kind == kind && step.name == lock;
-}
-
 } // namespace
 
-RuleMiner::RuleMiner(const Contexts& contexts, double threshold)
-    : contexts_(contexts), program_(contexts.program()), threshold_(threshold) {
+RuleMiner::RuleMiner(const Contexts& contexts, std::optional<double> threshold)
+    : contexts_(contexts), program_(contexts.program()), threshold_(threshold),
+      sections_(contexts) {
   for (const Function& function : program_.functions()) {
     for (const Step& step : function.steps) {
       if (step.kind == Step::Kind::Require)
@@ -45,11 +49,16 @@ RuleMiner::RuleMiner(const Contexts& contexts, double threshold)
   }
   for (const Node& node : contexts.nodes()) {
     for (const auto& [index, lock] : node.lockChanges) {
-      const Step& step = program_.function(node.situation->function).steps[index];
+      const Step& step = program_.function(node.context->function).steps[index];
       if (step.kind == Step::Kind::Lock && !step.has(Step::Token))
         ownLocks_.insert(lock);
+      if (step.kind != Step::Kind::Unlock)
+        lockedObjects_[{node.context->function, lock}].insert(
+            step.kind == Step::Kind::Lock && step.name != 0 ? step.object : 0);
     }
   }
+  for (const auto& [field, lock] : program_.annotations())
+    ownLocks_.insert(lock);
   ownLocks_.erase(0);
   for (const Entry& entry : contexts.entries()) {
     for (const Hold& hold : contexts.locksets()[entry.locks])
@@ -59,25 +68,39 @@ RuleMiner::RuleMiner(const Contexts& contexts, double threshold)
 
 /// As in `lock(&a->lock); b->x`, or `a->peer->x`. Longer routes often lead back to `a`.
 bool RuleMiner::holdsAnotherInstance(const Use& use, Text lock) const {
-  const Node& node = contexts_.node(use.node);
-  if (program_.ownerOf(lock) != program_.ownerOf(use.touch->field) ||
-      contexts_.locksets().find(node.situation->locks, lock) != nullptr)
+  const auto locked = lockedObjects_.find({use.function, lock});
+  if (locked == lockedObjects_.end() || use.step->name == 0 ||
+      program_.ownerOf(lock) != program_.ownerOf(use.touch->field) ||
+      contexts_.locksets().find(contexts_.node(use.node).context->locks, lock) != nullptr)
     return false;
   const Function& function = program_.function(use.function);
   const Object& accessed = function.objects[use.step->object];
-  return std::ranges::all_of(node.lockChanges, [&](const auto& change) {
-    const Step& step = function.steps[change.first];
-    if (change.second != lock || step.kind == Step::Kind::Unlock)
-      return true;
-    if (step.kind != Step::Kind::Lock || step.name == 0 || use.step->name == 0 ||
-        step.object == use.step->object || step.object == 0)
+  return std::ranges::all_of(locked->second, [&](Index object) {
+    if (object == use.step->object || object == 0)
       return false;
     return (accessed.kind == Object::Kind::Parameter &&
-            function.objects[step.object].kind == Object::Kind::Parameter) ||
-           (accessed.kind == Object::Kind::Pointee && accessed.origin == step.object &&
+            function.objects[object].kind == Object::Kind::Parameter) ||
+           (accessed.kind == Object::Kind::Pointee && accessed.origin == object &&
             use.step->enclosing == 0 && !use.step->has(Step::ListLink) &&
             !program_.isPointee(use.touch->field));
   });
+}
+
+bool RuleMiner::obeys(const Use& use, Text lock) const {
+  const Hold* hold = contexts_.locksets().find(use.touch->locks, lock);
+  return hold != nullptr && hold->isHeld() && (hold->mode == Mode::Exclusive || !use.isWrite()) &&
+         !holdsAnotherInstance(use, lock);
+}
+
+std::vector<Use> RuleMiner::withoutLock(const std::vector<Use>& uses, Text lock) const {
+  std::vector<Use> unlocked;
+  std::ranges::copy_if(uses, std::back_inserter(unlocked), [&](const Use& use) {
+    const Hold* hold = contexts_.locksets().find(use.touch->locks, lock);
+    return (hold == nullptr || (hold->isHeld() && !obeys(use, lock))) &&
+           contexts_.locksets().find(use.touch->locks, 0) == nullptr &&
+           (use.entry->caller != Caller::Untraced || contexts_.node(use.node).changes(lock));
+  });
+  return unlocked;
 }
 
 /// A calling context is an entry, and a function that it leads to.
@@ -99,23 +122,24 @@ unsigned RuleMiner::countContexts(const std::vector<Use>& uses) const {
 }
 
 /// RaceMiner asks for a common ancestor in the alias graph. The last two places go beyond that.
-LockPlace RuleMiner::placeOfLock(Text field, const MinedRule& mined) const {
+LockPlace RuleMiner::placeOfLock(const MinedRule& mined) const {
   if (program_.ownerOf(mined.lock) == mined.rule.lock)
     return LockPlace::Global;
-  if (program_.ownerOf(mined.lock) == program_.ownerOf(field))
+  if (program_.ownerOf(mined.lock) == program_.ownerOf(mined.field))
     return LockPlace::SameObject;
   unsigned same = 0;
   unsigned other = 0;
   bool linked = false;
   for (const Use& use : mined.obeying) {
     const Function& function = program_.function(use.function);
-    for (const auto& [index, lock] : contexts_.node(use.node).lockChanges) {
-      const Step& step = function.steps[index];
-      if (lock != mined.lock || step.object == 0)
+    const auto locked = lockedObjects_.find({use.function, mined.lock});
+    if (locked == lockedObjects_.end())
+      continue;
+    for (const Index object : locked->second) {
+      if (object == 0)
         continue;
-      const bool isLinked = rootOf(function, step.object) == rootOf(function, use.step->object);
-      ++(step.object == use.step->object ? same : other);
-      linked |= isLinked;
+      ++(object == use.step->object ? same : other);
+      linked |= rootOf(function, object) == rootOf(function, use.step->object);
     }
   }
   if (same > other)
@@ -125,120 +149,62 @@ LockPlace RuleMiner::placeOfLock(Text field, const MinedRule& mined) const {
 
 /// A function that asserts a lock and writes a field says that the one guards the other.
 std::string RuleMiner::statedBy(const MinedRule& mined) const {
+  if (program_.annotations().contains({mined.field, mined.lock}))
+    return "__guarded_by";
   for (const std::vector<Use>* uses : {&mined.obeying, &mined.lacking}) {
     for (const Use& use : *uses) {
-      const Function& function = program_.function(use.function);
-      if (use.isWrite() && std::ranges::any_of(function.steps, [&](const Step& step) {
-            return names(step, Step::Kind::Require, mined.lock);
-          }))
-        return program_.text(function.name);
+      if (use.isWrite() && sections_.asserts(use.function, mined.lock))
+        return program_.text(program_.function(use.function).name);
     }
   }
   return {};
 }
 
-bool RuleMiner::handles(NodeId node, Text lock) const {
-  return contexts_.node(node).changes(lock) ||
-         std::ranges::any_of(contexts_.functionOf(node).steps, [&](const Step& step) {
-           return names(step, Step::Kind::Require, lock);
-         });
-}
-
-/// How many fields the function and all that it calls write under the lock.
-unsigned RuleMiner::widthOf(NodeId start, Text lock) const {
-  const auto [known, added] = widths_.try_emplace({start, lock});
-  if (!added)
-    return known->second;
-  std::set<Text> fields;
-  std::set<NodeId> seen{start};
-  for (std::vector<NodeId> pending{start}; !pending.empty() && fields.size() <= wideSection;) {
-    const NodeId id = pending.back();
-    pending.pop_back();
-    for (const Touch& touch : contexts_.node(id).touches) {
-      if (contexts_.functionOf(id).steps[touch.step].kind == Step::Kind::Write &&
-          contexts_.locksets().find(touch.locks, lock) != nullptr)
-        fields.insert(touch.field);
-    }
-    for (const auto& [step, callee] : contexts_.node(id).calls) {
-      if (contexts_.locksets().find(contexts_.node(callee).situation->locks, lock) != nullptr &&
-          seen.insert(callee).second)
-        pending.push_back(callee);
-    }
-  }
-  return known->second = fields.size();
-}
-
-/// Of the critical sections that write it themselves or through one call, the narrowest.
-unsigned RuleMiner::narrowestSection(const MinedRule& mined) const {
-  unsigned narrowest = wideSection + 1;
-  for (const Use& use : mined.obeying) {
-    if (!use.isWrite())
-      continue;
-    if (handles(use.node, mined.lock)) {
-      narrowest = std::min(narrowest, widthOf(use.node, mined.lock));
-      continue;
-    }
-    for (const auto& [caller, step] : contexts_.node(use.node).callers) {
-      if (handles(caller, mined.lock))
-        narrowest = std::min(narrowest, widthOf(caller, mined.lock));
-    }
-  }
-  return narrowest;
-}
-
-void RuleMiner::judge(Text field, MinedRule& mined) const {
+void RuleMiner::judge(MinedRule& mined) const {
   Rule& rule = mined.rule;
-  const unsigned width = narrowestSection(mined);
-  // A buffer or a request that many places use is likelier to be passed from owner to owner than to
-  // be guarded from elsewhere. So such a rule must make up half of what the threshold leaves.
-  const bool mayTravel = rule.lockPlace != LockPlace::SameObject && mined.sites > fewSites;
-  mined.holdsAtMostSites =
-      mined.lockedSites > (mayTravel ? (1 + threshold_) / 2 : threshold_) * mined.sites;
-  if (std::ranges::none_of(mined.obeying, &Use::isWrite) && rule.statedBy.empty()) {
+  const bool isStated = !rule.statedBy.empty();
+  const double threshold = threshold_.value_or(usualThreshold);
+  const bool hasMajority = rule.lockedContexts > threshold * rule.contexts;
+  // A small driver has no majority. There one section that is narrow speaks for itself.
+  const bool isRarelyLacked =
+      mined.unlockedFunctions <= 1 || mined.lockedFunctions >= 2 * mined.unlockedFunctions;
+  mined.isCores = coreLocks_.contains(mined.lock) && !isStated;
+  if (program_.annotations().contains({mined.field, mined.lock}))
+    mined.isPlain = true;
+  else if (!mined.isWrittenUnderLock && !isStated)
     rule.weakBecause = "the field is only read under the lock";
-  } else if (width > wideSection) {
+  else if (mined.width > wideSection)
     rule.weakBecause = "the field may merely sit in a wide critical section";
-  } else if (program_.declarationOf(field).empty() && program_.ownerOf(field) != rule.variable &&
-             !program_.declarationOf(mined.lock).empty()) {
+  else if (program_.declarationOf(mined.field).empty() &&
+           program_.ownerOf(mined.field) != rule.variable &&
+           !program_.declarationOf(mined.lock).empty() && !isRarelyLacked)
     rule.weakBecause = "the field is the kernel's, and the lock only one driver's";
-  } else if (coreLocks_.contains(mined.lock) && rule.statedBy.empty()) {
+  else if (mined.isCores)
     rule.weakBecause = "the core holds the lock around whole callbacks";
-  } else if (rule.statedBy.empty() && rule.lockedContexts <= threshold_ * rule.contexts) {
+  else if (!isStated && !hasMajority && (threshold_ || !isRarelyLacked))
     rule.weakBecause =
-        fmt::format("the lock is held in no more than {:g}% of the contexts", threshold_ * 100);
-    mined.bindsItsTakers =
-        width <= narrowSection &&
-        rule.lockedContexts >
-            threshold_ * (rule.lockPlace == LockPlace::SameObject ? 0.5 : 0.75) * rule.contexts;
-  }
+        fmt::format("the lock is held in no more than {:g}% of the contexts", threshold * 100);
+  else
+    mined.isPlain = isStated || isRarelyLacked || threshold_;
 }
 
 MinedRule RuleMiner::weigh(Text field, Text lock, const std::vector<Use>& uses) const {
-  MinedRule mined{lock};
-  std::vector<Use> unlocked;
-  for (const Use& use : uses) {
-    const Node& node = contexts_.node(use.node);
-    const Hold* hold = contexts_.locksets().find(use.touch->locks, lock);
-    if (hold != nullptr && hold->mode >= Mode::Perhaps)
-      continue;
-    const bool obeys = hold != nullptr && (hold->mode == Mode::Exclusive || !use.isWrite()) &&
-                       !holdsAnotherInstance(use, lock);
-    if (obeys)
-      mined.obeying.push_back(use);
-    else if (contexts_.locksets().find(use.touch->locks, 0) == nullptr &&
-             (node.situation->caller != Caller::Untraced || node.changes(lock)))
-      unlocked.push_back(use);
-  }
+  MinedRule mined{field, lock};
+  std::ranges::copy_if(uses, std::back_inserter(mined.obeying),
+                       [&](const Use& use) { return obeys(use, lock); });
+  mined.lacking = withoutLock(uses, lock);
 
   // Set-up and teardown count neither for the rule nor against it.
-  std::map<std::pair<Activities, Activities>, Use> kinds;
+  std::map<std::pair<const Entry*, const Phase*>, Use> kinds;
   for (const Use& use : mined.obeying)
-    kinds.try_emplace({use.activity, use.touch->running}, use);
-  std::ranges::copy_if(unlocked, std::back_inserter(mined.lacking), [&](const Use& use) {
-    return std::ranges::any_of(kinds,
-                               [&](const auto& kind) { return use.mayRunBeside(kind.second); });
+    kinds.try_emplace({use.entry, use.phase}, use);
+  std::erase_if(mined.lacking, [&](const Use& use) {
+    return kinds.empty() ? use.phase->letsNone()
+                         : std::ranges::none_of(kinds, [&](const auto& kind) {
+                             return use.mayRunBeside(kind.second);
+                           });
   });
-  unlocked = mined.lacking;
+  std::vector<Use> unlocked = mined.lacking;
   std::erase_if(unlocked, [](const Use& use) { return use.isDeclared; });
 
   Rule& rule = mined.rule;
@@ -247,32 +213,69 @@ MinedRule RuleMiner::weigh(Text field, Text lock, const std::vector<Use>& uses) 
   rule.declaredIn = program_.declarationOf(field);
   rule.lockedContexts = countContexts(mined.obeying);
   rule.contexts = rule.lockedContexts + countContexts(unlocked);
+  mined.lockedFunctions = countFunctions(mined.obeying);
+  mined.unlockedFunctions = countFunctions(unlocked);
+  mined.isWrittenWithoutLock = std::ranges::any_of(unlocked, &Use::isWrite);
   mined.lockedSites = countSites(mined.obeying);
   unlocked.insert(unlocked.end(), mined.obeying.begin(), mined.obeying.end());
   mined.sites = countSites(unlocked);
-  rule.lockPlace = placeOfLock(field, mined);
+  mined.width = sections_.narrowestAround(mined.obeying, lock);
+  mined.isWrittenUnderLock = std::ranges::any_of(mined.obeying, &Use::isWrite);
+  rule.lockPlace = placeOfLock(mined);
   rule.statedBy = statedBy(mined);
-  judge(field, mined);
+  judge(mined);
   return mined;
 }
 
-std::vector<MinedRule> RuleMiner::rulesFor(Text field, const std::vector<Use>& uses) const {
-  std::set<Text> candidates;
-  for (const Use& use : uses) {
-    for (const Hold& hold : contexts_.locksets()[use.touch->locks]) {
-      if (hold.mode <= Mode::Shared && ownLocks_.contains(hold.lock))
-        candidates.insert(hold.lock);
+/// A field deep in a driver is used under dozens of locks. Those of nearby sections come first.
+std::set<Text> RuleMiner::likeliestLocks(const std::vector<Use>& uses) const {
+  std::map<LocksetId, unsigned> locksets;
+  for (const Use& use : uses)
+    ++locksets[use.touch->locks];
+  std::map<Text, std::pair<bool, unsigned>> merits;
+  for (const auto& [locks, count] : locksets) {
+    for (const Hold& hold : contexts_.locksets()[locks]) {
+      if (hold.isHeld() && ownLocks_.contains(hold.lock))
+        merits[hold.lock].second += count;
     }
   }
+  const auto noteNear = [&](const Use& use, NodeId node) {
+    for (const Text lock : contexts_.node(node).changedLocks) {
+      if (merits.contains(lock) && contexts_.locksets().find(use.touch->locks, lock) != nullptr)
+        merits[lock].first = true;
+    }
+  };
+  for (const Use& use : merits.size() > locksWeighed ? std::span(uses) : std::span<const Use>()) {
+    noteNear(use, use.node);
+    if (const auto& callers = contexts_.node(use.node).callers; !callers.empty())
+      noteNear(use, callers.front().first);
+  }
+  std::vector<std::pair<Text, std::pair<bool, unsigned>>> ranked(merits.begin(), merits.end());
+  std::ranges::stable_sort(ranked, std::greater(), [](const auto& each) { return each.second; });
+  std::set<Text> locks;
+  for (size_t rank = 0; rank < std::min(ranked.size(), locksWeighed); ++rank)
+    locks.insert(ranked[rank].first);
+  return locks;
+}
+
+std::vector<MinedRule> RuleMiner::rulesFor(Text field, const std::vector<Use>& uses) const {
+  std::set<Text> candidates = likeliestLocks(uses);
+  const auto& annotations = program_.annotations();
+  for (auto each = annotations.lower_bound({field, 0});
+       each != annotations.end() && each->first == field; ++each)
+    candidates.insert(each->second);
+
   std::vector<MinedRule> rules;
   for (const Text lock : candidates) {
-    if (MinedRule mined = weigh(field, lock, uses); !mined.obeying.empty())
+    if (MinedRule mined = weigh(field, lock, uses); !mined.obeying.empty() || mined.isPlain)
       rules.push_back(std::move(mined));
   }
   std::ranges::sort(rules, {}, [](const MinedRule& mined) {
     const Rule& rule = mined.rule;
-    return std::tuple(!rule.weakBecause.empty(), !mined.bindsItsTakers, rule.statedBy.empty(),
-                      -1.0 * rule.lockedContexts / rule.contexts, rule.lockPlace, rule.lock);
+    return std::tuple(!mined.isPlain, !mined.isStrong(), mined.isCores, rule.statedBy.empty(),
+                      mined.width > wideSection,
+                      -1.0 * rule.lockedContexts / std::max(rule.contexts, 1U), rule.lockPlace,
+                      rule.lock);
   });
   return rules;
 }

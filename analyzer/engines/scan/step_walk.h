@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/engines/scan/path_facts.h"
+#include "analyzer/engines/scan/flow/path_facts.h"
 #include "analyzer/engines/scan/program.h"
 
 #include <functional>

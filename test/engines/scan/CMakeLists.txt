@@ -1,6 +1,10 @@
 lockgap_unit_tests(scan lockgap_scan)
 
 lockgap_shell_test(scan.inputs inputs.sh)
+lockgap_shell_test(scan.components components.sh)
+lockgap_shell_test(scan.with_core with_core.sh LABELS slow)
+lockgap_shell_test(scan.false_findings corpus/judge.sh LABELS slow)
+lockgap_shell_test(scan.guarded_by corpus/guarded_by.sh LABELS slow)
 lockgap_shell_test(scan.advice advice.sh)
 lockgap_shell_test(scan.since since.sh)
 lockgap_shell_test(scan.since.removed_locks since_removed_locks.sh LABELS slow)

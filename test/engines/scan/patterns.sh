@@ -4,7 +4,7 @@
 . "$(dirname "$0")/../../cli/common.sh"
 
 named() {
-	cat "$tests"/patterns/*.[ch] | grep -oE "\\b$1_[a-z_]+(\\[2\\])?[,;]" | grep -oE '^[a-z_]+' | sort -u
+	cat "$tests"/patterns/*.[ch] | grep -oE "\\b$1_[a-z_]+(\\[2\\]|:1| __guarded_by.*)?[,;]" | grep -oE '^[a-z_]+' | sort -u
 }
 
 # aliases.peer only links the objects of other patterns.
@@ -18,7 +18,7 @@ finding() {
 }
 
 expect 1 scan --kernel "$2" "$tests/patterns" --all --format json
-report_has '.complete and .stats.files == 10 and .stats.recursive_functions == 1'
+report_has '.complete and .stats.files == 14 and .stats.recursive_functions == 1'
 report_has '.stats.infeasible == 2 and all(.findings[]; .evidence == "static")'
 named racy >wanted
 reported '.hidden_by_default == null' | diff wanted - || fail "other members are shown than the racy ones"
@@ -39,13 +39,39 @@ finding rules.racy_busy '.harm[0] == "infinite-loop"'
 finding rules.racy_polled '.harm == []'
 finding rules.racy_minutes '.harm == ["inconsistency"]'
 finding locks.racy_plain '.severity_reason | contains("at most copies or prints the value")'
-report_has 'all(.findings[] | select(.variable | test("^owned.hidden_(?!while_iterating)")); .hidden_by_default == "hand-over")'
-finding rules.hidden_read_once '.hidden_by_default == "declared"'
+finding rules.racy_by_annotation '.rule.stated_by == "__guarded_by"'
+finding overlaps.racy_half '.explanation | contains("the bytes of overlaps.word")'
+while read -r filter members; do
+	for member in $members; do
+		report_has "[.findings[] | select(.variable | endswith(\".hidden_$member\")).hidden_by_default] |
+			unique == [\"$filter\"]"
+	done
+done <<END
+declared data_race read_once
+hand-over before_submit after_failure after_kill while_awaited for_first_user after_last_user
+indirect-call in_one_mode
+moving-node once_unlinked
+other-instance in_other_queue in_other_ring in_other_protocol in_other_chip
+owned-object in_own_buffer
+ring in_slot
+same-lock under_alias
+set-up before_start while_opening
+stable-pointer followed
+state-flag once_disabled
+suspended in_standby
+teardown in_release
+unknown-callback while_iterating against_dead_code before_unlock in_service
+weak-rule in_wide_section
+END
+hidden=$(jq -cS '[.findings[].hidden_by_default // empty] | group_by(.) | map({(.[0]): length}) | add' out)
+expect 1 scan --kernel "$2" "$tests/patterns" --format json
+report_has ".hidden == $hidden"
 
 expect 1 scan --kernel "$2" "$tests/patterns" --threshold 0.4 --format json
-finding rules.hidden_below_threshold true
+finding rules.racy_without_majority true
 report_has '.stats.hidden > 0 and all(.findings[]; .hidden_by_default == null)'
 expect 1 scan --kernel "$2" "$tests/patterns" --threshold 0.9 --unfold
+grep -q rules.racy_without_majority out && fail "1 of 2 contexts passed for more than 0.9"
 grep -q locks.racy_plain out && fail "3 of 4 contexts passed for more than 0.9"
 contains out "is rules.lock: locked in 1 of 3 calling contexts, and stated by asserts"
 

@@ -45,21 +45,20 @@ Report scanned(summary::Unit unit, scan::Budget budget = {}) {
   scan::Program program;
   program.add(std::move(unit));
   program.link();
-  return findViolations(program, {.budget = budget});
+  return analyse(program, {.budget = budget});
 }
 
 TEST(ScanBudget, ReportsAnExplosionOfLocksets) {
-  EXPECT_TRUE(scanned(chain(6, 6), {.situations = 64}).isComplete());
-  const Report report = scanned(chain(40, 40), {.situations = 64});
+  EXPECT_TRUE(scanned(chain(6, 6), {.contexts = 64}).isComplete());
+  const Report report = scanned(chain(40, 40), {.contexts = 64});
   EXPECT_FALSE(report.isComplete());
   EXPECT_GT(report.stats.at("functions_over_budget"), 0U);
 }
 
-TEST(ScanBudget, ReportsCallsThatAreNestedTooDeeply) {
-  EXPECT_TRUE(scanned(chain(200, 1)).isComplete());
+TEST(ScanBudget, FollowsCallsToAnyDepth) {
   const Report report = scanned(chain(5000, 1));
-  ASSERT_FALSE(report.isComplete());
-  EXPECT_NE(report.incompleteBecause.front().find("f256"), std::string::npos);
+  EXPECT_TRUE(report.isComplete());
+  EXPECT_EQ(report.stats.at("functions"), 5000U);
 }
 
 TEST(SummaryEncoding, KeepsAUnitWhole) {

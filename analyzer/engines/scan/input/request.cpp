@@ -2,14 +2,17 @@
 
 #include "analyzer/base/finding/quoting.h"
 #include "analyzer/base/knowledge/rule_files.h"
-#include "analyzer/base/summary/encoding.h"
 #include "analyzer/base/support/error.h"
 #include "analyzer/base/support/files.h"
 #include "analyzer/base/support/interrupt.h"
+#include "analyzer/base/support/progress.h"
 #include "analyzer/base/support/resources.h"
 #include "analyzer/base/support/text.h"
 #include "analyzer/engines/scan/input/earlier_sources.h"
+#include "analyzer/engines/scan/input/whole_scan.h"
 #include "analyzer/kernel/sources/inputs.h"
+
+#include <fmt/core.h>
 
 #include <thread>
 #include <utility>
@@ -43,11 +46,13 @@ std::optional<fs::path> moduleFolderOf(const Request& request) {
   return std::nullopt;
 }
 
+unsigned threadsFor(const Request& request) {
+  return request.jobs != 0 ? request.jobs : std::max(1U, std::thread::hardware_concurrency());
+}
+
 Shard summariseFor(const Request& request, const sources::Sources& found,
                    std::optional<ShardChoice> part) {
-  Shard shard = summarise(found, request.knowledge, part,
-                          request.jobs != 0 ? request.jobs
-                                            : std::max(1U, std::thread::hardware_concurrency()));
+  Shard shard = summarise(found, request.knowledge, part, threadsFor(request));
   const std::optional<fs::path> folder = moduleFolderOf(request);
   shard.root = folder.value_or(shard.root);
   shard.target = folder || request.paths.empty()
@@ -70,34 +75,18 @@ Shard gather(const Request& request, std::optional<ShardChoice> part,
   return shard;
 }
 
-/// Returns the files that do not compile.
-std::vector<Summarised> load(Shard& shard, Program& program) {
-  // A file that another includes is no unit of its own, unless only it compiles.
-  std::map<std::string, bool> includerCompiles;
-  for (const Summarised& file : shard.files) {
-    for (const std::string& name : file.includedSources)
-      includerCompiles[name] |= !file.summary.empty();
-  }
-  std::vector<Summarised> skipped;
-  for (Summarised& file : shard.files) {
-    const auto includer = includerCompiles.find(file.name);
-    if (includer != includerCompiles.end() && (includer->second || file.summary.empty()))
-      continue;
-    if (std::optional<summary::Unit> unit = summary::decode(std::exchange(file.summary, {})))
-      program.add(std::move(*unit));
-    else
-      skipped.push_back(file);
-  }
-  program.link();
-  return skipped;
-}
-
-template <typename Analyse> Report reportOn(const Request& request, Shard shard, Analyse analyse) {
+/// `analyse` gets the components, and a function that reports on some of them.
+template <typename Analyse>
+Report reportOn(const Request& request, const Shard& shard, Analyse analyse) {
   knowledge::use(
       knowledge::readKnowledge(resource("knowledge"), request.knowledge, shard.series()).table);
-  Program program;
-  const std::vector<Summarised> skipped = load(shard, program);
-  Report report = analyse(program, request.options);
+  const auto [components, skipped] = partition(shard.files, threadsFor(request));
+  ResultCache cache(request.knowledge, shard.series());
+  Report report = analyse(components, [&](const std::vector<Component>& some) {
+    return analyseAll(some, request.options, cache, threadsFor(request));
+  });
+  if (components.size() > 1)
+    progress(fmt::format("{} components: {} analysed", components.size(), cache.analysed()));
   report.target = shard.target;
   report.kernel = shard.release;
   // Kbuild's checker sees the files that hold only tables, too.
@@ -106,12 +95,12 @@ template <typename Analyse> Report reportOn(const Request& request, Shard shard,
                               ? "no file was scanned"
                               : "the files that were scanned have no function");
   report.stats["files_skipped"] = skipped.size();
-  for (const Summarised& file : skipped) {
-    if (file.isConfiguredOut)
-      report.notes.push_back(file.name +
+  for (const Summarised* file : skipped) {
+    if (file->isConfiguredOut)
+      report.notes.push_back(file->name +
                              " was skipped: its Makefile leaves it out of this configuration");
     else
-      report.markIncomplete(file.name + " was skipped, as it does not compile: " + file.error);
+      report.markIncomplete(file->name + " was skipped, as it does not compile: " + file->error);
   }
   report.sourceRoot = shard.root;
   SourceQuoter quoter(
@@ -121,11 +110,54 @@ template <typename Analyse> Report reportOn(const Request& request, Shard shard,
   return report;
 }
 
-template <typename Analyse> Report reportOn(const Request& request, Analyse analyse) {
+Report reportOn(const Request& request) {
   std::vector<std::string> notes;
-  Report report = reportOn(request, gather(request, std::nullopt, notes), analyse);
+  Report report =
+      reportOn(request, gather(request, std::nullopt, notes),
+               [](const auto& components, auto analyse) { return analyse(components); });
   report.notes.insert(report.notes.begin(), notes.begin(), notes.end());
   return report;
+}
+
+bool areSame(const Component& one, const Component& other) {
+  return std::ranges::equal(one, other, {}, &Summarised::summary, &Summarised::summary);
+}
+
+/// The files of the components that the other revision does not have as they are.
+Component changedFiles(const std::vector<Component>& ours, const std::vector<Component>& theirs) {
+  Component files;
+  for (const Component& component : ours) {
+    if (std::ranges::none_of(theirs, std::bind_front(areSame, component)))
+      files.insert(files.end(), component.begin(), component.end());
+  }
+  std::ranges::sort(files, {}, &Summarised::name);
+  return files;
+}
+
+Difference differenceOf(const Partition& before, const std::vector<Component>& after,
+                        const Request& request, const auto& analyse) {
+  Program earlier;
+  Program today;
+  load(changedFiles(before.components, after), earlier);
+  load(changedFiles(after, before.components), today);
+  Difference difference = compare(earlier, today, request.options);
+
+  std::vector<Component> unchanged;
+  std::ranges::copy_if(after, std::back_inserter(unchanged), [&](const Component& component) {
+    return std::ranges::any_of(before.components, std::bind_front(areSame, component));
+  });
+  Report rest = analyse(unchanged);
+  rest.stats["unchanged"] = std::ranges::count(rest.findings, Hidden::No, &Finding::hidden);
+  for (const auto& [name, count] : rest.stats)
+    difference.report.stats[name] += count;
+  for (std::string& reason : rest.incompleteBecause)
+    difference.report.markIncomplete(std::move(reason));
+  for (const Summarised* file : before.skipped) {
+    if (!file->isConfiguredOut)
+      difference.report.markIncomplete(file->name + " of " + request.since +
+                                       " does not compile: " + file->error);
+  }
+  return difference;
 }
 
 } // namespace
@@ -145,7 +177,7 @@ Request requestFor(const Target& target, const Kernel& kernel) {
 }
 
 Report reportViolations(const Request& request) {
-  return reportOn(request, findViolations);
+  return reportOn(request);
 }
 
 void checkRevision(const Request& request) {
@@ -165,25 +197,19 @@ Revised reportChange(const Request& request) {
     before = summariseFor(request, earlier.sources(), std::nullopt);
     revised.changedLines = earlier.changedLines();
   });
-  revised.report =
-      reportOn(request, std::move(after), [&](Program& program, const Options& options) {
-        Program earlier;
-        const std::vector<Summarised> skipped = load(before, earlier);
-        Difference difference = compare(earlier, program, options);
-        for (const Summarised& file : skipped) {
-          if (!file.isConfiguredOut)
-            difference.report.markIncomplete(file.name + " of " + request.since +
-                                             " does not compile: " + file.error);
-        }
-        difference.report.since.value().revision = request.since;
-        revised.change = std::move(difference.change);
-        return difference.report;
-      });
+  revised.report = reportOn(request, after, [&](const auto& components, const auto& analyse) {
+    Difference difference =
+        differenceOf(partition(before.files, threadsFor(request)), components, request, analyse);
+    difference.report.since.value().revision = request.since;
+    revised.change = std::move(difference.change);
+    return difference.report;
+  });
   return revised;
 }
 
-Report reportRules(const Request& request) {
-  return reportOn(request, listRules);
+Report reportRules(Request request) {
+  request.options.listsRules = true;
+  return reportOn(request);
 }
 
 void writeShard(const Request& request, ShardChoice part, const fs::path& file) {

@@ -40,7 +40,7 @@ Revised reportChange(const Request& request);
 /// Fails now if reportChange() would not find the revision.
 void checkRevision(const Request& request);
 
-Report reportRules(const Request& request);
+Report reportRules(Request request);
 
 /// Only compiles that part of the files, and stores their summaries.
 void writeShard(const Request& request, ShardChoice part, const std::filesystem::path& file);

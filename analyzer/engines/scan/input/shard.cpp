@@ -11,8 +11,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
-#include <future>
 #include <set>
 
 namespace lockgap::scan {
@@ -21,9 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view magic = "lockgap summaries ";
-constexpr std::string_view firstHeader = "lockgap summaries 1\n";
-constexpr std::string_view secondHeader = "lockgap summaries 2\n";
-constexpr std::string_view header = "lockgap summaries 3\n";
+constexpr unsigned newestVersion = 4;
 constexpr const char* writeItAgain = "Write it again with `lockgap scan --shard K/N`.";
 
 /// Among the inputs, in place of a digest: the two numbers, in the two halves.
@@ -36,6 +32,7 @@ struct Version2 {
   template <typename Archive> void serialize(Archive& archive) { archive(shard, shard.inputs); }
 };
 
+/// Version 4 differs only within the summaries.
 struct Version3 {
   Shard shard;
 
@@ -49,25 +46,25 @@ template <typename Version> std::optional<Shard> shardOf(std::string_view conten
   return record ? std::optional(std::move(record->shard)) : std::nullopt;
 }
 
-void showProgress(size_t done, size_t total) {
-  constexpr size_t width = 30;
-  transientProgress(fmt::format("[{:<{}}] {} of {} files", std::string(done * width / total, '#'),
-                                width, done, total));
+std::string headerOf(unsigned version) {
+  return fmt::format("{}{}\n", magic, version);
 }
 
 Shard readShard(const fs::path& file) {
   const std::string bytes = readFile(file, limits::shard);
   if (!bytes.starts_with(magic))
     throw Error(file.string() + " is not a file of summaries", writeItAgain);
-  if (!bytes.starts_with(header) && !bytes.starts_with(secondHeader) &&
-      !bytes.starts_with(firstHeader))
+  unsigned version = 1;
+  while (version <= newestVersion && !bytes.starts_with(headerOf(version)))
+    ++version;
+  if (version > newestVersion)
     throw Error(file.string() + " is from a newer lockgap", "Upgrade lockgap, or write it again.");
-  const auto contents = summary::unsealed(std::string_view(bytes).substr(header.size()));
+  const auto contents = summary::unsealed(std::string_view(bytes).substr(headerOf(version).size()));
   std::optional<Shard> shard;
-  if (contents && bytes.starts_with(firstHeader))
+  if (contents && version == 1)
     shard = summary::recordOf<Shard>(*contents);
   else if (contents)
-    shard = bytes.starts_with(header) ? shardOf<Version3>(*contents) : shardOf<Version2>(*contents);
+    shard = version == 2 ? shardOf<Version2>(*contents) : shardOf<Version3>(*contents);
   if (!shard || shard->choice.number - 1 >= shard->choice.count)
     throw Error(file.string() + " is damaged or cut short", writeItAgain);
   return std::move(*shard);
@@ -110,28 +107,8 @@ Shard summarise(const sources::Sources& sources, const fs::path& knowledge,
       chosen.push_back(&sources.jobs[index]);
   }
 
-  Shard shard{choice, scan.hex(), sources.root, std::vector<Summarised>(chosen.size())};
   SummaryCache cache(sources, knowledge);
-  std::atomic<size_t> next = 0;
-  std::mutex mutex;
-  size_t done = 0;
-  const auto work = [&] {
-    try {
-      for (size_t index = next++; index < chosen.size(); index = next++) {
-        shard.files[index] = cache.summarise(*chosen[index]);
-        const std::scoped_lock lock(mutex);
-        showProgress(++done, chosen.size());
-      }
-    } catch (...) {
-      next = chosen.size();
-      throw;
-    }
-  };
-  std::vector<std::future<void>> workers;
-  while (workers.size() < std::min<size_t>(jobs, chosen.size()))
-    workers.push_back(std::async(std::launch::async, work));
-  for (std::future<void>& worker : workers)
-    worker.get();
+  Shard shard{choice, scan.hex(), sources.root, cache.summarise(chosen, jobs)};
   cache.prune();
   if (part)
     shard.inputs = cache.digestInputs();
@@ -150,8 +127,8 @@ void checkShardOutput(const fs::path& file) {
 }
 
 void writeShard(const fs::path& file, Shard shard) {
-  replaceFile(file,
-              std::string(header) + summary::sealed(summary::bytesOf(Version3{std::move(shard)})));
+  replaceFile(file, headerOf(newestVersion) +
+                        summary::sealed(summary::bytesOf(Version3{std::move(shard)})));
 }
 
 Shard mergeShards(const std::vector<fs::path>& files, std::vector<std::string>& notes) {

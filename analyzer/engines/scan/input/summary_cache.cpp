@@ -5,10 +5,13 @@
 #include "analyzer/base/support/cache.h"
 #include "analyzer/base/support/files.h"
 #include "analyzer/base/support/fingerprint.h"
-#include "analyzer/base/support/process.h"
+#include "analyzer/base/support/parallel.h"
+#include "analyzer/base/support/progress.h"
 #include "analyzer/base/support/resources.h"
 #include "analyzer/base/support/text.h"
 #include "analyzer/kernel/kbuild/kbuild.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
@@ -24,21 +27,10 @@ constexpr std::string_view rootMark = "\x01";
 
 constexpr std::uintmax_t mostBytesKept = std::uintmax_t{4} << 30U;
 
-std::string moduleOf(const sources::CompileJob& job) {
-  constexpr std::string_view flag = "-DKBUILD_MODNAME=";
-  const auto found = std::ranges::find_if(
-      job.flags, [&](const std::string& word) { return word.starts_with(flag); });
-  return found == job.flags.end() ? "" : replaceAll(found->substr(flag.size()), "\"", "");
-}
-
-std::string firstError(const ProcessResult& result) {
-  const std::vector<std::string> lines = splitLines(result.errors);
-  for (const std::string& line : lines) {
-    if (line.find("error: ") != std::string::npos)
-      return line.starts_with("../") ? line.substr(3) : line;
-  }
-  return lines.empty() ? "the compiler ended with status " + std::to_string(result.status)
-                       : lines.front();
+void showProgress(size_t done, size_t total) {
+  constexpr size_t width = 30;
+  transientProgress(fmt::format("[{:<{}}] {} of {} files", std::string(done * width / total, '#'),
+                                width, done, total));
 }
 
 } // namespace
@@ -52,12 +44,12 @@ struct SummaryCache::Entry {
   template <typename Archive> void serialize(Archive& archive) { archive(result, headers, digest); }
 };
 
-SummaryCache::SummaryCache(const sources::Sources& sources, fs::path knowledge)
-    : sources_(sources), knowledge_(std::move(knowledge)), folder_(cacheDirectory() / "summaries") {
+SummaryCache::SummaryCache(const sources::Sources& sources, const fs::path& knowledge)
+    : sources_(sources), compiler_(sources, knowledge), folder_(cacheDirectory() / "summaries") {
   Fingerprint print;
   for (const char* part : {"lockgap-cc", "lockgap-scan.so", "include", "knowledge"})
     print.addContents(resource(part));
-  addUsersKnowledge(print, knowledge_);
+  addUsersKnowledge(print, knowledge);
   tools_ = print.addIdentity(clangProgram()).hex();
 }
 
@@ -101,42 +93,25 @@ std::uint64_t SummaryCache::digestOf(const sources::CompileJob& job,
   return XXH3_64bits(digests.data(), digests.size() * sizeof(std::uint64_t));
 }
 
-SummaryCache::Entry SummaryCache::compile(const sources::CompileJob& job) {
+Summarised SummaryCache::compile(const sources::CompileJob& job, const fs::path& file,
+                                 Precompiled* preamble) {
   const TemporaryDirectory scratch;
   const fs::path output = scratch.path() / "summary";
-  const fs::path headers = scratch.path() / "headers";
-  Command command{{resource("lockgap-cc")}, job.directory};
-  command.arguments.insert(command.arguments.end(), job.flags.begin(), job.flags.end());
-  command.arguments.insert(command.arguments.end(), {"-Xclang", "-header-include-file", "-Xclang",
-                                                     headers, "-ferror-limit=1", job.source});
-  for (const auto& [name, replacement] : sources_.replaced)
-    command.arguments.insert(command.arguments.end(),
-                             {"-Xclang", "-remap-file", "-Xclang",
-                              (sources_.root / name).string() + ";" + replacement.string()});
-  command.environment = {{"LOCKGAP_SUMMARY", output},
-                         {"LOCKGAP_MODULE", moduleOf(job)},
-                         {"LOCKGAP_KNOWLEDGE", knowledge_},
-                         {"LOCKGAP_BUILD_ROOT", sources_.root},
-                         {"LOCKGAP_KERNEL_ROOT", sources_.kernelRoot},
-                         {"LC_ALL", "C"}};
-  const ProcessResult result = execute(command);
-
-  Entry entry{{job.name}};
-  if (result.status == 0 && fs::exists(output))
-    entry.result.summary = readFile(output);
-  else
-    entry.result.error = replaceAll(firstError(result), sources_.root.native() + "/", "");
-  const std::vector<std::string> lines = splitLines(fs::exists(headers) ? readFile(headers) : "");
-  for (const std::string& header : std::set(lines.begin(), lines.end())) {
+  const Compiled compiled = compiler_.summarise(job, preamble, output);
+  Entry entry{{job.name, compiled.hasSucceeded ? readFile(output) : "", compiled.error}};
+  for (const std::string& header : compiled.headers) {
     entry.headers.push_back(portable(header));
     if (header.ends_with(".c"))
       entry.result.includedSources.push_back(
           sources::nameOfSource(job.directory / header, sources_.root));
   }
   entry.digest = digestOf(job, entry.headers);
-  const std::scoped_lock lock(mutex_);
-  ++compiled_;
-  return entry;
+  // Two failures are not cached, as they may pass with no listed file changing: a missing header,
+  // and a compiler that was killed.
+  if (compiled.hasSucceeded || compiled.error.find(": error: ") != std::string::npos ||
+      job.isConfiguredOut)
+    replaceFile(file, summary::sealed(summary::bytesOf(entry)));
+  return std::move(entry.result);
 }
 
 Digests SummaryCache::digestInputs() {
@@ -175,26 +150,61 @@ std::optional<SummaryCache::Entry> SummaryCache::recall(const fs::path& file,
   return entry && entry->digest == digestOf(job, entry->headers) ? entry : std::nullopt;
 }
 
-Summarised SummaryCache::summarise(const sources::CompileJob& job) {
+fs::path SummaryCache::entryFor(const sources::CompileJob& job) {
   Fingerprint print;
   print.add(tools_).add(job.name).add(std::to_string(digestOf(job, {job.source})));
   for (const std::string& flag : job.flags)
     print.add(portable(flag));
-  fs::path file = folder_ / print.add(job.name).hex();
-  std::optional<Entry> entry = recall(file, job);
-  // Two revisions that differ only in a header must not take each other's place.
-  if (!entry && !sources_.replaced.empty())
-    entry = recall(file += "-earlier", job);
-  if (!entry) {
-    entry = compile(job);
-    // Two failures are not cached, as they may pass with no listed file changing: a missing header,
-    // and a compiler that was killed.
-    const std::string& error = entry->result.error;
-    if (error.empty() || error.find(": error: ") != std::string::npos || job.isConfiguredOut)
-      replaceFile(file, summary::sealed(summary::bytesOf(*entry)));
+  return folder_ / print.add(job.name).hex();
+}
+
+std::vector<Summarised> SummaryCache::summarise(const std::vector<const sources::CompileJob*>& jobs,
+                                                unsigned threads) {
+  std::vector<Summarised> results(jobs.size());
+  std::vector<fs::path> files(jobs.size());
+  forEachInParallel(jobs.size(), threads, [&](size_t index) {
+    files[index] = entryFor(*jobs[index]);
+    std::optional<Entry> entry = recall(files[index], *jobs[index]);
+    // Two revisions that differ only in a header must not take each other's place.
+    if (!entry && !sources_.replaced.empty())
+      entry = recall(files[index] += "-earlier", *jobs[index]);
+    if (entry)
+      results[index] = std::move(entry->result);
+  });
+
+  std::vector<size_t> missing;
+  std::vector<const sources::CompileJob*> missingJobs;
+  for (size_t index = 0; index < jobs.size(); ++index) {
+    if (results[index].name.empty()) {
+      missing.push_back(index);
+      missingJobs.push_back(jobs[index]);
+    }
   }
-  entry->result.isConfiguredOut = job.isConfiguredOut;
-  return std::move(entry->result);
+  // The users of a preamble come together, so that few are on the disk at a time.
+  std::vector<std::pair<size_t, std::shared_ptr<Precompiled>>> queue;
+  std::vector<bool> isQueued(missing.size());
+  for (Preamble& preamble :
+       sources_.replaced.empty() ? findPreambles(missingJobs) : std::vector<Preamble>()) {
+    const auto precompiled = std::make_shared<Precompiled>();
+    precompiled->preamble = std::move(preamble);
+    for (const size_t user : precompiled->preamble.users) {
+      queue.emplace_back(missing[user], precompiled);
+      isQueued[user] = true;
+    }
+  }
+  for (size_t user = 0; user < missing.size(); ++user) {
+    if (!isQueued[user])
+      queue.emplace_back(missing[user], nullptr);
+  }
+  forEachInParallel(queue.size(), threads, [&](size_t turn) {
+    const auto [index, precompiled] = std::move(queue[turn]);
+    results[index] = compile(*jobs[index], files[index], precompiled.get());
+    const std::scoped_lock lock(mutex_);
+    showProgress(++compiled_, queue.size());
+  });
+  for (size_t index = 0; index < jobs.size(); ++index)
+    results[index].isConfiguredOut = jobs[index]->isConfiguredOut;
+  return results;
 }
 
 } // namespace lockgap::scan

@@ -1,10 +1,11 @@
 #pragma once
 
-#include "analyzer/kernel/sources/compile_job.h"
+#include "analyzer/engines/scan/input/compiler.h"
 
 #include <map>
 #include <mutex>
 #include <optional>
+#include <unordered_map>
 
 namespace lockgap::scan {
 
@@ -29,12 +30,14 @@ struct Summarised {
 using Digests = std::map<std::string, std::uint64_t>;
 
 /// Compiles files into summaries, unless the file, its flags and all its headers are as they were
-/// some other time. Several threads may use it at once.
+/// some other time.
 class SummaryCache {
 public:
-  SummaryCache(const sources::Sources& sources, std::filesystem::path knowledge);
+  SummaryCache(const sources::Sources& sources, const std::filesystem::path& knowledge);
 
-  Summarised summarise(const sources::CompileJob& job);
+  /// One for each job, with up to `threads` compilers at a time.
+  std::vector<Summarised> summarise(const std::vector<const sources::CompileJob*>& jobs,
+                                    unsigned threads);
   /// Of the files read so far, and of all sources of the scan with the headers beside them.
   Digests digestInputs();
   /// Brings the cache back within its bound, if anything was added to it.
@@ -44,19 +47,21 @@ public:
 private:
   struct Entry;
 
+  [[nodiscard]] std::filesystem::path entryFor(const sources::CompileJob& job);
   std::optional<Entry> recall(const std::filesystem::path& file, const sources::CompileJob& job);
   [[nodiscard]] std::optional<std::filesystem::path>
   replacementOf(const std::filesystem::path& file) const;
-  Entry compile(const sources::CompileJob& job);
+  Summarised compile(const sources::CompileJob& job, const std::filesystem::path& file,
+                     Precompiled* preamble);
   std::uint64_t digestOf(const sources::CompileJob& job, const std::vector<std::string>& files);
   [[nodiscard]] std::string portable(const std::string& text) const;
 
   const sources::Sources& sources_;
   std::string tools_;
-  std::filesystem::path knowledge_;
+  Compiler compiler_;
   std::filesystem::path folder_;
   std::mutex mutex_;
-  std::map<std::string, std::uint64_t> digests_;
+  std::unordered_map<std::string, std::uint64_t> digests_;
   unsigned compiled_ = 0;
 };
 

@@ -6,16 +6,25 @@ struct event { int state; };
 
 struct rules {
 	spinlock_t lock;
-	int hidden_below_threshold, racy_by_assertion, racy_by_must_hold;
+	int racy_without_majority, racy_by_assertion, racy_by_must_hold;
 	int hidden_data_race, hidden_read_once, hidden_in_wide_section;
 	int safe_only_read, racy_outside_own_section;
+	int racy_against_readers, racy_by_annotation __guarded_by(&lock);
+	struct event racy_embedded __guarded_by(&lock);
 	struct event *racy_event;
 	int racy_busy, racy_polled, racy_minutes, racy_seconds;
 	int a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, t, u, v, w, x, y, z;
 };
 
-LOCKED_WRITE(rules, hidden_below_threshold, spin_lock(&s->lock), spin_unlock(&s->lock), _only)
-ENTRY(rules, half_of_the_contexts) { s->hidden_below_threshold = 0; }
+LOCKED_WRITE(rules, racy_without_majority, spin_lock(&s->lock), spin_unlock(&s->lock), _only)
+ENTRY(rules, half_of_the_contexts) { s->racy_without_majority = 0; }
+
+ENTRY(rules, reads_locked) { guard(spinlock)(&s->lock); show(s->racy_against_readers); }
+ENTRY(rules, updates_unlocked) { s->racy_against_readers++; }
+
+/* Nobody takes the lock for it. */
+ENTRY(rules, ignores_annotation) { s->racy_by_annotation = s->racy_embedded.state = 1; }
+ENTRY(rules, ignores_annotation_too) { s->racy_by_annotation = s->racy_embedded.state = 2; }
 
 static void asserts(struct rules *s)
 {

@@ -1,0 +1,128 @@
+#include "analyzer/engines/scan/filters/callers.h"
+
+namespace lockgap::scan {
+
+using knowledge::Table;
+
+Callers::Callers(const Contexts& contexts) : contexts_(contexts), program_(contexts.program()) {
+  findWholeModules();
+  findLocksOverDrivers();
+  for (const Function& function : program_.functions()) {
+    for (size_t step = 0; step < function.steps.size(); ++step) {
+      if (const Step& store = function.steps[step];
+          store.kind == Step::Kind::Write && store.argumentCount != 0)
+        targets_[summary::spelling(program_.text(store.name))].insert(
+            function.arguments[store.firstArgument].name);
+      const Text taker = step == 0 ? 0 : function.steps[step - 1].name;
+      if (function.steps[step].kind == Step::Kind::Lock &&
+          (program_.isAmong(&Table::spinlockFunctions, taker) ||
+           program_.isAmong(&Table::rwlockFunctions, taker)))
+        spinlocks_.insert(function.steps[step].name);
+    }
+  }
+}
+
+void Callers::findWholeModules() {
+  std::map<Text, std::set<Index>> units;
+  for (FunctionId id = 0; id < program_.functions().size(); ++id)
+    units[program_.moduleOf(id)].insert(program_.function(id).unit);
+  for (const Entry& entry : contexts_.entries()) {
+    if (entry.caller <= Caller::Core && units[entry.module].size() > 1)
+      wholeModules_.insert(entry.module);
+  }
+}
+
+void Callers::findLocksOverDrivers() {
+  for (const Node& node : contexts_.nodes()) {
+    const Function& function = program_.function(node.context->function);
+    for (const Section& section : node.sections) {
+      const Step& call = function.steps[section.step];
+      if (call.kind != Step::Kind::IndirectCall || program_.declarationOf(call.name).empty() ||
+          !program_.targetsOf(function, section.step).empty())
+        continue;
+      for (const Hold& hold : contexts_.locksets()[section.held])
+        heldOverDrivers_.insert(hold.lock);
+    }
+  }
+}
+
+bool Callers::takesLock(const Side& side, Text lock) const {
+  return std::ranges::any_of(
+      side.path, [&](const auto& hop) { return contexts_.node(hop.first).changes(lock); });
+}
+
+/// Only its own module could call it, and that does not.
+bool Callers::mayBeDead(const Entry& entry) const {
+  return entry.caller == Caller::Unknown && entry.slot == 0 &&
+         !program_.isExported(entry.function) && wholeModules_.contains(entry.module);
+}
+
+bool Callers::mayBeCalledWith(const Side& side, Text lock) const {
+  const Entry& entry = *side.entry;
+  if (contexts_.isLeftHeld(lock) &&
+      (entry.caller != Caller::Known || program_.isAmong(&Table::chainedCallbacks, entry.slot)))
+    return std::ranges::count(contexts_.node(side.use.node).sections, lock, &Section::lock) == 0;
+  // Whoever takes a lock was not called with it.
+  if (entry.caller == Caller::Known || takesLock(side, lock))
+    return false;
+  const std::string_view header = program_.declarationOf(lock);
+  if (header.empty() || entry.caller == Caller::Untraced)
+    return true;
+  if (entry.caller == Caller::Unknown && program_.isExported(entry.function))
+    return heldOverDrivers_.contains(lock);
+  if (entry.caller == Caller::Unknown)
+    return !header.ends_with(".c") &&
+           (entry.slot == 0 || program_.declarationOf(entry.slot) == header);
+  // The kernel's function that was given it may call it before it returns.
+  return program_.text(entry.slot).find('#') != std::string::npos;
+}
+
+/// Unless it is seen to be set, it may lead to any lock of its kind. The core's lead to mutexes.
+bool Callers::mayPointTo(Text pointer, Text lock) const {
+  const std::string_view target = summary::spelling(program_.text(pointer));
+  const auto stored = targets_.find(target.substr(0, target.rfind('[')));
+  if (stored != targets_.end() && !stored->second.contains(0) && !program_.isPointee(lock))
+    return stored->second.contains(lock);
+  return spinlocks_.contains(lock) == spinlocks_.contains(pointer);
+}
+
+bool Callers::mayShareLock(const Side& one, const Side& other) const {
+  const Locksets& locksets = contexts_.locksets();
+  return std::ranges::any_of(locksets[one.use.touch->locks], [&](const Hold& pointer) {
+    return program_.isPointee(pointer.lock) && !program_.isTurn(pointer.lock) &&
+           std::ranges::any_of(locksets[other.use.touch->locks], [&](const Hold& hold) {
+             return hold.lock != pointer.lock && !program_.isTurn(hold.lock) &&
+                    !program_.isToken(hold.lock) && mayPointTo(pointer.lock, hold.lock);
+           });
+  });
+}
+
+Doubt Callers::doubtAbout(const Pair& pair) const {
+  const auto& [rule, offender, other, standing] = pair;
+  if (mayShareLock(offender, other) || mayShareLock(other, offender))
+    return {Hidden::SameLock, "one side holds a lock through a pointer, which may be the other's"};
+  // Where one of a module's functions takes the lock for callers elsewhere, the rest should too.
+  const auto isInterface = [&](const Side& side) {
+    return side.entry->caller == Caller::Unknown && !program_.isExported(side.entry->function);
+  };
+  const bool areOneInterface = isInterface(offender) && isInterface(other) &&
+                               offender.entry->module == other.entry->module &&
+                               takesLock(other, rule.lock) && !contexts_.isLeftHeld(rule.lock);
+  if (!areOneInterface && mayBeCalledWith(offender, rule.lock))
+    return {Hidden::UnknownCallback, "its callers were not scanned, and may hold the lock"};
+  if (mayBeDead(*offender.entry) || mayBeDead(*other.entry))
+    return {Hidden::UnknownCallback,
+            "nothing that was scanned calls one side, and it is not exported"};
+  if (other.entry->caller == Caller::Untraced ||
+      (standing >= Standing::Likely && offender.entry->caller >= Caller::Unknown))
+    return {Hidden::UnknownCallback, "the callers of one side were not scanned"};
+  if (offender.entry->function == other.entry->function &&
+      offender.entry->caller >= Caller::Unknown && !program_.isExported(offender.entry->function))
+    return {Hidden::UnknownCallback, "both are in one function, whose callers may take turns"};
+  if (other.hasOpenCall || offender.hasOpenCall)
+    return {Hidden::IndirectCall, "one side is reached through a pointer that each object sets for "
+                                  "itself, and that caller's objects may have another"};
+  return {};
+}
+
+} // namespace lockgap::scan

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "analyzer/engines/scan/input/summary_cache.h"
+#include "analyzer/engines/scan/program.h"
+
+namespace lockgap::scan {
+
+/// Files that calls, a module or a private header tie together, as a driver and its library. No
+/// object is shared between two of these, so each is analysed on its own.
+using Component = std::vector<const Summarised*>;
+
+struct Partition {
+  /// The largest first. Each keeps the order of the files.
+  std::vector<Component> components;
+  /// The files that have no summary.
+  std::vector<const Summarised*> skipped;
+};
+
+Partition partition(const std::vector<Summarised>& files, unsigned threads);
+
+/// Adds the files to an empty program, and links it.
+void load(const Component& files, Program& program);
+
+} // namespace lockgap::scan
