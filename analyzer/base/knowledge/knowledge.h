@@ -129,6 +129,8 @@ struct Table {
   Names startingCallbacks;
   Names stoppingCallbacks;
   Names powerCallbacks;
+  /// Those that bind a device to its driver, or unbind it.
+  Names bindingCallbacks;
   /// Callbacks that show a device's state to whoever asks, at any time.
   Names observingCallbacks;
   /// Functions that put a node on a list, and those that take it off.

@@ -39,6 +39,11 @@ public:
   }
 
 private:
+  struct Absolute {
+    LocksetId relative = 0;
+    LocksetId locks = 0;
+  };
+
   [[nodiscard]] Passed passed(unsigned position) const {
     const auto found = std::ranges::find(context_.arguments, position, &Passed::position);
     return found == context_.arguments.end() ? Passed() : *found;
@@ -70,6 +75,16 @@ private:
     return privacy.isPrivate || passed(privacy.parameter).isPrivate;
   }
 
+  /// A function has few locksets, and many sites.
+  LocksetId absolute(LocksetId relative) {
+    const auto known = std::ranges::find(absolutes_, relative, &Absolute::relative);
+    if (known != absolutes_.end())
+      return known->locks;
+    const LocksetId locks = locksets_.absolute(
+        locksets_.followedBy(onEntry_, relative, [&](Text lock) { return renamed(lock); }));
+    return absolutes_.emplace_back(Absolute{relative, locks}).locks;
+  }
+
   /// Finds the locks and the phase at a site. False if the arguments keep it from being reached.
   bool reach(const Behaviour::Site& site) {
     if (site.firstVariant == reached_)
@@ -80,8 +95,7 @@ private:
     for (const Variant& variant : behaviour_.variantsOf(site)) {
       if (behaviour_.preconditions[variant.precondition].contradicts(function_.values, known_))
         continue;
-      const LocksetId locks = locksets_.absolute(
-          locksets_.followedBy(onEntry_, variant.locks, [&](Text lock) { return renamed(lock); }));
+      const LocksetId locks = absolute(variant.locks);
       const PhaseId phase = phases.followedBy(context_.phase, variant.phase, entry_.kind->removes);
       locks_ = ways_.empty() ? locks : locksets_.joined(locks_, locks);
       phase_ = ways_.empty() ? phase : phases.joined(phase_, phase);
@@ -199,6 +213,7 @@ private:
   const Function& function_;
   const Behaviour& behaviour_;
   LocksetId onEntry_ = context_.locks;
+  std::vector<Absolute> absolutes_;
   /// Of the parameters.
   PathFacts known_;
   /// What reach() found last, and for which variants.
@@ -274,39 +289,66 @@ void Contexts::start(Index index) {
 }
 
 /// Nested locks come in any combination. But with fewer of them, and with more running, an access
-/// races with no less. So beside such a context one is only needed to show a new lock.
+/// races with no less. So a context is only needed to show a new lock, or to lack one that all of
+/// those have which are like it.
 bool Contexts::addsNothing(const Context& context) const {
   const std::vector<Hold>& holds = locksets()[context.locks];
   if (std::ranges::any_of(holds, [&](const Hold& hold) {
         return hold.isHeld() && !isEverCalledWith(context.function, hold.lock);
       }))
     return false;
+  const bool mayHoldAny = locksets().find(context.locks, 0) != nullptr;
+  std::optional<std::vector<Hold>> neverLacked;
   const std::map<Context, NodeId>& known = known_[context.function];
-  return std::any_of(known.lower_bound({context.function, context.entry}),
-                     known.lower_bound({context.function, context.entry + 1}),
-                     [&](const auto& each) {
-                       return std::ranges::includes(holds, locksets()[each.first.locks]) &&
-                              phase(each.first.phase).includes(phase(context.phase)) &&
-                              each.first.arguments == context.arguments;
-                     });
+  for (const auto& [other, id] :
+       std::ranges::subrange(known.lower_bound({context.function, context.entry}),
+                             known.lower_bound({context.function, context.entry + 1}))) {
+    if (other.arguments != context.arguments || !phase(other.phase).includes(phase(context.phase)))
+      continue;
+    if (mayHoldAny)
+      return true;
+    if (locksets().find(other.locks, 0) != nullptr)
+      continue;
+    if (!neverLacked)
+      std::ranges::set_difference(locksets()[other.locks], holds,
+                                  std::back_inserter(neverLacked.emplace()));
+    std::erase_if(*neverLacked, [&](const Hold& hold) {
+      return locksets().find(other.locks, hold.lock) == nullptr;
+    });
+    if (neverLacked->empty())
+      return true;
+  }
+  return false;
+}
+
+/// Forgets constants, and the names that the function does not need. False if there were none.
+bool Contexts::blur(Context& context) const {
+  bool hasChanged = false;
+  for (Passed& argument : context.arguments) {
+    const Passed before = argument;
+    argument.number = {};
+    if (!behaviours_.of(context.function).namelessParameters.contains(argument.position))
+      argument.name = 0;
+    hasChanged |= argument != before;
+  }
+  std::erase_if(context.arguments,
+                [](const Passed& argument) { return argument == Passed{argument.position}; });
+  return hasChanged;
 }
 
 NodeId Contexts::nodeFor(Context context) {
   const FunctionId function = context.function;
   std::map<Context, NodeId>& known = known_[function];
-  if (known.size() >= budget_.detailedContexts && !known.contains(context)) {
-    for (Passed& argument : context.arguments) {
-      argument.number = {};
-      if (!behaviours_.of(function).namelessParameters.contains(argument.position))
-        argument.name = 0;
-    }
-    std::erase_if(context.arguments,
-                  [](const Passed& argument) { return argument == Passed{argument.position}; });
-  }
   if (const auto found = known.find(context); found != known.end())
     return found->second;
-  if (known.size() >= budget_.detailedContexts && addsNothing(context))
-    return noNode;
+  if (known.size() >= budget_.detailedContexts) {
+    if (const auto found = blur(context) ? known.find(context) : known.end(); found != known.end())
+      return found->second;
+    if (addsNothing(context)) {
+      ++leftOut_;
+      return noNode;
+    }
+  }
   if (known.size() >= budget_.contexts) {
     overBudget_.insert(function);
     return noNode;

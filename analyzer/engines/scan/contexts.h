@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_set>
 
 namespace lockgap::scan {
 
@@ -83,7 +84,7 @@ struct Node {
 /// docs/scan.md states these.
 struct Budget {
   /// Beyond this many contexts of one function, constant arguments and the members that an object
-  /// is are no longer told apart, and one that has more locks than another is left out.
+  /// is are no longer told apart, and a context has to have or lack a lock that is new.
   unsigned detailedContexts = 48;
   unsigned contexts = 8192;
 };
@@ -117,12 +118,15 @@ public:
 
   /// Functions that were left out in some contexts.
   [[nodiscard]] const std::set<FunctionId>& overBudget() const { return overBudget_; }
+  /// Calls whose context was like those that their function had enough of.
+  [[nodiscard]] unsigned leftOut() const { return leftOut_; }
 
 private:
   class Filling;
 
   void start(Index entry);
   [[nodiscard]] bool addsNothing(const Context& context) const;
+  bool blur(Context& context) const;
   NodeId nodeFor(Context context);
   void followCalls();
   void spread(Index entry, NodeId root);
@@ -141,9 +145,10 @@ private:
   NodeId filled_ = 0;
   std::vector<std::map<Context, NodeId>> known_;
   /// For each function.
-  std::vector<std::set<Text>> calledWith_;
+  std::vector<std::unordered_set<Text>> calledWith_;
   std::set<Text> leftHeld_;
   std::set<FunctionId> overBudget_;
+  unsigned leftOut_ = 0;
 };
 
 } // namespace lockgap::scan

@@ -13,6 +13,14 @@ bool isDeclared(const Program& program, const Step& step) {
   return step.has(Step::Declared) || (!changesList && program.traitsOf(step).has(Trait::Marked));
 }
 
+bool isForAllDevices(const Contexts& contexts, NodeId node, const Step& step) {
+  const Program& program = contexts.program();
+  return step.kind == Step::Kind::Write &&
+         contexts.functionOf(node).objects[step.object].kind == summary::Object::Kind::Global &&
+         (step.has(Step::ListLink) || program.traitsOf(step).has(Trait::Counts) || program.traitsOf(step).has(Trait::Updates)) &&
+         program.isAmong(&knowledge::Table::bindingCallbacks, contexts.entryOf(node).slot);
+}
+
 } // namespace
 
 bool Use::isPlainStore() const {
@@ -25,13 +33,16 @@ bool Use::isPlainStore() const {
 Use useOf(const Contexts& contexts, NodeId node, const Touch& touch) {
   const Context& context = *contexts.node(node).context;
   const Step& step = contexts.functionOf(node).steps[touch.step];
+  static const Phase allRunning{0, knowledge::activity::all};
+  const bool isShared = isForAllDevices(contexts, node, step);
   return {node,
           &touch,
           &step,
           context.function,
           isDeclared(contexts.program(), step),
+          isShared,
           &contexts.entries()[context.entry],
-          &contexts.phase(touch.phase),
+          isShared ? &allRunning : &contexts.phase(touch.phase),
           &contexts.program().traitsOf(step)};
 }
 

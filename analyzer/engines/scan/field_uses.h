@@ -13,6 +13,9 @@ struct Use {
   FunctionId function = 0;
   /// The author marked it as racing on purpose.
   bool isDeclared = false;
+  /// A probe or a removal counts or lists its device in a global. Whatever state that device is
+  /// in, the others are running, or being probed.
+  bool isForAllDevices = false;
   /// One like those that it runs in.
   const Entry* entry = nullptr;
   const Phase* phase = nullptr;

@@ -24,6 +24,7 @@ Report describeWork(const Contexts& contexts, const Budget& budget) {
   report.stats["entry_points"] = contexts.entries().size();
   report.stats["recursive_functions"] = contexts.behaviours().recursiveCount();
   report.stats["functions_over_budget"] = contexts.overBudget().size();
+  report.stats["contexts_left_out"] = contexts.leftOut();
   std::vector<std::string> names;
   for (const FunctionId function : contexts.overBudget()) {
     if (names.size() < functionsNamed)
@@ -99,7 +100,7 @@ Report emptyReport() {
   Report report{.engine = Engine::Scan};
   for (const char* name : {"log_bytes", "dropped", "executions", "rules", "files", "functions",
                            "entry_points", "recursive_functions", "functions_over_budget",
-                           "infeasible", "solver_questions", "solver_gave_up"})
+                           "contexts_left_out", "infeasible", "solver_questions", "solver_gave_up"})
     report.stats[name] = 0;
   return report;
 }

@@ -19,7 +19,7 @@ auto merit(const Contexts& contexts, const Use& use) {
 /// Uses that agree on this conflict with the same others.
 auto kindOf(const Use& use) {
   return std::tuple(use.isWrite(), use.touch->field, use.touch->locks, use.touch->phase, use.entry,
-                    use.touch->enclosing, use.traits->element);
+                    use.touch->enclosing, use.traits->element, use.isForAllDevices);
 }
 
 using UseKind = decltype(kindOf(Use()));
@@ -52,9 +52,13 @@ bool ViolationFinder::conflict(const Use& offender, const Use& other, Text lock)
     return false;
   }
   const Locksets& locksets = contexts_.locksets();
+  const auto isCores = [&](Text held) {
+    return locksets.find(contexts_.entryOf(offender.node).locks, held) != nullptr;
+  };
   return std::ranges::none_of(locksets[here.locks], [&](const Hold& hold) {
     const Hold* theirs = locksets.find(there.locks, hold.lock);
-    if (theirs == nullptr)
+    // Each has the core's lock of its own device.
+    if (theirs == nullptr || (offender.isForAllDevices && isCores(hold.lock)))
       return false;
     if (hold.lock == lock)
       return theirs->mode == Hold::Mode::Exclusive && hold.mode == Hold::Mode::Shared;

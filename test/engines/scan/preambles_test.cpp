@@ -85,9 +85,9 @@ TEST(Directives, OfAFileThatIsCutShortAreNoMore) {
 TEST(Preambles, HoldOnlyWhatEveryUserIncludesBeforeItsOwnMacros) {
   const TemporaryDirectory folder;
   create_directories(folder.path() / "include/linux");
-  for (const char* header : {"kconfig.h", "first.h", "rare.h", "late.h", "optional.h"})
+  for (const char* header : {"kconfig.h", "first.h", "after.h", "rare.h", "late.h", "optional.h"})
     replaceFile(folder.path() / "include/linux" / header, "#define X\n");
-  replaceFile(folder.path() / "own.h", "#include <linux/first.h>\n#define DEBUG\n");
+  replaceFile(folder.path() / "own.h", "#include <linux/first.h>\n#include <linux/after.h>\n#define DEBUG\n");
   std::vector<sources::CompileJob> jobs(4);
   std::vector<const sources::CompileJob*> pointers;
   for (sources::CompileJob& job : jobs) {
@@ -104,7 +104,7 @@ TEST(Preambles, HoldOnlyWhatEveryUserIncludesBeforeItsOwnMacros) {
 
   const std::vector<Preamble> preambles = findPreambles(pointers);
   ASSERT_EQ(preambles.size(), 1U);
-  EXPECT_THAT(preambles[0].headers, ElementsAre("linux/first.h"));
+  EXPECT_THAT(preambles[0].headers, ElementsAre("linux/first.h", "linux/after.h"));
   EXPECT_THAT(preambles[0].users, ElementsAre(0, 1, 2));
 }
 

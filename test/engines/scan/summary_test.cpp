@@ -55,6 +55,13 @@ TEST(ScanBudget, ReportsAnExplosionOfLocksets) {
   EXPECT_GT(report.stats.at("functions_over_budget"), 0U);
 }
 
+TEST(ScanBudget, CountsTheCombinationsOfLocksThatShowNothingNew) {
+  EXPECT_EQ(scanned(chain(5, 5)).stats.at("contexts_left_out"), 0U);
+  const Report report = scanned(chain(40, 40));
+  EXPECT_TRUE(report.isComplete());
+  EXPECT_GT(report.stats.at("contexts_left_out"), 0U);
+}
+
 TEST(ScanBudget, FollowsCallsToAnyDepth) {
   const Report report = scanned(chain(5000, 1));
   EXPECT_TRUE(report.isComplete());

@@ -123,8 +123,12 @@ Doubt Instances::doubtAboutObjectWithoutLock(const Pair& pair) const {
     return {Hidden::MovingNode, "it has taken the object off a list, or has yet to put it on one"};
   // A node's lock is its list's.
   const Text list = listOf(program_, offender);
-  if (offender.use.step->has(Step::ListLink) && offender.use.isWrite() && list != 0 &&
-      list == listOf(program_, other))
+  const bool otherHasList =
+      list == listOf(program_, other) ||
+      std::ranges::any_of(contexts_.node(other.use.node).touches, [&](const Touch& touch) {
+        return touch.field == list && touch.locks == pair.other.use.touch->locks;
+      });
+  if (offender.use.step->has(Step::ListLink) && offender.use.isWrite() && list != 0 && otherHasList)
     return {};
   if (residence == Residence::Listed || (list != 0 && offender.use.step->has(Step::ListLink)) ||
       (standing != Standing::Observer && listOf(program_, other) != 0 &&

@@ -12,6 +12,8 @@ public:
       : program_(program), useCounts_(useCounts), pair_(pair) {}
 
   [[nodiscard]] Doubt doubt() const {
+    if (pair_.offender.use.isForAllDevices)
+      return {};
     for (const auto& [side, other] : pair_.bothWays()) {
       if (const Doubt found = aboutTeardown(side, other))
         return found;
@@ -70,6 +72,8 @@ private:
   }
 
   [[nodiscard]] Doubt aboutSetUp(const Side& side, const Side& other) const {
+    if (side.use.isForAllDevices)
+      return {};
     const bool isOffender = &side == &pair_.offender;
     if (side.route.root == Route::Root::New && !(isOffender && side.use.step->has(Step::Published)))
       return {Hidden::SetUp, "one side has just made the object"};

@@ -59,19 +59,23 @@ Compiled Compiler::run(const sources::CompileJob& job, const fs::path& output,
   return compiled;
 }
 
+void Compiler::precompile(const sources::CompileJob& job, Precompiled& precompiled) const {
+  std::call_once(precompiled.once, [&] {
+    const fs::path source = precompiled.folder.path() / "preamble.h";
+    writeFile(source, precompiled.preamble.source());
+    precompiled.result =
+        run({job.directory, precompiled.preamble.flags, source}, precompiled.file(), true);
+  });
+}
+
 Compiled Compiler::summarise(const sources::CompileJob& job, Precompiled* precompiled,
                              const fs::path& output) const {
   if (precompiled == nullptr)
     return run(job, output, false);
-  const fs::path header = precompiled->folder.path() / "preamble.pch";
-  std::call_once(precompiled->once, [&] {
-    const fs::path source = precompiled->folder.path() / "preamble.h";
-    writeFile(source, precompiled->preamble.source());
-    precompiled->result = run({job.directory, precompiled->preamble.flags, source}, header, true);
-  });
+  precompile(job, *precompiled);
   if (precompiled->result.hasSucceeded) {
     sources::CompileJob shortened = job;
-    shortened.flags.insert(shortened.flags.end(), {"-include-pch", header});
+    shortened.flags.insert(shortened.flags.end(), {"-include-pch", precompiled->file()});
     Compiled compiled = run(shortened, output, false);
     compiled.headers.insert(precompiled->result.headers.begin(), precompiled->result.headers.end());
     if (compiled.hasSucceeded)

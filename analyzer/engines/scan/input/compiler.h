@@ -4,6 +4,7 @@
 #include "analyzer/engines/scan/input/preambles.h"
 
 #include <mutex>
+#include <set>
 
 namespace lockgap::scan {
 
@@ -16,12 +17,14 @@ struct Compiled {
   std::set<std::string> headers;
 };
 
-/// A preamble that its first user compiles.
+/// A preamble, which is compiled once.
 struct Precompiled {
   Preamble preamble;
   TemporaryDirectory folder;
   std::once_flag once;
   Compiled result;
+
+  [[nodiscard]] std::filesystem::path file() const { return folder.path() / "preamble.pch"; }
 };
 
 /// Runs clang with the plugin of `scan`. Several threads may use it at once.
@@ -31,6 +34,8 @@ public:
   Compiler(const sources::Sources& sources, std::filesystem::path knowledge)
       : sources_(sources), knowledge_(std::move(knowledge)) {}
 
+  /// Unless that has been done. `job` is one of its users.
+  void precompile(const sources::CompileJob& job, Precompiled& precompiled) const;
   /// Writes the job's summary to `output`. `precompiled` may be nothing.
   Compiled summarise(const sources::CompileJob& job, Precompiled* precompiled,
                      const std::filesystem::path& output) const;

@@ -4,6 +4,7 @@
 #include "analyzer/engines/scan/input/directives.h"
 
 #include <algorithm>
+#include <set>
 
 namespace lockgap::scan {
 namespace {
@@ -46,8 +47,8 @@ Flags flagsOf(const CompileJob& job) {
 class Includes {
 public:
   /// The kernel's headers that the file surely includes before it could change what they mean.
-  std::set<std::string> leading(const fs::path& file, const Flags& flags) {
-    std::set<std::string> headers;
+  std::vector<std::string> leading(const fs::path& file, const Flags& flags) {
+    std::vector<std::string> headers;
     std::set<fs::path> seen;
     collect(file, flags, seen, headers);
     return headers;
@@ -80,7 +81,7 @@ private:
 
   /// False once a macro may have been defined.
   bool collect(const fs::path& file, const Flags& flags, std::set<fs::path>& seen,
-               std::set<std::string>& headers) {
+               std::vector<std::string>& headers) {
     if (!seen.insert(file.lexically_normal()).second)
       return true;
     return std::ranges::all_of(of(file), [&](const Directive& directive) {
@@ -91,8 +92,8 @@ private:
       if (directive.kind == Kind::QuoteInclude) {
         folders.insert(folders.begin(), file.parent_path());
       } else if (!of(flags.kernelHeaders / directive.name).empty()) {
-        if (!directive.isConditional)
-          headers.insert(directive.name);
+        if (!directive.isConditional && std::ranges::count(headers, directive.name) == 0)
+          headers.push_back(directive.name);
         return true;
       }
       const auto folder = std::ranges::find_if(
@@ -112,7 +113,7 @@ private:
 struct User {
   size_t job = 0;
   fs::path folder;
-  std::set<std::string> headers;
+  std::vector<std::string> headers;
 };
 
 void addPreamble(const std::vector<std::string>& flags, const std::vector<const User*>& users,
@@ -122,7 +123,7 @@ void addPreamble(const std::vector<std::string>& flags, const std::vector<const 
   Preamble& preamble = preambles.emplace_back(Preamble{flags, users.front()->headers});
   for (const User* user : users) {
     std::erase_if(preamble.headers,
-                  [&](const std::string& header) { return !user->headers.contains(header); });
+                  [&](const std::string& header) { return std::ranges::count(user->headers, header) == 0; });
     preamble.users.push_back(user->job);
   }
 }

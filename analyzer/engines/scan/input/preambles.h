@@ -2,7 +2,6 @@
 
 #include "analyzer/kernel/sources/compile_job.h"
 
-#include <set>
 
 namespace lockgap::scan {
 
@@ -12,7 +11,8 @@ struct Preamble {
   /// The flags that the files have in common.
   std::vector<std::string> flags;
   /// As between the angle brackets.
-  std::set<std::string> headers;
+  /// In the order of its first user, as some rely on those before them.
+  std::vector<std::string> headers;
   /// Positions in the list of jobs.
   std::vector<size_t> users;
 

@@ -14,6 +14,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 #include <set>
 #include <xxhash.h>
 
@@ -31,6 +32,37 @@ void showProgress(size_t done, size_t total) {
   constexpr size_t width = 30;
   transientProgress(fmt::format("[{:<{}}] {} of {} files", std::string(done * width / total, '#'),
                                 width, done, total));
+}
+
+struct Task {
+  size_t job = 0;
+  std::shared_ptr<Precompiled> precompiled;
+  bool onlyPrecompiles = false;
+};
+
+/// The users of a preamble come together, so that few are on the disk at a time. It is compiled
+/// some turns before them, so that they need not wait.
+std::vector<Task> tasksFor(size_t jobs, std::vector<Preamble> preambles, unsigned threads) {
+  std::vector<Task> tasks;
+  std::deque<Task> waiting;
+  std::vector<bool> hasPreamble(jobs);
+  for (Preamble& preamble : preambles) {
+    const auto precompiled = std::make_shared<Precompiled>();
+    precompiled->preamble = std::move(preamble);
+    tasks.push_back({precompiled->preamble.users.front(), precompiled, true});
+    for (; waiting.size() > size_t{4} * threads; waiting.pop_front())
+      tasks.push_back(std::move(waiting.front()));
+    for (const size_t user : precompiled->preamble.users) {
+      waiting.push_back({user, precompiled});
+      hasPreamble[user] = true;
+    }
+  }
+  std::ranges::move(waiting, std::back_inserter(tasks));
+  for (size_t job = 0; job < jobs; ++job) {
+    if (!hasPreamble[job])
+      tasks.push_back({job});
+  }
+  return tasks;
 }
 
 } // namespace
@@ -180,27 +212,17 @@ std::vector<Summarised> SummaryCache::summarise(const std::vector<const sources:
       missingJobs.push_back(jobs[index]);
     }
   }
-  // The users of a preamble come together, so that few are on the disk at a time.
-  std::vector<std::pair<size_t, std::shared_ptr<Precompiled>>> queue;
-  std::vector<bool> isQueued(missing.size());
-  for (Preamble& preamble :
-       sources_.replaced.empty() ? findPreambles(missingJobs) : std::vector<Preamble>()) {
-    const auto precompiled = std::make_shared<Precompiled>();
-    precompiled->preamble = std::move(preamble);
-    for (const size_t user : precompiled->preamble.users) {
-      queue.emplace_back(missing[user], precompiled);
-      isQueued[user] = true;
-    }
-  }
-  for (size_t user = 0; user < missing.size(); ++user) {
-    if (!isQueued[user])
-      queue.emplace_back(missing[user], nullptr);
-  }
-  forEachInParallel(queue.size(), threads, [&](size_t turn) {
-    const auto [index, precompiled] = std::move(queue[turn]);
-    results[index] = compile(*jobs[index], files[index], precompiled.get());
+  std::vector<Task> tasks = tasksFor(
+      missing.size(), sources_.replaced.empty() ? findPreambles(missingJobs) : std::vector<Preamble>(),
+      threads);
+  forEachInParallel(tasks.size(), threads, [&](size_t turn) {
+    const Task task = std::move(tasks[turn]);
+    const size_t index = missing[task.job];
+    if (task.onlyPrecompiles)
+      return compiler_.precompile(*jobs[index], *task.precompiled);
+    results[index] = compile(*jobs[index], files[index], task.precompiled.get());
     const std::scoped_lock lock(mutex_);
-    showProgress(++compiled_, queue.size());
+    showProgress(++compiled_, missing.size());
   });
   for (size_t index = 0; index < jobs.size(); ++index)
     results[index].isConfiguredOut = jobs[index]->isConfiguredOut;

@@ -96,3 +96,22 @@ static irqreturn_t empties_slot(int irq, void *data)
 	return IRQ_HANDLED;
 }
 ENTRY(instances, wants_completions) { show(request_irq(1, empties_slot, 0, "ring", s)); }
+
+/* A node's lock is that of the list which the other side puts it on. */
+struct frame { struct list_head racy_link; };
+struct camera { spinlock_t lock; struct list_head racy_frames; };
+struct camera *the_camera(void);
+
+ENTRY(frame, queues_frame)
+{
+	struct camera *camera = the_camera();
+
+	spin_lock(&camera->lock);
+	list_add_tail(&s->racy_link, &camera->racy_frames);
+	spin_unlock(&camera->lock);
+}
+ENTRY(camera, takes_frame)
+{
+	if (!list_empty(&s->racy_frames))
+		list_del(&list_first_entry(&s->racy_frames, struct frame, racy_link)->racy_link);
+}

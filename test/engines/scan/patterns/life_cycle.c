@@ -71,3 +71,32 @@ static int open(struct net_device *dev)
 	return request_irq(dev->irq, second_handler, 0, "life", s);
 }
 const struct net_device_ops life_ops = { .ndo_open = open };
+
+/* While one device is probed, the others are in use. */
+static DEFINE_MUTEX(devices_lock);
+static struct list_head racy_devices;
+static int racy_device_count, safe_setting_of_only_device;
+
+ENTRY(life, looks_up)
+{
+	mutex_lock(&devices_lock);
+	show(list_first_entry(&racy_devices, struct pci_dev, bus_list)->irq);
+	show(safe_setting_of_only_device++);
+	mutex_unlock(&devices_lock);
+}
+
+static int probe_listed(struct pci_dev *pdev, const struct pci_device_id *id)
+{
+	safe_setting_of_only_device = pdev->irq;
+	racy_device_count++;
+	list_add_tail(&pdev->bus_list, &racy_devices);
+	return 0;
+}
+
+static void remove_listed(struct pci_dev *pdev)
+{
+	mutex_lock(&devices_lock);
+	racy_device_count--;
+	mutex_unlock(&devices_lock);
+}
+struct pci_driver listing_driver = { .probe = probe_listed, .remove = remove_listed };
