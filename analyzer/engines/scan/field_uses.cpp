@@ -17,7 +17,8 @@ bool isForAllDevices(const Contexts& contexts, NodeId node, const Step& step) {
   const Program& program = contexts.program();
   return step.kind == Step::Kind::Write &&
          contexts.functionOf(node).objects[step.object].kind == summary::Object::Kind::Global &&
-         (step.has(Step::ListLink) || program.traitsOf(step).has(Trait::Counts) || program.traitsOf(step).has(Trait::Updates)) &&
+         (step.has(Step::ListLink) || program.traitsOf(step).has(Trait::Counts) ||
+          program.traitsOf(step).has(Trait::Updates)) &&
          program.isAmong(&knowledge::Table::bindingCallbacks, contexts.entryOf(node).slot);
 }
 

@@ -97,8 +97,7 @@ std::vector<Use> RuleMiner::withoutLock(const std::vector<Use>& uses, Text lock)
   std::ranges::copy_if(uses, std::back_inserter(unlocked), [&](const Use& use) {
     const Hold* hold = contexts_.locksets().find(use.touch->locks, lock);
     return (hold == nullptr || (hold->isHeld() && !obeys(use, lock))) &&
-           contexts_.locksets().find(use.touch->locks, 0) == nullptr &&
-           (use.entry->caller != Caller::Untraced || contexts_.node(use.node).changes(lock));
+           contexts_.locksets().find(use.touch->locks, 0) == nullptr;
   });
   return unlocked;
 }
@@ -204,8 +203,12 @@ MinedRule RuleMiner::weigh(Text field, Text lock, const std::vector<Use>& uses) 
                              return use.mayRunBeside(kind.second);
                            });
   });
+  // Nor does an access whose callers cannot be traced.
   std::vector<Use> unlocked = mined.lacking;
-  std::erase_if(unlocked, [](const Use& use) { return use.isDeclared; });
+  std::erase_if(unlocked, [&](const Use& use) {
+    return use.isDeclared ||
+           (use.entry->caller == Caller::Untraced && !contexts_.node(use.node).changes(lock));
+  });
 
   Rule& rule = mined.rule;
   rule.variable = program_.spelled(field);

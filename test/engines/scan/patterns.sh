@@ -60,7 +60,7 @@ stable-pointer followed
 state-flag once_disabled
 suspended in_standby
 teardown in_release
-unknown-callback while_iterating against_dead_code before_unlock in_service
+unknown-callback while_iterating untraced against_dead_code before_unlock in_service
 weak-rule in_wide_section
 END
 hidden=$(jq -cS '[.findings[].hidden_by_default // empty] | group_by(.) | map({(.[0]): length}) | add' out)

@@ -87,7 +87,8 @@ TEST(Preambles, HoldOnlyWhatEveryUserIncludesBeforeItsOwnMacros) {
   create_directories(folder.path() / "include/linux");
   for (const char* header : {"kconfig.h", "first.h", "after.h", "rare.h", "late.h", "optional.h"})
     replaceFile(folder.path() / "include/linux" / header, "#define X\n");
-  replaceFile(folder.path() / "own.h", "#include <linux/first.h>\n#include <linux/after.h>\n#define DEBUG\n");
+  replaceFile(folder.path() / "own.h",
+              "#include <linux/first.h>\n#include <linux/after.h>\n#define DEBUG\n");
   std::vector<sources::CompileJob> jobs(4);
   std::vector<const sources::CompileJob*> pointers;
   for (sources::CompileJob& job : jobs) {

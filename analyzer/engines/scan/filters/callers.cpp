@@ -63,10 +63,12 @@ bool Callers::mayBeCalledWith(const Side& side, Text lock) const {
       (entry.caller != Caller::Known || program_.isAmong(&Table::chainedCallbacks, entry.slot)))
     return std::ranges::count(contexts_.node(side.use.node).sections, lock, &Section::lock) == 0;
   // Whoever takes a lock was not called with it.
+  if (entry.caller == Caller::Untraced)
+    return !contexts_.node(side.use.node).changes(lock);
   if (entry.caller == Caller::Known || takesLock(side, lock))
     return false;
   const std::string_view header = program_.declarationOf(lock);
-  if (header.empty() || entry.caller == Caller::Untraced)
+  if (header.empty())
     return true;
   if (entry.caller == Caller::Unknown && program_.isExported(entry.function))
     return heldOverDrivers_.contains(lock);

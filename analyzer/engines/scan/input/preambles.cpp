@@ -122,8 +122,9 @@ void addPreamble(const std::vector<std::string>& flags, const std::vector<const 
     return;
   Preamble& preamble = preambles.emplace_back(Preamble{flags, users.front()->headers});
   for (const User* user : users) {
-    std::erase_if(preamble.headers,
-                  [&](const std::string& header) { return std::ranges::count(user->headers, header) == 0; });
+    std::erase_if(preamble.headers, [&](const std::string& header) {
+      return std::ranges::count(user->headers, header) == 0;
+    });
     preamble.users.push_back(user->job);
   }
 }

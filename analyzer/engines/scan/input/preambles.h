@@ -2,7 +2,6 @@
 
 #include "analyzer/kernel/sources/compile_job.h"
 
-
 namespace lockgap::scan {
 
 /// Headers of the kernel that several files include before they define any macro. Parsing those is

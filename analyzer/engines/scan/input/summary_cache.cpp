@@ -213,8 +213,8 @@ std::vector<Summarised> SummaryCache::summarise(const std::vector<const sources:
     }
   }
   std::vector<Task> tasks = tasksFor(
-      missing.size(), sources_.replaced.empty() ? findPreambles(missingJobs) : std::vector<Preamble>(),
-      threads);
+      missing.size(),
+      sources_.replaced.empty() ? findPreambles(missingJobs) : std::vector<Preamble>(), threads);
   forEachInParallel(tasks.size(), threads, [&](size_t turn) {
     const Task task = std::move(tasks[turn]);
     const size_t index = missing[task.job];

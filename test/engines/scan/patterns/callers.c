@@ -75,3 +75,10 @@ static int answers(struct drm_device *dev, void *data, struct drm_file *file)
 	return 0;
 }
 const struct drm_ioctl_desc queries[] = { { .func = answers } };
+
+/* Its address ends up in a number, so whoever calls it may hold the lock. */
+struct traced { spinlock_t lock; int hidden_untraced; };
+
+RULE(traced, hidden_untraced)
+static void untraced(struct traced *s) { s->hidden_untraced = 1; }
+ENTRY(traced, gives_address) { show((unsigned long)untraced); }
