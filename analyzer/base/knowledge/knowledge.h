@@ -133,6 +133,8 @@ struct Table {
   Names bindingCallbacks;
   /// Callbacks that show a device's state to whoever asks, at any time.
   Names observingCallbacks;
+  /// Those that serve a system call, which several tasks can make at once.
+  Names requestCallbacks;
   /// Functions that put a node on a list, and those that take it off.
   Names linkingFunctions;
   Names unlinkingFunctions;

@@ -45,6 +45,7 @@ const std::map<std::string, NameList> nameLists{
     {"closing_callbacks", {&Table::closingCallbacks, Kind::Member}},
     {"starting_callbacks", {&Table::startingCallbacks}},
     {"stopping_callbacks", {&Table::stoppingCallbacks}},
+    {"request_callbacks", {&Table::requestCallbacks}},
     {"binding_callbacks", {&Table::bindingCallbacks}},
     {"power_callbacks", {&Table::powerCallbacks}},
     {"observing_callbacks", {&Table::observingCallbacks}},

@@ -49,7 +49,7 @@ while read -r filter members; do
 done <<END
 declared data_race read_once
 hand-over before_submit after_failure after_kill while_awaited for_first_user after_last_user
-indirect-call in_one_mode
+indirect-call in_one_mode in_other_state
 moving-node once_unlinked
 other-instance in_other_queue in_other_ring in_other_protocol in_other_chip
 owned-object in_own_buffer
@@ -60,7 +60,7 @@ stable-pointer followed
 state-flag once_disabled
 suspended in_standby
 teardown in_release
-unknown-callback while_iterating untraced against_dead_code before_unlock in_service
+unknown-callback while_iterating untraced in_one_callback against_dead_code before_unlock in_service
 weak-rule in_wide_section
 END
 hidden=$(jq -cS '[.findings[].hidden_by_default // empty] | group_by(.) | map({(.[0]): length}) | add' out)

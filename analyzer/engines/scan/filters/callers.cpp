@@ -99,6 +99,21 @@ bool Callers::mayShareLock(const Side& one, const Side& other) const {
   });
 }
 
+/// A dispatcher is taken to reach all of an array of handlers, whichever index its caller gives.
+bool Callers::mayMissItsTarget(const Side& side, Text lock) const {
+  for (size_t at = 0; at + 1 < side.path.size(); ++at) {
+    const auto [node, step] = side.path[at];
+    const Text table = program_.holderOf(contexts_.node(side.path[at + 1].first).context->function);
+    const auto isInTable = [&](FunctionId target) { return program_.holderOf(target) == table; };
+    if (table != 0 &&
+        std::ranges::count_if(program_.targetsOf(contexts_.functionOf(node), step), isInTable) >
+            1 &&
+        contexts_.isEverCalledWith(contexts_.node(node).context->function, lock))
+      return true;
+  }
+  return false;
+}
+
 Doubt Callers::doubtAbout(const Pair& pair) const {
   const auto& [rule, offender, other, standing] = pair;
   if (mayShareLock(offender, other) || mayShareLock(other, offender))
@@ -121,6 +136,14 @@ Doubt Callers::doubtAbout(const Pair& pair) const {
   if (offender.entry->function == other.entry->function &&
       offender.entry->caller >= Caller::Unknown && !program_.isExported(offender.entry->function))
     return {Hidden::UnknownCallback, "both are in one function, whose callers may take turns"};
+  if (offender.entry->function == other.entry->function && offender.entry->caller == Caller::Core &&
+      !program_.isAmong(&Table::observingCallbacks, offender.entry->slot) &&
+      !program_.isAmong(&Table::requestCallbacks, offender.entry->slot))
+    return {Hidden::UnknownCallback,
+            "both are in one callback, which the core may run one at a time"};
+  if (mayMissItsTarget(offender, rule.lock))
+    return {Hidden::IndirectCall, "it is one of an array of handlers, and only the callers that "
+                                  "hold the lock may choose it"};
   if (other.hasOpenCall || offender.hasOpenCall)
     return {Hidden::IndirectCall, "one side is reached through a pointer that each object sets for "
                                   "itself, and that caller's objects may have another"};

@@ -15,6 +15,7 @@ private:
   void findWholeModules();
   void findLocksOverDrivers();
   [[nodiscard]] bool takesLock(const Side& side, Text lock) const;
+  [[nodiscard]] bool mayMissItsTarget(const Side& side, Text lock) const;
   [[nodiscard]] bool mayBeDead(const Entry& entry) const;
   [[nodiscard]] bool mayBeCalledWith(const Side& side, Text lock) const;
   [[nodiscard]] bool mayPointTo(Text pointer, Text lock) const;

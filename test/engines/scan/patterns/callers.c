@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* Paths that may not be called as they seem to be. */
 #include <drm/drm_ioctl.h>
+#include <linux/usb/gadget.h>
 #include <sound/ak4xxx-adda.h>
+#include <sound/hwdep.h>
 
 #include "patterns.h"
 
@@ -82,3 +84,34 @@ struct traced { spinlock_t lock; int hidden_untraced; };
 RULE(traced, hidden_untraced)
 static void untraced(struct traced *s) { s->hidden_untraced = 1; }
 ENTRY(traced, gives_address) { show((unsigned long)untraced); }
+
+/* No rule says whether the core runs these callbacks twice at once. But tasks can, with an ioctl. */
+struct reentered { spinlock_t lock; int hidden_in_one_callback, racy_in_one_ioctl; };
+
+#define COUNTS_AND_SHOWS(s, member) ({ scoped_guard(spinlock, &(s)->lock) (s)->member++; show((s)->member); 0; })
+static int pulls_up(struct usb_gadget *gadget, int on)
+{
+	return COUNTS_AND_SHOWS((struct reentered *)get_gadget_data(gadget), hidden_in_one_callback);
+}
+static int serves(struct snd_hwdep *hw, struct file *file, unsigned int command, unsigned long unused)
+{
+	return COUNTS_AND_SHOWS((struct reentered *)hw->private_data, racy_in_one_ioctl);
+}
+const struct usb_gadget_ops reentered_gadget = { .pullup = pulls_up };
+const struct snd_hwdep_ops reentered_hwdep = { .ioctl = serves };
+
+/* A machine of states, of which the caller without the lock enters only one. */
+struct machine { spinlock_t lock; int hidden_in_other_state, racy_in_any_state; };
+struct state { void (*enter)(struct machine *s); };
+
+RULE(machine, hidden_in_other_state)
+static void enters_ready(struct machine *s) { s->hidden_in_other_state++; }
+static void enters_failed(struct machine *s) { opaque(); }
+static const struct state states[] = { { enters_ready }, { enters_failed } };
+static void change_state(struct machine *s, int state)
+{
+	s->racy_in_any_state++;
+	states[state].enter(s);
+}
+ENTRY(machine, advances) { guard(spinlock)(&s->lock); change_state(s, command & 1); }
+ENTRY(machine, fails) { change_state(s, 1); }
