@@ -33,12 +33,7 @@ std::set<size_t> CallerNames::passedAt(const Instruction& instruction) const {
   return passed;
 }
 
-void CallerNames::sharpen(Marker& marker) const {
-  Note& note = marker.note;
-  if (!note.field.isVague || (note.kind != Note::Kind::Access && !marker.is(knowledge::Verb::Lock)))
-    return;
-
-  const Place place = placeOf(marker);
+const Field* CallerNames::innermostAt(const Place& place) const {
   const Field* covering = nullptr;
   for (const auto& [base, index] : make_range(byBase_.equal_range(place.base))) {
     const auto& [start, name] = names_[index];
@@ -48,6 +43,16 @@ void CallerNames::sharpen(Marker& marker) const {
         (covering == nullptr || field.sizeInBytes < covering->sizeInBytes))
       covering = &field;
   }
+  return covering;
+}
+
+void CallerNames::sharpen(Marker& marker) const {
+  Note& note = marker.note;
+  if (!note.field.isVague || (note.kind != Note::Kind::Access && !marker.is(knowledge::Verb::Lock)))
+    return;
+
+  const Place place = placeOf(marker);
+  const Field* covering = innermostAt(place);
   // The last wins, since list functions take the list's head last.
   const std::set<size_t> all = passedAt(*marker.call);
   const Field* passed = all.empty() ? nullptr : &names_[*all.rbegin()].second.note.field;

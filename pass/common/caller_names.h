@@ -10,6 +10,8 @@ class CallerNames {
 public:
   explicit CallerNames(const std::vector<Marker>& markers);
 
+  /// The smallest field that has that byte, of those whose address is given to any call.
+  [[nodiscard]] const Field* innermostAt(const Place& place) const;
   /// For an access or a lock in a function that was inlined.
   void sharpen(Marker& marker) const;
   /// Lets the analyzer do the same for a function that was not.

@@ -32,9 +32,16 @@ const Value* elementIndexOf(const GEPOperator& step) {
   return nullptr;
 }
 
+/// The parameter that it is, as a tasklet's `unsigned long data`. Nothing for any other pointer.
+const Argument* numberBehind(const Value* pointer) {
+  const auto* cast = dyn_cast<IntToPtrInst>(pointer);
+  return cast == nullptr ? nullptr : dyn_cast<Argument>(cast->getOperand(0));
+}
+
 bool isNullOrError(const Value* pointer) {
   return isa<ConstantPointerNull, UndefValue>(pointer) ||
-         Operator::getOpcode(pointer) == Instruction::IntToPtr;
+         (Operator::getOpcode(pointer) == Instruction::IntToPtr &&
+          numberBehind(pointer) == nullptr);
 }
 
 } // namespace
@@ -63,6 +70,8 @@ Index AliasGraph::objectOf(const Value* pointer) {
       element->second = add(Kind::Element, array);
     return element->second;
   }
+  if (const Argument* number = numberBehind(base))
+    base = number;
   if (const auto known = nodes_.find(base); known != nodes_.end())
     return known->second;
 

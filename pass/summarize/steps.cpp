@@ -218,8 +218,14 @@ private:
     function_.steps.push_back(step);
   }
 
-  std::string lockAt(const Value* pointer) {
-    return nameOfLock(notebook_.types, pointer, source_.getDataLayout());
+  /// Inlining drops the step to a struct's first member, as in uart_port_lock(), but not its name.
+  std::string lockAt(Value* pointer) {
+    const DataLayout& layout = source_.getDataLayout();
+    const Field seen = lockBehind(notebook_.types, pointer, layout);
+    const Field* named = names_.innermostAt(placeOf(*pointer, layout));
+    if (named != nullptr && (seen.isVague || named->sizeInBytes < seen.sizeInBytes))
+      return named->name();
+    return nameOfLock(notebook_.types, pointer, layout);
   }
 
   Step lockStep(const Instruction& at, Step::Kind kind, const Value* lock, StringRef name) {
@@ -328,6 +334,8 @@ private:
       }
       if (use->getType()->isPointerTy())
         argument.object = aliases_.objectOf(use);
+      else if (const auto* number = dyn_cast<PtrToIntOperator>(use))
+        argument.object = aliases_.objectOf(number->getPointerOperand());
       if (argument.name == 0)
         arguments_.emplace_back(function_.arguments.size(), use);
       function_.arguments.push_back(argument);

@@ -298,6 +298,10 @@ bool Contexts::addsNothing(const Context& context) const {
       }))
     return false;
   const bool mayHoldAny = locksets().find(context.locks, 0) != nullptr;
+  const auto lacks = [&](LocksetId locks, const Hold& hold) {
+    const Hold* own = locksets().find(locks, hold.lock);
+    return own == nullptr || (own->mode == Hold::Mode::Shared && hold.mode != Hold::Mode::Shared);
+  };
   std::optional<std::vector<Hold>> neverLacked;
   const std::map<Context, NodeId>& known = known_[context.function];
   for (const auto& [other, id] :
@@ -310,11 +314,9 @@ bool Contexts::addsNothing(const Context& context) const {
     if (locksets().find(other.locks, 0) != nullptr)
       continue;
     if (!neverLacked)
-      std::ranges::set_difference(locksets()[other.locks], holds,
-                                  std::back_inserter(neverLacked.emplace()));
-    std::erase_if(*neverLacked, [&](const Hold& hold) {
-      return locksets().find(other.locks, hold.lock) == nullptr;
-    });
+      std::ranges::copy_if(locksets()[other.locks], std::back_inserter(neverLacked.emplace()),
+                           [&](const Hold& hold) { return lacks(context.locks, hold); });
+    std::erase_if(*neverLacked, [&](const Hold& hold) { return lacks(other.locks, hold); });
     if (neverLacked->empty())
       return true;
   }

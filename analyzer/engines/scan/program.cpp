@@ -262,7 +262,12 @@ knowledge::Activities Program::kindOfItem(Text member) const {
 }
 
 void Program::noteCalls(const Function& caller) {
+  Text taker = 0;
   for (const Step& step : caller.steps) {
+    if (step.kind == Step::Kind::Lock && (isAmong(&knowledge::Table::spinlockFunctions, taker) ||
+                                          isAmong(&knowledge::Table::rwlockFunctions, taker)))
+      spinlocks_.insert(step.name);
+    taker = step.name;
     if (!traits_.contains(step.traits))
       traits_.emplace(step.traits, Traits::fromWords(split(text(step.traits), " ")));
     if (step.kind == Step::Kind::Lock && step.name != 0)

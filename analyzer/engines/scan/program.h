@@ -50,6 +50,7 @@ public:
   [[nodiscard]] bool isTurn(Text lock) const { return text(lock).starts_with(turnPrefix); }
   /// Whether some step takes it as a lock, and not as a bit or a state.
   [[nodiscard]] bool isLock(Text name) const { return locks_.contains(name); }
+  [[nodiscard]] bool isSpinlock(Text name) const { return spinlocks_.contains(name); }
   [[nodiscard]] bool isToken(Text name) const { return tokens_.contains(name) && !isLock(name); }
   /// Whether that list of the knowledge has the name.
   [[nodiscard]] bool isAmong(knowledge::Names knowledge::Table::* list, Text name) const;
@@ -156,6 +157,7 @@ private:
   /// By module: those that it calls by name.
   std::map<Text, std::set<Text>> libraries_;
   std::set<Text> locks_;
+  std::set<Text> spinlocks_;
   std::set<Text> tokens_;
   std::unordered_map<FunctionId, Text> holders_;
   std::unordered_map<Text, knowledge::Activities> items_;

@@ -167,7 +167,8 @@ void RuleMiner::judge(MinedRule& mined) const {
   // A small driver has no majority. There one section that is narrow speaks for itself.
   const bool isRarelyLacked =
       mined.unlockedFunctions <= 1 || mined.lockedFunctions >= 2 * mined.unlockedFunctions;
-  mined.isCores = coreLocks_.contains(mined.lock) && !isStated;
+  // The core's spinlocks, as a serial port's, are meant for the driver to take too.
+  mined.isCores = coreLocks_.contains(mined.lock) && !isStated && !program_.isSpinlock(mined.lock);
   if (program_.annotations().contains({mined.field, mined.lock}))
     mined.isPlain = true;
   else if (!mined.isWrittenUnderLock && !isStated)
@@ -225,6 +226,9 @@ MinedRule RuleMiner::weigh(Text field, Text lock, const std::vector<Use>& uses) 
   mined.width = sections_.narrowestAround(mined.obeying, lock);
   mined.isWrittenUnderLock = std::ranges::any_of(mined.obeying, &Use::isWrite);
   rule.lockPlace = placeOfLock(mined);
+  mined.isLockEmbedded =
+      rule.lockPlace == LockPlace::SameObject &&
+      std::ranges::all_of(mined.obeying, [](const Use& use) { return use.touch->enclosing == 0; });
   rule.statedBy = statedBy(mined);
   judge(mined);
   return mined;

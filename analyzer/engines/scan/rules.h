@@ -22,6 +22,8 @@ struct MinedRule {
   unsigned width = 0;
   bool isWrittenUnderLock = false;
   bool isWrittenWithoutLock = false;
+  /// The lock is in a struct that the field's own has embedded, as a uart_port.
+  bool isLockEmbedded = false;
   /// The core holds the lock around whole callbacks, whatever they touch.
   bool isCores = false;
   /// It is stated, or the lock is plainly for the field and hardly any function lacks it.

@@ -6,8 +6,12 @@ namespace lockgap::scan {
 
 SectionWidths::SectionWidths(const Contexts& contexts) : contexts_(contexts) {
   for (FunctionId id = 0; id < contexts.program().functions().size(); ++id) {
+    std::set<Text> taken;
     for (const Step& step : contexts.program().function(id).steps) {
-      if (step.kind == Step::Kind::Require)
+      if (step.kind == Step::Kind::Lock)
+        taken.insert(step.name);
+      // A kernel's helper may assert the lock that it has just taken.
+      if (step.kind == Step::Kind::Require && (step.helper == 0 || !taken.contains(step.name)))
         asserted_.emplace(id, step.name);
     }
   }

@@ -52,7 +52,7 @@ Standing Standings::of(const MinedRule& mined, const Side& offender) const {
   const Standing best = atBest(mined, offender.use);
   const bool updates = offender.use.isWrite() && !offender.use.isPlainStore();
   if (best == Standing::Observer || mined.isPlain || (mined.isStrong() && updates) ||
-      residenceOf(program_, offender, mined.lock) == Residence::AtHome)
+      residenceOf(program_, offender, mined) == Residence::AtHome)
     return best;
   const auto [first, end] =
       std::ranges::equal_range(mined.obeying, offender.use.function, {}, &Use::function);

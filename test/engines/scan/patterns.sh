@@ -53,14 +53,14 @@ indirect-call in_one_mode in_other_state
 moving-node once_unlinked
 other-instance in_other_queue in_other_ring in_other_protocol in_other_chip
 owned-object in_own_buffer
-ring in_slot
+ring in_slot behind_own_cursor
 same-lock under_alias
-set-up before_start while_opening
+set-up before_registering before_start while_opening
 stable-pointer followed
 state-flag once_disabled
 suspended in_standby
 teardown in_release
-unknown-callback while_iterating untraced in_one_callback against_dead_code before_unlock in_service
+unknown-callback while_iterating untraced in_one_callback in_one_interface against_dead_code before_unlock in_service
 weak-rule in_wide_section
 END
 hidden=$(jq -cS '[.findings[].hidden_by_default // empty] | group_by(.) | map({(.[0]): length}) | add' out)

@@ -62,6 +62,16 @@ TEST(ScanBudget, CountsTheCombinationsOfLocksThatShowNothingNew) {
   EXPECT_GT(report.stats.at("contexts_left_out"), 0U);
 }
 
+TEST(ScanBudget, TakesALockThatIsPerhapsHeldForNoNewCombination) {
+  summary::Unit unit = chain(40, 40);
+  for (summary::Function& function : unit.functions) {
+    function.steps.insert(function.steps.end() - 1,
+                          {.kind = Step::Kind::Suspect, .name = function.steps.front().name});
+    ++function.blocks.front().end;
+  }
+  EXPECT_TRUE(scanned(std::move(unit), {.contexts = 256}).isComplete());
+}
+
 TEST(ScanBudget, FollowsCallsToAnyDepth) {
   const Report report = scanned(chain(5000, 1));
   EXPECT_TRUE(report.isComplete());

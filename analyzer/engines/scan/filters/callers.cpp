@@ -8,16 +8,10 @@ Callers::Callers(const Contexts& contexts) : contexts_(contexts), program_(conte
   findWholeModules();
   findLocksOverDrivers();
   for (const Function& function : program_.functions()) {
-    for (size_t step = 0; step < function.steps.size(); ++step) {
-      if (const Step& store = function.steps[step];
-          store.kind == Step::Kind::Write && store.argumentCount != 0)
+    for (const Step& store : function.steps) {
+      if (store.kind == Step::Kind::Write && store.argumentCount != 0)
         targets_[summary::spelling(program_.text(store.name))].insert(
             function.arguments[store.firstArgument].name);
-      const Text taker = step == 0 ? 0 : function.steps[step - 1].name;
-      if (function.steps[step].kind == Step::Kind::Lock &&
-          (program_.isAmong(&Table::spinlockFunctions, taker) ||
-           program_.isAmong(&Table::rwlockFunctions, taker)))
-        spinlocks_.insert(function.steps[step].name);
     }
   }
 }
@@ -85,7 +79,7 @@ bool Callers::mayPointTo(Text pointer, Text lock) const {
   const auto stored = targets_.find(target.substr(0, target.rfind('[')));
   if (stored != targets_.end() && !stored->second.contains(0) && !program_.isPointee(lock))
     return stored->second.contains(lock);
-  return spinlocks_.contains(lock) == spinlocks_.contains(pointer);
+  return program_.isSpinlock(lock) == program_.isSpinlock(pointer);
 }
 
 bool Callers::mayShareLock(const Side& one, const Side& other) const {
@@ -114,6 +108,22 @@ bool Callers::mayMissItsTarget(const Side& side, Text lock) const {
   return false;
 }
 
+/// Where no rule says what the core holds, several functions that do without the lock suggest that
+/// it holds something.
+bool Callers::mayTakeTurns(const Pair& pair) const {
+  const auto isUnexplained = [&](const Entry* entry) {
+    return entry->caller == Caller::Core &&
+           !program_.isAmong(&Table::observingCallbacks, entry->slot) &&
+           !program_.isAmong(&Table::requestCallbacks, entry->slot);
+  };
+  const Entry* one = pair.offender.entry;
+  const Entry* other = pair.other.entry;
+  return isUnexplained(one) && isUnexplained(other) &&
+         (one->function == other->function ||
+          (program_.ownerOf(one->slot) == program_.ownerOf(other->slot) &&
+           pair.rule.unlockedFunctions > 1));
+}
+
 Doubt Callers::doubtAbout(const Pair& pair) const {
   const auto& [rule, offender, other, standing] = pair;
   if (mayShareLock(offender, other) || mayShareLock(other, offender))
@@ -136,11 +146,9 @@ Doubt Callers::doubtAbout(const Pair& pair) const {
   if (offender.entry->function == other.entry->function &&
       offender.entry->caller >= Caller::Unknown && !program_.isExported(offender.entry->function))
     return {Hidden::UnknownCallback, "both are in one function, whose callers may take turns"};
-  if (offender.entry->function == other.entry->function && offender.entry->caller == Caller::Core &&
-      !program_.isAmong(&Table::observingCallbacks, offender.entry->slot) &&
-      !program_.isAmong(&Table::requestCallbacks, offender.entry->slot))
+  if (mayTakeTurns(pair))
     return {Hidden::UnknownCallback,
-            "both are in one callback, which the core may run one at a time"};
+            "both are callbacks of one interface, which the core may run one at a time"};
   if (mayMissItsTarget(offender, rule.lock))
     return {Hidden::IndirectCall, "it is one of an array of handlers, and only the callers that "
                                   "hold the lock may choose it"};

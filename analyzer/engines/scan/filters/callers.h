@@ -16,6 +16,7 @@ private:
   void findLocksOverDrivers();
   [[nodiscard]] bool takesLock(const Side& side, Text lock) const;
   [[nodiscard]] bool mayMissItsTarget(const Side& side, Text lock) const;
+  [[nodiscard]] bool mayTakeTurns(const Pair& pair) const;
   [[nodiscard]] bool mayBeDead(const Entry& entry) const;
   [[nodiscard]] bool mayBeCalledWith(const Side& side, Text lock) const;
   [[nodiscard]] bool mayPointTo(Text pointer, Text lock) const;
@@ -27,7 +28,6 @@ private:
   std::set<Text> wholeModules_;
   /// Those that a library holds while it calls drivers that were not scanned.
   std::set<Text> heldOverDrivers_;
-  std::set<Text> spinlocks_;
   /// The locks whose addresses are stored in each pointer. 0 stands for any other.
   std::map<std::string_view, std::set<Text>> targets_;
 };

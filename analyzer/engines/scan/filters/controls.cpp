@@ -15,6 +15,7 @@ constexpr unsigned callsFollowed = 2;
 void Control::add(const Control& later) {
   drains = (drains & ~later.starts) | later.drains;
   starts = (starts & ~later.drains) | later.starts;
+  registers |= later.registers;
   submits |= later.submits;
 }
 
@@ -25,6 +26,7 @@ Control Controls::ofKernel(const Function& caller, Index step) const {
   if (const knowledge::Transition* change = program_.transitionAt(caller, step)) {
     control.drains = change->stops & ~activity::transmit;
     control.starts = change->starts;
+    control.registers = change->starts & ~activity::background;
   }
   // The phase tells one work item or timer from another.
   for (const summary::Argument& argument : argumentsOf(caller, call)) {
@@ -70,7 +72,8 @@ void Controls::addAround(const Function& function, Index step, Control& before,
     Control& side = each < step ? before : after;
     Control both = side;
     // That it has yet to stop something holds, whatever it does then.
-    both.add({control.drains, each < step ? control.starts : Activities(), control.submits});
+    both.add({control.drains, each < step ? control.starts : Activities(), control.registers,
+              control.submits});
     if (both != side && flow.precedes(std::min(each, step), std::max(each, step)))
       side = both;
   }

@@ -9,6 +9,8 @@ struct Control {
   /// The kinds that it waits for the end of.
   knowledge::Activities drains = 0;
   knowledge::Activities starts = 0;
+  /// The kinds that it makes known to the core, which calls them from then on.
+  knowledge::Activities registers = 0;
   bool submits = false;
 
   /// For what comes after it.

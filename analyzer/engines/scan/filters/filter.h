@@ -47,6 +47,6 @@ enum class Residence : std::uint8_t {
   Elsewhere,
 };
 
-Residence residenceOf(const Program& program, const Side& side, Text lock);
+Residence residenceOf(const Program& program, const Side& side, const MinedRule& rule);
 
 } // namespace lockgap::scan

@@ -24,6 +24,30 @@ bool fillsSlotFor(const Side& side, const Side& other) {
 
 } // namespace
 
+/// The fields that its function both takes for an index and moves on.
+std::set<Text> HandOvers::cursorsOf(const Side& side) const {
+  const std::vector<Step>& steps = program_.function(side.use.function).steps;
+  std::set<Text> indices;
+  std::set<Text> cursors;
+  for (const Step& step : steps) {
+    if (step.kind == Step::Kind::Read && program_.traitsOf(step).has(Trait::Indexes))
+      indices.insert(step.name);
+    else if (step.kind == Step::Kind::Write && step.name != 0 && indices.contains(step.name))
+      cursors.insert(step.name);
+  }
+  return cursors;
+}
+
+bool HandOvers::haveOwnCursors(const Side& one, const Side& other) const {
+  if (!isInSlot(one) || !isInSlot(other))
+    return false;
+  const std::set<Text> ours = cursorsOf(one);
+  const std::set<Text> theirs = cursorsOf(other);
+  return !ours.empty() && !theirs.empty() && !ours.contains(one.use.touch->field) &&
+         !theirs.contains(one.use.touch->field) &&
+         std::ranges::find_first_of(ours, theirs) == ours.end();
+}
+
 bool HandOvers::runsOnlyIn(const Use& use, knowledge::Names Table::* list) const {
   return std::ranges::all_of(contexts_.node(use.node).entries, [&](Index entry) {
     return program_.isAmong(list, contexts_.entries()[entry].slot);
@@ -99,6 +123,8 @@ Doubt HandOvers::doubtAbout(const Pair& pair) const {
          program_.ownerOf(side.use.touch->field) != program_.ownerOf(pair.rule.lock)))
       return {Hidden::Ring, "one side fills a slot of a ring, and the other sees only full ones"};
   }
+  if (haveOwnCursors(pair.offender, pair.other))
+    return {Hidden::Ring, "each side has a cursor of its own into a ring"};
   return aboutFlags(pair);
 }
 

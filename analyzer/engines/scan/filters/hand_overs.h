@@ -18,6 +18,8 @@ public:
 
 private:
   [[nodiscard]] bool runsOnlyIn(const Use& use, knowledge::Names knowledge::Table::* list) const;
+  [[nodiscard]] std::set<Text> cursorsOf(const Side& side) const;
+  [[nodiscard]] bool haveOwnCursors(const Side& one, const Side& other) const;
   [[nodiscard]] bool isOnlyUser(const Use& use, const Use& other) const;
   [[nodiscard]] Doubt aboutRequests(const Pair& pair) const;
   [[nodiscard]] bool isTestedUnderLock(const Gate& gate, const Side& side) const;

@@ -41,9 +41,9 @@ bool isGlobal(const Side& side) {
 
 } // namespace
 
-Residence residenceOf(const Program& program, const Side& side, Text lock) {
-  const std::string_view owner = program.ownerOf(lock);
-  if (program.ownerOf(side.use.touch->field) == owner)
+Residence residenceOf(const Program& program, const Side& side, const MinedRule& rule) {
+  const std::string_view owner = program.ownerOf(rule.lock);
+  if (program.ownerOf(side.use.touch->field) == owner || rule.isLockEmbedded)
     return Residence::AtHome;
   Residence residence = Residence::AtHome;
   for (const Route::Link& link : side.route.links) {
@@ -116,7 +116,7 @@ bool Instances::areInDifferentPlaces(const Side& one, const Side& other) const {
 /// Buffers, descriptors and requests are under a lock only while they are on somebody's list.
 Doubt Instances::doubtAboutObjectWithoutLock(const Pair& pair) const {
   const auto& [rule, offender, other, standing] = pair;
-  const Residence residence = residenceOf(program_, offender, rule.lock);
+  const Residence residence = residenceOf(program_, offender, rule);
   if (residence == Residence::AtHome)
     return {};
   if (offender.hasUnlinked || offender.linksLater)

@@ -82,6 +82,8 @@ private:
     if (side.entry->kind->is == activity::network && other.entry->kind->is == activity::transmit &&
         (side.entry->kind->stopped & activity::transmit) != 0)
       return {Hidden::SetUp, "nothing is transmitted until the device is open, or once it closes"};
+    if (side.use.isPlainStore() && (side.after.registers & other.entry->kind->is) != 0)
+      return {Hidden::SetUp, "one side only afterwards registers the other's kind of callback"};
     if (knowsOtherRuns(side, other))
       return {};
     // Handlers and observers fill an object again and again, with what the device reports.
@@ -89,7 +91,7 @@ private:
                            runsIn(side, &Table::observingCallbacks);
     const bool resetsOnRequest = isOffender && pair_.rule.isPlain &&
                                  side.entry->kind->is == activity::file &&
-                                 residenceOf(program_, side, pair_.rule.lock) == Residence::AtHome;
+                                 residenceOf(program_, side, pair_.rule) == Residence::AtHome;
     if (side.fillsObject && (isOffender ? !resetsOnRequest : !refreshes))
       return {Hidden::SetUp, "one side fills in the whole object, as for a new use"};
     if (runsIn(side, &Table::openingCallbacks) && shareFile(side, other))

@@ -86,7 +86,7 @@ static void untraced(struct traced *s) { s->hidden_untraced = 1; }
 ENTRY(traced, gives_address) { show((unsigned long)untraced); }
 
 /* No rule says whether the core runs these callbacks twice at once. But tasks can, with an ioctl. */
-struct reentered { spinlock_t lock; int hidden_in_one_callback, racy_in_one_ioctl; };
+struct reentered { spinlock_t lock; int hidden_in_one_callback, racy_in_one_ioctl, hidden_in_one_interface, racy_alone_in_interface; };
 
 #define COUNTS_AND_SHOWS(s, member) ({ scoped_guard(spinlock, &(s)->lock) (s)->member++; show((s)->member); 0; })
 static int pulls_up(struct usb_gadget *gadget, int on)
@@ -97,7 +97,11 @@ static int serves(struct snd_hwdep *hw, struct file *file, unsigned int command,
 {
 	return COUNTS_AND_SHOWS((struct reentered *)hw->private_data, racy_in_one_ioctl);
 }
-const struct usb_gadget_ops reentered_gadget = { .pullup = pulls_up };
+#define OF_GADGET(name, body) static int name(struct usb_gadget *gadget) { struct reentered *s = get_gadget_data(gadget); body; return 0; }
+OF_GADGET(stops, guard(spinlock)(&s->lock); s->hidden_in_one_interface++; s->racy_alone_in_interface++)
+OF_GADGET(wakes, s->hidden_in_one_interface++; s->racy_alone_in_interface++)
+OF_GADGET(gets_frame, s->hidden_in_one_interface++)
+const struct usb_gadget_ops reentered_gadget = { .pullup = pulls_up, .udc_stop = stops, .wakeup = wakes, .get_frame = gets_frame };
 const struct snd_hwdep_ops reentered_hwdep = { .ioctl = serves };
 
 /* A machine of states, of which the caller without the lock enters only one. */

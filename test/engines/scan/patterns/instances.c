@@ -3,6 +3,8 @@
 #include <linux/interrupt.h>
 #include <linux/netdevice.h>
 
+#include <linux/interrupt.h>
+
 #include "patterns.h"
 
 struct queue { int hidden_in_other_queue, racy_in_same_queue; };
@@ -115,3 +117,24 @@ ENTRY(camera, takes_frame)
 	if (!list_empty(&s->racy_frames))
 		list_del(&list_first_entry(&s->racy_frames, struct frame, racy_link)->racy_link);
 }
+
+/* A ring whose consumer is a tasklet, which gets its object as a number. */
+struct event { int hidden_behind_own_cursor, racy_behind_any_index; };
+struct events { spinlock_t lock; struct tasklet_struct tasklet; struct event ring[8]; unsigned int in, out; };
+
+static void consumes(unsigned long data)
+{
+	struct events *s = (struct events *)data;
+
+	s->ring[READ_ONCE(s->out) % 8].hidden_behind_own_cursor++;
+	WRITE_ONCE(s->out, s->out + 1);
+}
+ENTRY(events, makes_consumer) { tasklet_init(&s->tasklet, consumes, (unsigned long)s); }
+ENTRY(events, produces)
+{
+	guard(spinlock)(&s->lock);
+	s->ring[s->in % 8].hidden_behind_own_cursor++;
+	s->ring[s->in % 8].racy_behind_any_index++;
+	s->in++;
+}
+ENTRY(events, alters_event) { s->ring[command % 8].racy_behind_any_index++; }

@@ -100,3 +100,22 @@ static void remove_listed(struct pci_dev *pdev)
 	mutex_unlock(&devices_lock);
 }
 struct pci_driver listing_driver = { .probe = probe_listed, .remove = remove_listed };
+
+/* Not only a probe registers a device. */
+struct late { spinlock_t lock; struct net_device *net; int hidden_before_registering, racy_after_registering; };
+
+static int changes_mtu(struct net_device *dev, int mtu)
+{
+	struct late *s = netdev_priv(dev);
+
+	guard(spinlock)(&s->lock);
+	s->racy_after_registering++;
+	return s->hidden_before_registering++;
+}
+const struct net_device_ops late_ops = { .ndo_change_mtu = changes_mtu };
+ENTRY(late, registers)
+{
+	s->hidden_before_registering = command;
+	show(register_netdev(s->net));
+	s->racy_after_registering = command;
+}

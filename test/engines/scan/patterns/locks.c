@@ -4,6 +4,8 @@
 #include <linux/netdevice.h>
 #include <linux/rtnetlink.h>
 
+#include <linux/serial_core.h>
+
 #include "patterns.h"
 
 struct locks {
@@ -141,3 +143,19 @@ ENTRY(locks, reads_under_mutex)
 	guard(mutex)(&s->mutex);
 	show(s->safe_by_either_lock);
 }
+
+/* The core holds the port's lock around start_tx(). It is the first member, and a helper takes it. */
+struct serial { struct uart_port port; spinlock_t own; int safe_under_port_lock, racy_beside_port_lock; };
+#define SERIAL(port) container_of(port, struct serial, port)
+
+static void starts_tx(struct uart_port *port) { SERIAL(port)->safe_under_port_lock++; }
+static void throttles(struct uart_port *port) { SERIAL(port)->racy_beside_port_lock++; }
+static void breaks(struct uart_port *port, int on)
+{
+	uart_port_lock(port);
+	scoped_guard(spinlock, &SERIAL(port)->own)
+		SERIAL(port)->safe_under_port_lock++;
+	SERIAL(port)->racy_beside_port_lock++;
+	uart_port_unlock(port);
+}
+const struct uart_ops serial_ops = { .start_tx = starts_tx, .throttle = throttles, .break_ctl = breaks };
