@@ -1,6 +1,7 @@
 #include "analyzer/base/summary/encoding.h"
 #include "analyzer/base/support/error.h"
 #include "analyzer/base/support/text.h"
+#include "analyzer/engines/scan/input/components.h"
 #include "analyzer/engines/scan/scan.h"
 #include "analyzer/kernel/sources/inputs.h"
 
@@ -70,6 +71,22 @@ TEST(ScanBudget, TakesALockThatIsPerhapsHeldForNoNewCombination) {
     ++function.blocks.front().end;
   }
   EXPECT_TRUE(scanned(std::move(unit), {.contexts = 256}).isComplete());
+}
+
+TEST(ScanBudget, AnalysesALibraryApartIfItWouldTieTooManyFiles) {
+  std::vector<scan::Summarised> files;
+  for (const char* module : {"core", "disk", "modem"}) {
+    summary::Unit unit = chain(1, 0);
+    std::ranges::replace(unit.texts, std::string("f0"), std::string(module) + "_function");
+    std::ranges::replace(unit.texts, std::string("f1"), std::string("core_function"));
+    unit.module = unit.texts.size();
+    unit.texts.emplace_back(module);
+    files.push_back({module, summary::encode(unit)});
+  }
+  EXPECT_EQ(partition(files, 1, 3).components.size(), 1U);
+  const scan::Partition apart = partition(files, 1, 2);
+  EXPECT_EQ(apart.components.size(), 3U);
+  EXPECT_EQ(apart.librariesApart, std::vector<std::string>{"core"});
 }
 
 TEST(ScanBudget, FollowsCallsToAnyDepth) {

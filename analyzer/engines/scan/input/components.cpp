@@ -47,7 +47,7 @@ Ties tiesOf(const summary::Unit& unit) {
 
 class DisjointSets {
 public:
-  explicit DisjointSets(size_t count) : parents_(count) {
+  explicit DisjointSets(size_t count) : parents_(count), sizes_(count, 1) {
     std::iota(parents_.begin(), parents_.end(), 0);
   }
 
@@ -56,15 +56,29 @@ public:
       member = parents_[member] = parents_[parents_[member]];
     return member;
   }
-  void join(size_t one, size_t other) { parents_[find(one)] = find(other); }
+  void join(size_t one, size_t other) {
+    one = find(one);
+    other = find(other);
+    sizes_[other] += one == other ? 0 : sizes_[one];
+    parents_[one] = other;
+  }
+  /// If they were joined.
+  size_t sizeOf(const std::set<size_t>& members) {
+    std::set<size_t> roots;
+    size_t size = 0;
+    for (const size_t member : members)
+      size += roots.insert(find(member)).second ? sizes_[find(member)] : 0;
+    return size;
+  }
 
 private:
   std::vector<size_t> parents_;
+  std::vector<size_t> sizes_;
 };
 
-DisjointSets setsOf(const std::vector<Ties>& files) {
+/// The files of one module, and those that have a private header's types in common.
+DisjointSets driversOf(const std::vector<Ties>& files) {
   DisjointSets sets(files.size());
-  std::unordered_multimap<std::string_view, size_t> definers;
   std::unordered_map<std::string_view, size_t> firstOfModule;
   std::unordered_map<std::string_view, size_t> firstWithHeader;
   for (size_t file = 0; file < files.size(); ++file) {
@@ -72,9 +86,21 @@ DisjointSets setsOf(const std::vector<Ties>& files) {
       sets.join(file, firstOfModule.try_emplace(files[file].module, file).first->second);
     for (const std::string& header : files[file].privateHeaders)
       sets.join(file, firstWithHeader.try_emplace(header, file).first->second);
+  }
+  return sets;
+}
+
+/// A module that others call, with its files that they call and theirs that do.
+using Library = std::pair<std::string, std::set<size_t>>;
+
+/// The least used first.
+std::vector<Library> librariesOf(const std::vector<Ties>& files) {
+  std::unordered_multimap<std::string_view, size_t> definers;
+  for (size_t file = 0; file < files.size(); ++file) {
     for (const std::string& name : files[file].defined)
       definers.emplace(name, file);
   }
+  std::map<std::string, std::set<size_t>> byName;
   for (size_t file = 0; file < files.size(); ++file) {
     for (const std::string& name : files[file].imported) {
       const auto [first, end] = definers.equal_range(name);
@@ -83,10 +109,12 @@ DisjointSets setsOf(const std::vector<Ties>& files) {
         return files[definer.second].module == files[file].module;
       });
       for (auto definer = first; definer != end && !isOwn; ++definer)
-        sets.join(file, definer->second);
+        byName[files[definer->second].module].insert({file, definer->second});
     }
   }
-  return sets;
+  std::vector<Library> libraries(byName.begin(), byName.end());
+  std::ranges::stable_sort(libraries, {}, [](const Library& each) { return each.second.size(); });
+  return libraries;
 }
 
 /// A file that another includes is no unit of its own, unless only it compiles.
@@ -114,15 +142,23 @@ size_t bytesOf(const Component& files) {
 
 } // namespace
 
-Partition partition(const std::vector<Summarised>& files, unsigned threads) {
+Partition partition(const std::vector<Summarised>& files, unsigned threads, size_t mostFiles) {
   const Component units = unitsOf(files);
   std::vector<Ties> ties(units.size());
   forEachInParallel(units.size(), threads, [&](size_t index) {
     if (const std::optional<summary::Unit> unit = summary::decode(units[index]->summary))
       ties[index] = tiesOf(*unit);
   });
-  DisjointSets sets = setsOf(ties);
+  DisjointSets sets = driversOf(ties);
   Partition result;
+  for (const auto& [library, members] : librariesOf(ties)) {
+    if (sets.sizeOf(members) > std::max(mostFiles, sets.sizeOf({*members.begin()}))) {
+      result.librariesApart.push_back(library);
+      continue;
+    }
+    for (const size_t member : members)
+      sets.join(member, *members.begin());
+  }
   std::map<size_t, size_t> places;
   for (size_t index = 0; index < units.size(); ++index) {
     if (!ties[index].isSound) {

@@ -14,9 +14,13 @@ struct Partition {
   std::vector<Component> components;
   /// The files that have no summary.
   std::vector<const Summarised*> skipped;
+  /// The modules that are analysed without their users.
+  std::vector<std::string> librariesApart;
 };
 
-Partition partition(const std::vector<Summarised>& files, unsigned threads);
+/// A subsystem's core would tie all its drivers together, and the kernel's would tie the whole
+/// tree. So a library joins its users only if that makes no component of more than `mostFiles`.
+Partition partition(const std::vector<Summarised>& files, unsigned threads, size_t mostFiles = 300);
 
 /// Adds the files to an empty program, and links it.
 void load(const Component& files, Program& program);

@@ -80,7 +80,7 @@ template <typename Analyse>
 Report reportOn(const Request& request, const Shard& shard, Analyse analyse) {
   knowledge::use(
       knowledge::readKnowledge(resource("knowledge"), request.knowledge, shard.series()).table);
-  const auto [components, skipped] = partition(shard.files, threadsFor(request));
+  const auto [components, skipped, librariesApart] = partition(shard.files, threadsFor(request));
   ResultCache cache(request.knowledge, shard.series());
   Report report = analyse(components, [&](const std::vector<Component>& some) {
     return analyseAll(some, request.options, cache, threadsFor(request));
@@ -94,6 +94,11 @@ Report reportOn(const Request& request, const Shard& shard, Analyse analyse) {
     report.markIncomplete(report.stat("files") == 0
                               ? "no file was scanned"
                               : "the files that were scanned have no function");
+  report.stats["libraries_apart"] = librariesApart.size();
+  if (!librariesApart.empty())
+    report.notes.push_back(
+        "These libraries have too many users, and were analysed apart from them: " +
+        join(librariesApart, ", "));
   report.stats["files_skipped"] = skipped.size();
   for (const Summarised* file : skipped) {
     if (file->isConfiguredOut)
