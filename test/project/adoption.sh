@@ -6,11 +6,13 @@
 
 cp -r "$tests/meter" "my meter"
 
-# Alone, the source shows no rule.
-expect 0 scan "my meter"
+# The source shows both, though the lock has no majority.
+expect 1 scan "my meter" --format json
+report_has '[.findings[].accesses[0].function] | sort == ["meter_calibrate", "meter_clear"]'
+expect 0 scan "my meter" --threshold 0.6
 
-# The run seeds one, and it finds the sibling that never ran. Both engines see meter_clear().
-expect 1 check "my meter" --format json
+# The run seeds the rule, and that finds the sibling that never ran. Both engines see meter_clear().
+expect 1 check "my meter" --threshold 0.6 --format json
 report_has '.complete and [.findings[] | .variable, .accesses[0].function, .evidence, .code_ran] ==
 	["meter.level", "meter_clear", "witnessed", null, "meter.level", "meter_calibrate", "static", false]'
 report_has 'all(.findings[]; .rule.seen_at_run_time) and .coverage[0].module == "meter"'

@@ -55,7 +55,8 @@ selects 1 --cause "$(jq -r '.findings[0].cause' scan.json)"
 selects 2 --field 'meter.*' --file meter.c --evidence static --severity harmful --severity unclear
 selects 0 --field 'meter.*' --severity benign
 refuses "the report has no cause 'xyz'" report scan.json --cause xyz
-expect 1 report scan.json --fail-on harmful
+jq '.findings[0].severity = "harmful"' scan.json >harmful.json
+expect 1 report harmful.json --fail-on harmful
 jq '.findings[].severity = "unclear"' scan.json >unclear.json
 expect 0 report unclear.json --fail-on harmful
 jq '.complete = false' unclear.json >cut.json

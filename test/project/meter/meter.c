@@ -2,7 +2,7 @@
 /*
  * The worked example of docs/ci.md. Two functions forget the lock: meter_clear(), which the
  * workload calls, and meter_calibrate(), which it does not. Half of the functions take the lock,
- * which is too few for a rule until a run has shown the race.
+ * which is too few for `--threshold 0.6` until a run has shown the race.
  */
 #include <linux/delay.h>
 #include <linux/kthread.h>
