@@ -96,7 +96,7 @@ browse ''
 contains out '<span id="shown">3 shown</span>'
 contains out '&lt;/pre&gt;&lt;img src=x&gt; &amp;'
 ! grep -qE '<img|<link|<script [^>]*src' out || fail "the page loads something"
-grep -E 'class="locked *">[^<]*spin_lock' out | grep -qE 'class="locked access">[^<]*level = ' ||
+grep -E 'class="locked *">[^<]*spin_lock' out | grep -qE 'class="locked access">[^<]*level &lt; 1000' ||
 	fail "the locked region is not shaded"
 contains out 'title="meter_calibrate, meter_clear">missing in 2<'
 browse '?filter=CALIBRATE+static'
