@@ -8,15 +8,16 @@ target_link_libraries(lockgap_marking PUBLIC lockgap_plugin_base)
 target_compile_options(lockgap_marking PUBLIC -O1 -Wno-mismatched-new-delete)
 set_target_properties(lockgap_marking PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-function(lockgap_plugin target name folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+function(lockgap_plugin target name)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   add_library(${target} MODULE ${sources})
   target_link_libraries(${target} PRIVATE lockgap_marking)
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${name} DEFINE_SYMBOL ""
     LIBRARY_OUTPUT_DIRECTORY "${LOCKGAP_RESOURCE_DIR}")
 endfunction()
 
-lockgap_plugin(lockgap_pass lockgap-pass instrument)
+lockgap_plugin(lockgap_pass lockgap-pass instrument fuzz)
 lockgap_plugin(lockgap_scan_pass lockgap-scan scan)
 lockgap_without_sanitizer(address lockgap_marking lockgap_pass lockgap_scan_pass)
 

@@ -246,6 +246,17 @@ extern __u8 __lockgap_published[LOCKGAP_PUBLISHED_NAMES];
 #define LOCKGAP_PLAN_MAX_FINDINGS 1024
 #define LOCKGAP_PLAN_MAX_PAIRS 4096
 
+/*
+ * From the runtime to `lockgap fuzz`: keys whose detail is one of these. They are made of sites,
+ * whose ids are the same in each guest.
+ */
+enum lockgap_feedback {
+	LOCKGAP_FED_CLASS = 1,	/* a: site, b: the outermost function, c: the innermost lock or 0 */
+	/* a, b: the sites at which two threads have since touched the same bytes, one to write */
+	LOCKGAP_FED_PAIR,
+	LOCKGAP_FED_CANDIDATE,	/* the same, for a race candidate. c: 1 if either held a lock */
+};
+
 /* From the runtime to the analyzer. docs/formats.md describes the log. */
 
 #define LOCKGAP_LOG_MAGIC "LOCKGAP\n"

@@ -6,6 +6,7 @@
 
 #include "common/arena.h"
 #include "debugfs.h"
+#include "hooks/feedback.h"
 #include "hooks/trials.h"
 #include "log/totals.h"
 #include "log/writer.h"
@@ -44,6 +45,22 @@ static const struct file_operations confirm_fops = {
 	.write = confirm_write,
 };
 
+static ssize_t feedback_read(struct file *file, char __user *to, size_t size, loff_t *position)
+{
+	static DEFINE_MUTEX(reader);
+	ssize_t taken;
+
+	mutex_lock(&reader);
+	taken = lg_feedback_take(to, size);
+	mutex_unlock(&reader);
+	return taken;
+}
+
+static const struct file_operations feedback_fops = {
+	.owner = THIS_MODULE,
+	.read = feedback_read,
+};
+
 /* For a driver that cannot be unloaded, and so keeps the runtime loaded too. */
 static ssize_t close_write(struct file *file, const char __user *from, size_t size,
 			   loff_t *position)
@@ -62,6 +79,7 @@ void lg_debugfs_start(void)
 	directory = debugfs_create_dir("lockgap", NULL);
 	debugfs_create_file("counters", 0444, directory, NULL, &counters_fops);
 	debugfs_create_file("confirm", 0200, directory, NULL, &confirm_fops);
+	debugfs_create_file("feedback", 0400, directory, NULL, &feedback_fops);
 	debugfs_create_file("close", 0200, directory, NULL, &close_fops);
 }
 

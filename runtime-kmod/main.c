@@ -8,6 +8,7 @@
 #include "debugfs.h"
 #include "hooks/allocators.h"
 #include "hooks/context.h"
+#include "hooks/feedback.h"
 #include "hooks/locks.h"
 #include "hooks/memory.h"
 #include "hooks/observe.h"
@@ -73,6 +74,7 @@ static void __exit lockgap_exit(void)
 	lg_ticker_stop();
 	lg_allocators_stop();
 	lg_writer_stop();
+	lg_feedback_exit();
 	lg_arena_exit();
 }
 

@@ -3,7 +3,7 @@ find_package(CLI11 REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(lockgap ${sources})
 target_link_libraries(lockgap PRIVATE
-  lockgap_check lockgap_explore lockgap_project lockgap_report lockgap_scan lockgap_vm
+  lockgap_check lockgap_explore lockgap_fuzz lockgap_project lockgap_report lockgap_scan lockgap_vm
   CLI11::CLI11)
 target_compile_definitions(lockgap PRIVATE "LOCKGAP_VERSION=\"${PROJECT_VERSION}\"")
 # Optimising CLI11 fully is slow and gains nothing. With -O0, though, the linker would hand this

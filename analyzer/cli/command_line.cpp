@@ -15,6 +15,7 @@ constexpr const char* overview = R"(Examples:
   lockgap run nvme                     a module of the kernel, by its name
   lockgap run ./mydriver --workload exercise.sh
   lockgap check ./mydriver --baseline known.toml --format sarif
+  lockgap fuzz ./mydriver              search for races with no workload
   lockgap scan --source linux drivers/net/ethernet/intel
   lockgap explore --model tso -- ./dekker
   lockgap build ./mydriver             to load by hand on real hardware
@@ -29,6 +30,10 @@ const std::map<std::string, std::string> examples = {{"run", R"(
                                                      {"check", R"(
   lockgap check ./mydriver --write-baseline known.toml
   lockgap check ./mydriver --baseline known.toml --format sarif >races.sarif)"},
+                                                     {"fuzz", R"(
+  lockgap fuzz ./mydriver -o found
+  lockgap fuzz nvme --kernel latest --duration 600 --seed 7
+  lockgap run ./mydriver --replay found/reproducers/f7274965b3f8ead7.toml)"},
                                                      {"scan", R"(
   lockgap scan --source ~/linux drivers/net/ethernet/intel
   lockgap scan --kernel 6.12 ./mydriver --since origin/main
@@ -64,14 +69,12 @@ std::string problemWith(const std::string& option, const std::string& value) {
   return {};
 }
 
-/// Without the options that only say what becomes of the report. Empty if it makes no findings.
-std::string repeatingCommand(const CLI::App& command) {
-  static const std::set<std::string> leftOut{
-      "--format",   "--output", "--baseline",      "--write-baseline", "--fail-on",
-      "--mail-dir", "--unfold", "--write-profile", "--config",         "--jobs"};
-  if (command.get_name() == "report")
-    return {};
-  std::string words = "lockgap " + command.get_name();
+/// The options that were given, without those that only say what becomes of the report, and without
+/// `leftOut`.
+std::string optionsOf(const CLI::App& command, std::set<std::string> leftOut = {}) {
+  leftOut.insert({"--format",   "--output", "--baseline",      "--write-baseline", "--fail-on",
+      "--mail-dir", "--unfold", "--write-profile", "--config",         "--jobs"});
+  std::string words;
   for (const CLI::Option* option : command.get_options()) {
     if (leftOut.contains(option->get_name()))
       continue;
@@ -99,6 +102,9 @@ public:
     declareCheck(addReviewed("check", "Scan a driver, run it, and try to witness what both find",
                              [this] { return checkCommand(run_, scan_, output_); }),
                  run_, scan_);
+    declareFuzz(addReviewed("fuzz", "Search for inputs, failures and timings that show races",
+                            [this] { return fuzzCommand(run_, fuzz_, output_); }),
+                run_, fuzz_);
     declareBuild(add("build", "Build a driver and the runtime, to load by hand",
                      [this] { return buildCommand(build_, output_.format); }),
                  build_);
@@ -126,7 +132,7 @@ public:
         addConfig(add("knowledge", "Check that the rules about the kernel fit it",
                       [this] { return knowledgeCommand(knowledge_, output_.format); })),
         knowledge_);
-    for (const char* name : {"run", "check", "analyze", "report"})
+    for (const char* name : {"run", "check", "fuzz", "analyze", "report"})
       declareMinCoverage(*app_.get_subcommand(name), output_.review);
     add("profiles", "List the profiles, and modules that are known to run by their name alone",
         [this] { return profilesCommand(output_.format); });
@@ -173,7 +179,8 @@ public:
         (format_ != "mail" || (exists(output_.mailFolder) && !(is_directory(output_.mailFolder) &&
                                                                is_empty(output_.mailFolder)))))
       throw usageError(name, "--mail-dir needs --format mail, and a folder that is new or empty");
-    output_.command = repeatingCommand(command);
+    output_.command = name == "report" ? "" : "lockgap " + name + optionsOf(command);
+    fuzz_.runCommand = "lockgap run" + optionsOf(command, {"--duration", "--seed", "--corpus", "--reduce", "--blind", "--min-coverage"});
     output_.format =
         static_cast<Format>(std::ranges::find(formatNames, format_) - formatNames.begin());
     return actions_.at(command.get_name())();
@@ -311,6 +318,7 @@ private:
   Output output_;
   ReportRequest reports_;
   RunRequest run_;
+  FuzzRequest fuzz_;
   ScanRequest scan_;
   explore::Options explore_;
   ByHandOptions build_;

@@ -35,6 +35,18 @@ struct RunRequest {
   bool all = false;
   /// Whether to boot a second time.
   bool confirm = false;
+  /// A reproducer, to run in place of the workload.
+  std::filesystem::path replay;
+};
+
+struct FuzzRequest {
+  std::uint64_t seed = 1;
+  bool isBlind = false;
+  /// By default a file in the cache.
+  std::filesystem::path corpus;
+  std::optional<int> reducingSeconds;
+  /// The words of `lockgap run` that would give the same driver and guest.
+  std::string runCommand;
 };
 
 struct ScanRequest : scan::Request {
@@ -52,8 +64,9 @@ struct KnowledgeRequest {
 };
 
 // Each command prints its result on standard output and returns the exit status.
-int runCommand(const RunRequest& request, const Output& output);
+int runCommand(RunRequest request, const Output& output);
 int checkCommand(const RunRequest& request, const ScanRequest& scan, const Output& output);
+int fuzzCommand(RunRequest request, const FuzzRequest& fuzzing, const Output& output);
 int reportCommand(const ReportRequest& request, Output output);
 int analyzeCommand(const AnalyzeOptions& options, const Output& output);
 int scanCommand(const ScanRequest& request, const Output& output);

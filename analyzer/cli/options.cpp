@@ -108,9 +108,13 @@ void addKnowledgeOption(CLI::App& command, std::filesystem::path& folder) {
       ->check(CLI::ExistingDirectory.description(""));
 }
 
-void addBuildOptions(CLI::App& command, BuildOptions& options) {
+void addInstrument(CLI::App& command, BuildOptions& options) {
   addRepeatable(command, "--instrument", options.alsoInstrument, "MODULE",
                 "Also instrument this module of the kernel, such as snd-pcm");
+}
+
+void addBuildOptions(CLI::App& command, BuildOptions& options) {
+  addInstrument(command, options);
   command.add_flag("--plain", options.plain, "Do not instrument: the baseline of a benchmark");
 }
 
@@ -227,7 +231,30 @@ void declareMinCoverage(CLI::App& command, Review& review) {
 void declareRun(CLI::App& command, RunRequest& request) {
   addRunOptions(command, request);
   command.add_flag("--confirm", request.confirm, "Run again, to settle what had too few chances");
+  command.add_option("--replay", request.replay, "Repeat the actions that `lockgap fuzz` saved")
+      ->type_name("FILE");
   addBuildOptions(command, request.run.build);
+}
+
+void declareFuzz(CLI::App& command, RunRequest& request, FuzzRequest& fuzzing) {
+  addRunOptions(command, request);
+  command.get_option("--duration")->description("How long to search (default 120)");
+  command.get_option("--workload")->description("A shell script to run once in each guest, such as to make devices");
+  addInstrument(command, request.run.build);
+  command.add_option("--seed", fuzzing.seed, "Fixes the random choices (default 1)")
+      ->type_name("N")
+      ->transform(wholeNumber(INT_MAX, 0));
+  CLI::Option* corpus = command
+      .add_option("--corpus", fuzzing.corpus,
+                  "Start from the programs in this file, and keep them there (default: in the cache)")
+      ->type_name("FILE");
+  command
+      .add_option("--reduce", fuzzing.reducingSeconds,
+                  "The most time for cutting down reproducers (default: the duration, and at least 120)")
+      ->type_name("SECONDS")
+      ->transform(wholeNumber(longestDuration, 0));
+  command.add_flag("--blind", fuzzing.isBlind, "Choose without guidance: the baseline of a benchmark")
+      ->excludes(corpus);
 }
 
 void declareCheck(CLI::App& command, RunRequest& request, ScanRequest& scan) {

@@ -9,6 +9,7 @@ namespace lockgap {
 // Each binds the options of one command to its request.
 void declareMinCoverage(CLI::App& command, Review& review);
 void declareRun(CLI::App& command, RunRequest& request);
+void declareFuzz(CLI::App& command, RunRequest& request, FuzzRequest& fuzzing);
 void declareCheck(CLI::App& command, RunRequest& request, ScanRequest& scan);
 void declareScan(CLI::App& command, ScanRequest& scan);
 void declareRules(CLI::App& command, ScanRequest& scan);

@@ -11,4 +11,7 @@ target_link_libraries(lockgap_scan
 lockgap_library(check check)
 target_link_libraries(lockgap_check PUBLIC lockgap_scan lockgap_trace)
 
+lockgap_library(fuzz fuzz fuzz/input fuzz/reproducers fuzz/search)
+target_link_libraries(lockgap_fuzz PUBLIC lockgap_trace)
+
 add_subdirectory(explore)

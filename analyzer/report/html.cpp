@@ -168,8 +168,10 @@ void writeFailureSection(std::ostream& out, const Failure& failure) {
 }
 
 void writeCrash(std::ostream& out, const Crash& crash) {
-  out << fmt::format(R"(<article data-words="{0}"><h3>{0}</h3>)", escaped(headlineOf(crash)))
-      << preformatted(crash.trace) << "</article>\n";
+  out << fmt::format(R"(<article data-words="{0}"><h3>{0}</h3>)", escaped(headlineOf(crash)));
+  for (const std::string& remark : remarksOn(crash))
+    out << element("p", remark);
+  out << preformatted(crash.trace) << "</article>\n";
 }
 
 void writePairTable(std::ostream& out, const std::vector<AccessPair>& pairs) {

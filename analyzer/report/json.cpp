@@ -99,6 +99,7 @@ Json findingJson(const Finding& finding) {
           {"usual_lock", finding.guard ? guardJson(*finding.guard) : Json()},
           {"rule", finding.rule ? ruleJson(*finding.rule) : Json()},
           {"code_ran", finding.codeRan ? Json(*finding.codeRan) : Json()},
+          {"reproducer", textOrNull(finding.reproducer)},
           {"accesses", listOf(finding.accesses, accessJson)}};
 }
 
@@ -107,7 +108,8 @@ Json crashJson(const Crash& crash) {
           {"kind", nameOf(crash.kind)},
           {"count", crash.count},
           {"trace", crash.trace},
-          {"reproducer", Json()}};
+          {"reproducer", textOrNull(crash.reproducer)},
+{"without_instrumentation", crash.hasPlainDriverToo ? Json(*crash.hasPlainDriverToo) : Json()}};
 }
 
 Json coverageJson(const Coverage& coverage) {

@@ -111,7 +111,8 @@ Finding findingOf(const ParsedJson& json) {
       .cause = textOf(json, "cause"),
       .hidden = named(textOf(json, "hidden_by_default"), lastHidden),
       .proof = named(textOf(json, "proof"), Proof::Witnessed),
-      .hasLostLock = json.value("lost_lock", false)};
+      .hasLostLock = json.value("lost_lock", false),
+.reproducer = textOf(json, "reproducer")};
   readSeverity(json, finding);
   for (Access& access : finding.accesses) {
     if (access.field.empty())
@@ -126,6 +127,14 @@ Finding findingOf(const ParsedJson& json) {
   if (const ParsedJson& ran = optional(json, "code_ran"); !ran.is_null())
     finding.codeRan = ran.get<bool>();
   return finding;
+}
+
+Crash crashOf(const ParsedJson& json) {
+  Crash crash{named(json.at("kind"), Crash::Kind::StackDump), json.at("title"), json.at("trace"),
+              json.at("count"), textOf(json, "reproducer")};
+  if (const ParsedJson& plain = optional(json, "without_instrumentation"); !plain.is_null())
+    crash.hasPlainDriverToo = plain.get<bool>();
+  return crash;
 }
 
 Comparison comparisonOf(const ParsedJson& json) {
@@ -208,8 +217,7 @@ Report reportOf(const ParsedJson& json) {
   if (report.exploration.racesAreFindings && report.exploration.races.empty())
     throw std::invalid_argument("it has racing pairs among its findings, but not under 'races'");
   for (const ParsedJson& crash : optional(json, "crashes"))
-    report.crashes.push_back({named(crash.at("kind"), Crash::Kind::StackDump), crash.at("title"),
-                              crash.at("trace"), crash.at("count")});
+    report.crashes.push_back(crashOf(crash));
   for (const ParsedJson& spot : optional(json, "blind_spots"))
     report.blindSpots.insert({spot.at("kind"), textOf(spot, "subject"), spot.at("message")});
   for (const ParsedJson& coverage : json.at("coverage"))

@@ -129,6 +129,8 @@ private:
          << printable(fmt::format("{}: {} / {}, {}", finding.variable, side(finding.accesses[0]),
                                   side(finding.accesses[1]), nameOf(finding.evidence)))
          << ' ' << styled(Style::Faint, "[" + finding.id() + "]") << '\n';
+    if (!finding.reproducer.empty())
+      out_ << "    " << styled(Style::Faint, "reproducer: " + finding.reproducer) << '\n';
   }
 
   void writeUsualLock(const Finding& finding) {
@@ -200,6 +202,8 @@ private:
   void writeCrash(const Crash& crash) {
     out_ << styled(Style::Bold, fmt::format("{:=<{}}", "== " + headlineOf(crash) + " ", textWidth))
          << '\n';
+    for (const std::string& remark : remarksOn(crash))
+      out_ << printable(remark) << '\n';
     for (const std::string& line : splitLines(crash.trace))
       out_ << "  " << printable(line) << '\n';
     out_ << '\n';
@@ -231,6 +235,11 @@ private:
       out_ << fmt::format("Scanned: {}, {}; {} mined.\n", counted(report.stat("files"), "file"),
                           counted(report.stat("functions"), "function"),
                           counted(report.stat("rules"), "rule"));
+    if (report.stats.contains("actions"))
+      out_ << fmt::format("Fuzzed: {} in {}; {} of {} made to fail; {} of {} from the source witnessed.\n",
+                          counted(report.stat("actions"), "action"), counted(report.stat("guests"), "guest"),
+                          report.stat("fault_points_failed"), counted(report.stat("fault_points"), "call"),
+                          report.stat("suspects_witnessed"), counted(report.stat("suspects"), "suspect"));
     if (report.engine != Engine::Scan)
       out_ << fmt::format("Recorded: {} accesses, {} checked, {} distinct; {}.\n",
                           report.stat("accesses"), report.stat("accesses_checked"),

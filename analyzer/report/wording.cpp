@@ -194,6 +194,20 @@ std::vector<std::string> remarksOn(const Finding& finding) {
     remarks.push_back(finding.rule->weakBecause);
   if (!finding.explanation.empty())
     remarks.push_back(finding.explanation);
+  if (!finding.reproducer.empty())
+    remarks.push_back("reproducer: " + finding.reproducer);
+  return remarks;
+}
+
+std::vector<std::string> remarksOn(const Crash& crash) {
+  std::vector<std::string> remarks;
+  if (!crash.reproducer.empty())
+    remarks.push_back("reproducer: " + crash.reproducer);
+  if (crash.hasPlainDriverToo)
+    remarks.emplace_back(*crash.hasPlainDriverToo
+                             ? "it happens without instrumentation too, so it is not lockgap's"
+                             : "it did not happen without instrumentation: it may need a stall, or "
+                               "be a fault of lockgap's");
   return remarks;
 }
 

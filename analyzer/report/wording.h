@@ -55,5 +55,6 @@ std::string headlineOf(const Finding& finding);
 std::string lockLackedBy(const Finding& finding);
 /// What else there is to know about it.
 std::vector<std::string> remarksOn(const Finding& finding);
+std::vector<std::string> remarksOn(const Crash& crash);
 
 } // namespace lockgap

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <regex>
+#include <utility>
 
 namespace lockgap {
 namespace {
@@ -98,8 +100,22 @@ std::string_view culpritIn(std::string_view frame) {
   return printsStack ? "" : function;
 }
 
-/// Without the CPU and the task, which differ each time.
-std::string titleOf(std::string_view message) {
+/// The function of a line such as `RIP: 0010:e100_poll+0x1c/0x90` or `pc : e100_poll+0x1c/0x90`.
+std::string_view faultingFunctionIn(std::string_view line) {
+  const size_t offset = line.find("+0x");
+  if (offset == std::string_view::npos || !(line.starts_with("RIP: ") || line.starts_with("pc : ")))
+    return {};
+  const size_t begin = line.find_last_of(": ", offset) + 1;
+  return line.substr(begin, offset - begin);
+}
+
+/// Without the CPU, the task, the address and the time, which differ each time.
+std::string titleOf(Kind kind, std::string_view message) {
+  if (kind == Kind::Oops && !message.starts_with("kernel BUG at")) {
+    static const std::regex particulars(
+        "(,? (address:|for address:|at virtual address|probably for|maybe for)|: [0-9a-f]{4,} | - CPU#).*");
+    return std::regex_replace(std::string(message), particulars, "");
+  }
   const size_t place = message.find(" at ");
   return message.starts_with("WARNING: CPU:") && place != std::string_view::npos
              ? "WARNING" + std::string(message.substr(place))
@@ -144,13 +160,17 @@ void CrashReader::read(std::string_view consoleLine) {
   inStack_ = inStack_ || beginsStack(message);
   if (current_->title == untitledDump && !culpritIn(message).empty())
     current_->title += " in " + std::string(culpritIn(message));
+  if (!faultingFunctionIn(message).empty() && std::exchange(lacksFunction_, false))
+    current_->title += " in " + std::string(faultingFunctionIn(message));
   if (isLastLine(current_->kind, message))
     end();
 }
 
 void CrashReader::begin(Kind kind, std::string_view message) {
   end();
-  current_ = Crash{kind, kind == Kind::StackDump ? std::string(untitledDump) : titleOf(message)};
+  ++complaints_;
+  current_ = Crash{kind, kind == Kind::StackDump ? std::string(untitledDump) : titleOf(kind, message)};
+  lacksFunction_ = kind == Kind::Oops;
   if (worstLine_.empty() || (kind == Kind::Oops && !sawOops_))
     worstLine_ = message;
   sawOops_ = sawOops_ || kind == Kind::Oops;

@@ -20,6 +20,8 @@ public:
   [[nodiscard]] std::vector<Crash> crashes() const;
   /// The first line of the first oops, or else of the first complaint. Empty if there is none.
   [[nodiscard]] const std::string& worstLine() const { return worstLine_; }
+  /// With those that repeat a title.
+  [[nodiscard]] size_t complaints() const { return complaints_; }
   [[nodiscard]] bool sawOops() const { return sawOops_; }
 
 private:
@@ -31,7 +33,9 @@ private:
   /// The one that is still being printed.
   std::optional<Crash> current_;
   size_t lines_ = 0;
+  size_t complaints_ = 0;
   bool inStack_ = false;
+  bool lacksFunction_ = false;
   std::string previousMessage_;
   std::string worstLine_;
   bool sawOops_ = false;

@@ -27,13 +27,11 @@ std::string newestCxxLibrary(const Archive& archive) {
   return newest;
 }
 
-/// One translation unit of all the files in these folders, which is quickest.
-std::string unitOf(const std::vector<fs::path>& folders) {
+/// One translation unit of these files, which is quickest.
+std::string unitOf(const std::vector<fs::path>& files) {
   std::string unit;
-  for (const fs::path& folder : folders) {
-    for (const fs::path& file : matchingPaths(folder, "*.cpp"))
-      unit += "#include \"" + (folder.filename() / file.filename()).string() + "\"\n";
-  }
+  for (const fs::path& file : files)
+    unit += "#include \"" + (file.parent_path().filename() / file.filename()).string() + "\"\n";
   return unit;
 }
 
@@ -47,8 +45,8 @@ void compileAll(const Architecture& architecture, const std::string& release,
   archive.unpackWithDependencies(
       {newestCxxLibrary(archive), "libdrm-dev", "libibverbs-dev", "libmnl-dev"}, root);
 
-  const auto compile = [&](const std::vector<fs::path>& folders, std::vector<std::string> words) {
-    writeFile(scratch.path() / "unit.cpp", unitOf(folders));
+  const auto compile = [&](const std::vector<fs::path>& files, std::vector<std::string> words) {
+    writeFile(scratch.path() / "unit.cpp", unitOf(files));
     words.insert(words.begin(),
                  {clangProgram(), "--driver-mode=g++", "-std=c++20", "-O1",
                   "--target=" + architecture.triplet, "--sysroot=" + root.string(),
@@ -56,15 +54,22 @@ void compileAll(const Architecture& architecture, const std::string& release,
     executeOrFail({words, scratch.path()}, "the exercisers do not compile for " + architecture.name,
                   "They need the package lld-" + llvmVersion() + ".");
   };
-  std::vector<fs::path> programs;
-  std::vector<fs::path> shared;
-  for (const fs::path& folder : matchingPaths(sources, "*"))
-    (fs::exists(folder / "main.cpp") ? programs : shared).push_back(folder);
-  compile(shared, {"-c", "-ffunction-sections", "-o", "shared.o"});
-  for (const fs::path& folder : programs)
-    compile({folder}, {"shared.o", "-fuse-ld=lld", "-static-libstdc++", "-static-libgcc",
-                       "-Wl,--gc-sections,--as-needed", "-ldrm", "-libverbs", "-lmnl", "-o",
-                       output / ("exercise-" + folder.filename().string())});
+  // A program may use the parts of another, and the linker drops what it does not.
+  std::vector<std::string> linking{"-fuse-ld=lld", "-static-libstdc++", "-static-libgcc",
+                                   "-Wl,--gc-sections,--as-needed,--start-lib"};
+  for (const fs::path& folder : matchingPaths(sources, "*")) {
+    std::vector<fs::path> parts = matchingPaths(folder, "*.cpp");
+    std::erase(parts, folder / "main.cpp");
+    if (parts.empty())
+      continue;
+    linking.push_back(folder.filename().string() + ".o");
+    compile(parts, {"-c", "-ffunction-sections", "-o", linking.back()});
+  }
+  linking.insert(linking.end(), {"-Wl,--end-lib", "-ldrm", "-libverbs", "-lmnl", "-o", ""});
+  for (const fs::path& program : matchingPaths(sources, "*/main.cpp")) {
+    linking.back() = output / ("exercise-" + program.parent_path().filename().string());
+    compile({program}, linking);
+  }
 }
 
 } // namespace

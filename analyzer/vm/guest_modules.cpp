@@ -32,9 +32,8 @@ void checkParameters(const ModuleFile& module, const std::vector<std::string>& s
 
 std::vector<fs::path> withRuntime(const DriverBuild& build) {
   std::vector<fs::path> files = build.modules;
-  if (!build.runtime.empty()) {
-    files.push_back(build.runtime);
-  }
+  files.insert(files.end(), {build.runtime, build.fuzzRuntime});
+  std::erase(files, fs::path());
   return files;
 }
 
@@ -52,7 +51,16 @@ GuestModules::GuestModules(const Subject& subject, const RunOptions& options)
   if (records) {
     takeRuntime(options);
   }
+  if (!subject.build.fuzzRuntime.empty()) {
+    std::ranges::move(order_.take({"lockgap_fuzz"}), std::back_inserter(lists_["runtime-modules"]));
+  }
   takeDrivers(options);
+}
+
+std::vector<ModuleFile> GuestModules::builtDrivers() const {
+  Modules built = lists_.at("driver-modules");
+  std::erase_if(built, [&](const ModuleFile& module) { return !order_.isBuilt(module.name()); });
+  return built;
 }
 
 bool GuestModules::kernelHas(const std::vector<std::string>& names) const {
@@ -88,6 +96,8 @@ void GuestModules::takeRuntime(const RunOptions& options) {
   // Nobody waits for this guest, so a stall may outlast a pause of the workload's.
   const std::string thorough = "observe=1 stall_percent=40 linger_us=80000 backoff_ms=320 ";
   parameters_["lockgap"] = "log=/dev/lockgap-log " + (options.runtimeDefaults ? "" : thorough) +
+ // A search comes by many more call paths than a workload does.
+ (options.build.forFuzzing ? "memory_mb=96 " : "") +
                            join(options.runtimeParameters, " ");
 }
 

@@ -17,6 +17,9 @@ public:
   /// Empty if the guest cannot load modules on demand.
   [[nodiscard]] const std::filesystem::path& moduleImage() const { return moduleImage_; }
 
+  /// Those that lockgap has built, in the order in which they load.
+  [[nodiscard]] std::vector<ModuleFile> builtDrivers() const;
+
   void addTo(GuestImage& image) const;
 
 private:

@@ -119,6 +119,12 @@ Command qemuCommand(const Machine& machine) {
   for (size_t i = 0; i < machine.shares.size(); ++i) {
     add(shareArguments(machine.shares[i], shareTag(i)));
   }
+  if (!machine.sharedMemory.empty()) {
+    option("-object", "memory-backend-file,id=lockgap-channel,share=on,size=" +
+                          std::to_string(file_size(machine.sharedMemory)) +
+                          ",mem-path=" + optionValue(machine.sharedMemory));
+    option("-device", "ivshmem-plain,memdev=lockgap-channel");
+  }
   return qemu;
 }
 

@@ -42,6 +42,8 @@ struct Machine {
   /// What those are to the guest.
   std::string diskModel = "virtio-blk-pci";
   std::vector<Share> shares;
+  /// A file that is also the memory of a PCI device. Empty for none.
+  std::filesystem::path sharedMemory;
   int cpus = 2;
   int memoryMegabytes = 1024;
   bool kvm = false;

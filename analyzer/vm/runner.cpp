@@ -135,7 +135,7 @@ std::string Runner::guestSettings(const Machine& machine) const {
       workload_.limit(profile()), consoleLevel, shellQuote(join(disks, " ")));
 }
 
-GuestOutcome Runner::supervise(const Machine& machine, const std::string& plan) const {
+void Runner::equip(const Machine& machine, const std::string& plan) const {
   GuestImage image(userSpace_);
   workload_.addTo(image, profile());
   modules_.addTo(image);
@@ -153,52 +153,59 @@ GuestOutcome Runner::supervise(const Machine& machine, const std::string& plan) 
   }
   image.write(machine.initramfs);
 
-  progress(fmt::format("booting Linux {} on {} CPU{} ({})", kernel().release, machine.cpus,
-                       machine.cpus == 1 ? "" : "s", machine.kvm ? "KVM" : "emulated"));
-  const int duration = workload_.duration(profile());
   if (const std::optional<int> megabytes = options_.guest.scratchMegabytes) {
     writeFile(machine.scratchDisk, "");
     fs::resize_file(machine.scratchDisk, static_cast<uintmax_t>(*megabytes) << 20U);
   }
-  if (machine.logDisk.empty()) {
-    return superviseGuest(machine, duration);
+  if (!machine.logDisk.empty()) {
+    writeFile(machine.logDisk, "");
+    fs::resize_file(machine.logDisk, logDiskSize);
   }
-  writeFile(machine.logDisk, "");
-  fs::resize_file(machine.logDisk, logDiskSize);
+}
+
+void Runner::announce(const Machine& machine) const {
+  progress(fmt::format("booting Linux {} on {} CPU{} ({})", kernel().release, machine.cpus,
+                       machine.cpus == 1 ? "" : "s", machine.kvm ? "KVM" : "emulated"));
+}
+
+GuestOutcome Runner::supervise(const Machine& machine, const std::string& plan) const {
+  equip(machine, plan);
+  announce(machine);
   try {
-    GuestOutcome outcome = superviseGuest(machine, duration);
-    trimTrailingZeros(machine.logDisk);
-    return outcome;
+    return superviseGuest(machine, workload_.duration(profile()));
   } catch (const Interrupted&) {
-    trimTrailingZeros(machine.logDisk);
-    progress("interrupted; what was recorded is in " + machine.logDisk.string());
+    if (!machine.logDisk.empty()) {
+      trimTrailingZeros(machine.logDisk);
+      progress("interrupted; what was recorded is in " + machine.logDisk.string());
+    }
     throw;
   }
 }
 
-GuestOutcome Runner::superviseWithRetries(Machine& machine, const std::string& plan) const {
-  GuestOutcome outcome = supervise(machine, plan);
+bool Runner::needsAnotherStart(const GuestOutcome& outcome, Machine& machine, int& retries) {
   if (machine.kvm && outcome.state.stage == GuestStage::Booting) {
     progress("the guest did not start under KVM");
     machine.kvm = false;
-    outcome = supervise(machine, plan);
+    hasKvmFailed_ = true;
+    return true;
   }
-  for (int retry = 0; retry < emulatorRetries && !machine.kvm; ++retry) {
-    const std::string console = readFile(machine.console);
-    if (retry == 0 && frozeWhileBooting(outcome, console)) {
-      progress("the emulated guest froze while it booted; starting again");
-    } else if (ranStaleBreakpoint(console)) {
-      progress("QEMU ran kernel code that had just been patched away, and the guest crashed; "
-               "starting again");
-    } else {
-      break;
-    }
-    outcome = supervise(machine, plan);
+  if (machine.kvm || retries == emulatorRetries) {
+    return false;
   }
-  return outcome;
+  const std::string console = readFile(machine.console);
+  if (retries++ == 0 && frozeWhileBooting(outcome, console)) {
+    progress("the emulated guest froze while it booted; starting again");
+    return true;
+  }
+  if (ranStaleBreakpoint(console)) {
+    progress("QEMU ran kernel code that had just been patched away, and the guest crashed; "
+             "starting again");
+    return true;
+  }
+  return false;
 }
 
-Machine Runner::makeMachine(const fs::path& scratch, const std::string& prefix) const {
+Machine Runner::makeMachine(const fs::path& scratch, const fs::path& prefix) const {
   const GuestOptions& guest = options_.guest;
   Machine machine;
   machine.architecture = &kernel().architecture();
@@ -208,9 +215,9 @@ Machine Runner::makeMachine(const fs::path& scratch, const std::string& prefix) 
   machine.initramfs = scratch / "initramfs";
   machine.status = scratch / "status";
   machine.monitor = scratch / "monitor";
-  machine.console = directory_ / (prefix + "console.txt");
+  machine.console = directory_ / (prefix.native() + "console.txt");
   machine.diskModel = modules_.diskModel();
-  machine.logDisk = subject_.build.runtime.empty() ? "" : directory_ / (prefix + "lockgap.log");
+  machine.logDisk = subject_.build.runtime.empty() ? "" : directory_ / (prefix.native() + "lockgap.log");
   machine.scratchDisk = guest.scratchMegabytes ? scratch / "disk" : "";
   machine.moduleDisk = modules_.moduleImage();
   machine.shares = shares_;
@@ -220,7 +227,7 @@ Machine Runner::makeMachine(const fs::path& scratch, const std::string& prefix) 
   machine.extraArguments = profile().qemu;
   std::ranges::copy(guest.qemuArguments, std::back_inserter(machine.extraArguments));
   machine.kvm =
-      machine.architecture->isHosts() && !machine.countsInstructions() && kvmLooksUsable();
+      machine.architecture->isHosts() && !machine.countsInstructions() && !hasKvmFailed_ && kvmLooksUsable();
   return machine;
 }
 
@@ -244,10 +251,10 @@ std::vector<std::string> Runner::notesOnSubject() const {
   return notes;
 }
 
-Boot Runner::boot(const std::string& confirmationPlan) {
-  const TemporaryDirectory scratch;
-  Machine machine = makeMachine(scratch.path(), confirmationPlan.empty() ? "" : "confirm-");
-  const GuestOutcome outcome = superviseWithRetries(machine, confirmationPlan);
+Boot Runner::conclude(const GuestOutcome& outcome, const Machine& machine, bool isQuiet) {
+  if (!machine.logDisk.empty()) {
+    trimTrailingZeros(machine.logDisk);
+  }
   if (!outcome.state.failedToLoad.empty()) {
     StockModules(kernel()).requireReplaceable(outcome.state.failedToLoad);
   }
@@ -259,8 +266,11 @@ Boot Runner::boot(const std::string& confirmationPlan) {
         .push_back(fmt::format("the workload was still running after {} s, and was stopped",
                                workload_.limit(profile())));
   }
-  if (confirmationPlan.empty()) {
+  if (!std::exchange(hasNotedSubject_, true)) {
     std::ranges::copy(notesOnSubject(), std::back_inserter(result.notes));
+  }
+  if (isQuiet) {
+    return result;
   }
   if (!result.problems.empty()) {
     progress(join(result.problems, "; ") + ". From " + machine.console.string(),
@@ -270,6 +280,16 @@ Boot Runner::boot(const std::string& confirmationPlan) {
     progress(note);
   }
   return result;
+}
+
+Boot Runner::boot(const std::string& confirmationPlan) {
+  const TemporaryDirectory scratch;
+  Machine machine = makeMachine(scratch.path(), confirmationPlan.empty() ? "" : "confirm-");
+  GuestOutcome outcome = supervise(machine, confirmationPlan);
+  for (int retries = 0; needsAnotherStart(outcome, machine, retries);) {
+    outcome = supervise(machine, confirmationPlan);
+  }
+  return conclude(outcome, machine, false);
 }
 
 } // namespace lockgap

@@ -25,6 +25,8 @@ Kernel findGuestKernel(const RunOptions& options, const Target& target) {
       "CONFIG_DEVTMPFS",      "CONFIG_PROC_FS",        "CONFIG_SYSFS"};
   std::ranges::copy(kernel.architecture().guestOptions, std::back_inserter(needed));
   requireOptions(kernel, "the guest", needed);
+  if (options.build.forFuzzing)
+    requireOptions(kernel, "fuzzing", {"CONFIG_DEBUG_FS", "CONFIG_PCI"});
   if (!options.build.plain) {
     requireOptions(kernel, "a run without --plain",
                    {"CONFIG_DEBUG_FS", "CONFIG_VIRTIO_PCI", "CONFIG_VIRTIO_BLK"});

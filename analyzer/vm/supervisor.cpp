@@ -3,38 +3,14 @@
 #include "analyzer/base/support/files.h"
 #include "analyzer/base/support/interrupt.h"
 #include "analyzer/base/support/progress.h"
-#include "analyzer/vm/monitor.h"
 
 #include <fmt/core.h>
-#include <fstream>
 
 namespace lockgap {
 namespace {
 
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
-
-/// Follows a file that another process is writing.
-class LineReader {
-public:
-  explicit LineReader(const std::filesystem::path& file) : stream_(file) {}
-
-  /// The next whole line, if one has arrived.
-  std::optional<std::string> next() {
-    std::string piece;
-    std::getline(stream_, piece);
-    partial_ += piece;
-    if (stream_.good()) {
-      return std::exchange(partial_, "");
-    }
-    stream_.clear();
-    return std::nullopt;
-  }
-
-private:
-  std::ifstream stream_;
-  std::string partial_;
-};
 
 /// How long the guest may stay silent. While the workload runs, init speaks every second.
 Clock::duration patience(const Machine& machine, const GuestState& state) {
@@ -61,51 +37,80 @@ void announce(GuestStage stage, int duration) {
 
 } // namespace
 
-GuestOutcome superviseGuest(const Machine& machine, int duration) {
-  writeFile(machine.console, "");
-  writeFile(machine.status, "");
-  LineReader console(machine.console);
-  LineReader status(machine.status);
-  Monitor monitor(machine);
-  Process qemu(qemuCommand(machine));
+LineReader::LineReader(const std::filesystem::path& file) {
+  writeFile(file, "");
+  stream_.open(file);
+}
 
-  GuestOutcome outcome;
-  GuestState& state = outcome.state;
-  // Time in which a busy host kept the guest from running does not count as its silence.
-  const auto guestTime = [&] { return Clock::now() - qemu.timeStarved(); };
-  auto lastHeard = guestTime();
+std::optional<std::string> LineReader::next() {
+  std::string piece;
+  std::getline(stream_, piece);
+  partial_ += piece;
+  if (stream_.good()) {
+    return std::exchange(partial_, "");
+  }
+  stream_.clear();
+  return std::nullopt;
+}
+
+Supervisor::Supervisor(const Machine& machine)
+    : machine_(machine), console_(machine.console), status_(machine.status), monitor_(machine),
+      qemu_(qemuCommand(machine)), lastHeard_(guestTime()) {}
+
+/// Time in which a busy host kept the guest from running does not count as its silence.
+Clock::time_point Supervisor::guestTime() const {
+  return Clock::now() - qemu_.timeStarved();
+}
+
+void Supervisor::readConsole() {
+  while (const auto line = console_.next()) {
+    outcome_.state.console.read(*line);
+  }
+}
+
+bool Supervisor::watch() {
+  GuestState& state = outcome_.state;
+  // Asked before reading, so that QEMU's last words are read too.
+  const bool running = qemu_.running();
+  while (const auto line = status_.next()) {
+    const GuestStage before = state.stage;
+    state.readStatus(*line);
+    if (!state.console.sawOops() || state.stage != before) {
+      lastHeard_ = guestTime();
+    }
+  }
+  for (const std::string& request : std::exchange(state.requests, {})) {
+    monitor_.serve(request);
+  }
+  monitor_.discardAnswers();
+  readConsole();
+  outcome_.hung = running && guestTime() - lastHeard_ > patience(machine_, state);
+  return running && state.stage != GuestStage::Done && !outcome_.hung;
+}
+
+GuestOutcome Supervisor::stop() {
+  qemu_.kill();
+  outcome_.qemu = qemu_.wait();
+  return outcome_;
+}
+
+GuestOutcome superviseGuest(const Machine& machine, int duration) {
+  Supervisor supervisor(machine);
+  GuestStage announced = GuestStage::Booting;
   auto stageBegan = Clock::now();
-  for (bool running = true; running && state.stage != GuestStage::Done && !outcome.hung;) {
+  for (bool goesOn = true; goesOn;) {
     interruptibleSleep(50ms);
-    // Asked before reading, so that QEMU's last words are read too.
-    running = qemu.running();
-    const auto now = Clock::now();
-    while (const auto line = status.next()) {
-      const GuestStage before = state.stage;
-      state.readStatus(*line);
-      if (!state.console.sawOops() || state.stage != before) {
-        lastHeard = guestTime();
-      }
-      if (state.stage != before) {
-        stageBegan = now;
-        announce(state.stage, duration);
-      } else if (state.stage == GuestStage::Working) {
-        transientProgress(fmt::format("{} of {} s", (now - stageBegan) / 1s, duration));
-      }
+    goesOn = supervisor.watch();
+    const GuestStage stage = supervisor.state().stage;
+    if (stage != std::exchange(announced, stage)) {
+      stageBegan = Clock::now();
+      announce(stage, duration);
+    } else if (stage == GuestStage::Working) {
+      transientProgress(fmt::format("{} of {} s", (Clock::now() - stageBegan) / 1s, duration));
     }
-    for (const std::string& request : std::exchange(state.requests, {})) {
-      monitor.serve(request);
-    }
-    monitor.discardAnswers();
-    while (const auto line = console.next()) {
-      state.console.read(*line);
-    }
-    outcome.hung = running && guestTime() - lastHeard > patience(machine, state);
   }
   clearTransientProgress();
-  qemu.kill();
-  outcome.qemu = qemu.wait();
-  return outcome;
+  return supervisor.stop();
 }
 
 } // namespace lockgap

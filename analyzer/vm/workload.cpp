@@ -12,6 +12,15 @@ namespace {
 
 constexpr int defaultDuration = 10;
 
+void addScript(GuestImage& image, const char* path, const std::string& script) {
+  for (const char* shell : {"bash", "dash"}) {
+    if (script.starts_with("#!") && script.find(shell) < script.find('\n')) {
+      image.addProgram(shell);
+    }
+  }
+  image.addFile(path, script, true);
+}
+
 } // namespace
 
 Workload::Workload(const RunOptions& options, const Target& target)
@@ -25,13 +34,21 @@ Workload::Workload(const RunOptions& options, const Target& target)
     throw Error("the workload " + file_.string() + " is not a shell script",
                 "To run a program, list it in a profile's `programs` and call it from a script.");
   }
+  if (options.build.forFuzzing) {
+    // The agent has the steps of a shipped workload. Another may be needed to make the devices.
+    preparation_ = isShipped() ? "" : script_;
+    file_ = resource("guest/fuzz.sh");
+    script_ = readFile(file_);
+    hasAgent_ = true;
+  }
+  if (hasAgent_ || (!isUsers_ && file_ == anyWorkload())) {
+    tools_ = readCatalog(resourceDirectory()).tools;
+  }
   if (isUsers_) {
     // What a user's own workload can count on, where it is to be had.
-    tools_.programs = {"ip",        "tc",    "ethtool", "iperf3", "netperf",
-                       "netserver", "aplay", "arecord", "amixer", "iw"};
-    tools_.files = {"/usr/share/alsa/alsa.conf", "/usr/share/alsa/[cp]*"};
-  } else if (file_ == anyWorkload()) {
-    tools_ = readCatalog(resourceDirectory()).tools;
+    tools_.programs.insert(tools_.programs.end(), {"ip", "tc", "ethtool", "iperf3", "netperf",
+                       "netserver", "aplay", "arecord", "amixer", "iw"});
+    tools_.files.insert(tools_.files.end(), {"/usr/share/alsa/alsa.conf", "/usr/share/alsa/[cp]*"});
   }
 }
 
@@ -47,6 +64,10 @@ bool Workload::isShipped() const {
 // endless, or finite and long.
 int Workload::limit(const Profile& profile) const {
   const int seconds = duration(profile);
+  if (hasAgent_) {
+    // The host ends it.
+    return 2 * longestDuration;
+  }
   if (isShipped()) {
     return seconds + 600;
   }
@@ -69,12 +90,10 @@ void Workload::addTo(GuestImage& image, const Profile& profile) const {
       image.addFiles(pattern);
     }
   }
-  for (const char* shell : {"bash", "dash"}) {
-    if (script_.starts_with("#!") && script_.find(shell) < script_.find('\n')) {
-      image.addProgram(shell);
-    }
+  addScript(image, "/lockgap/workload", script_);
+  if (!preparation_.empty()) {
+    addScript(image, "/lockgap/preparation", preparation_);
   }
-  image.addFile("/lockgap/workload", script_, true);
   image.addFile("/etc/lockgap/setup", join(profile.setup, "\n") + "\n");
 }
 

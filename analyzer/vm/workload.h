@@ -26,6 +26,9 @@ private:
   bool isUsers_;
   std::filesystem::path file_;
   std::string script_;
+  /// For `fuzz` the script starts the agent, and the user's own runs once before.
+  bool hasAgent_ = false;
+  std::string preparation_;
   Profile tools_;
 };
 

@@ -8,6 +8,7 @@
 #include <llvm/ADT/StringSet.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/ValueHandle.h>
+#include <llvm/Support/JSON.h>
 
 #include <deque>
 #include <map>
@@ -131,6 +132,8 @@ public:
   bool isForScan = false;
   /// Encoded. A module carries it, so that advice and baselines know the code that did not run.
   std::string summary;
+  /// For `fuzz`: what the file takes as input, and its calls that may fail.
+  llvm::json::Object inputs;
 
 private:
   std::deque<Note> notes_;

@@ -1,17 +1,13 @@
 #include "pass/instrument/hooks.h"
 
+#include "pass/common/hook_calls.h"
 #include "pass/common/object_values.h"
 
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/MDBuilder.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
-
-/// The name of a hook, which the compiler checks against the ABI header.
-#define LOCKGAP_HOOK(hook) (static_cast<void>(decltype(&(hook)){}), #hook)
 
 namespace lockgap::pass {
 using namespace llvm;
@@ -65,22 +61,10 @@ bool coreMayCall(const Function& function) {
   return !function.hasLocalLinkage() || function.hasAddressTaken();
 }
 
-CallInst* Hooks::call(StringRef hook, Type* result, ArrayRef<Value*> arguments) {
-  SmallVector<Type*> parameters;
-  for (const Value* argument : arguments)
-    parameters.push_back(argument->getType());
-  FunctionCallee callee = builder_.GetInsertBlock()->getModule()->getOrInsertFunction(
-      hook, FunctionType::get(result, parameters, false));
-  auto* function = cast<Function>(callee.getCallee());
-  function->setDoesNotThrow();
-  function->setDSOLocal(true);
-  return builder_.CreateCall(callee, arguments);
-}
-
 void Hooks::tell(StringRef hook, ArrayRef<Value*> arguments) {
   SmallVector<Value*> all{context_};
   all.append(arguments.begin(), arguments.end());
-  call(hook, builder_.getVoidTy(), all);
+  callHook(builder_, hook, builder_.getVoidTy(), all);
 }
 
 Value* Hooks::field(Value* base, size_t offset) {
@@ -89,12 +73,6 @@ Value* Hooks::field(Value* base, size_t offset) {
 
 Value* Hooks::byteAt(Value* base, size_t offset) {
   return builder_.CreateLoad(builder_.getInt8Ty(), field(base, offset));
-}
-
-void Hooks::onlyIf(Value* notZero) {
-  builder_.SetInsertPoint(
-      SplitBlockAndInsertIfThen(builder_.CreateIsNotNull(notZero), builder_.GetInsertPoint(), false,
-                                MDBuilder(builder_.getContext()).createUnlikelyBranchWeights()));
 }
 
 void Hooks::enterModel(Function& model) {
@@ -108,7 +86,7 @@ void Hooks::enter(Function& function) {
   const bool isCallback = coreMayCall(function);
   Constant* site = sites_.addFunction(function);
   if (!isCallback) {
-    context_ = call(LOCKGAP_HOOK(__lockgap_enter), builder_.getPtrTy(), {site});
+    context_ = callHook(builder_, LOCKGAP_HOOK(__lockgap_enter), builder_.getPtrTy(), {site});
     return;
   }
   SmallVector<Value*> arguments;
@@ -117,7 +95,7 @@ void Hooks::enter(Function& function) {
                                                        : builder_.getInt64(0));
   Value* caller = builder_.CreateIntrinsic(Intrinsic::returnaddress, {}, {builder_.getInt32(0)});
   arguments.append({sites_.addCallback(function, site), asWord(caller, builder_)});
-  context_ = call(LOCKGAP_HOOK(__lockgap_enter_callback), builder_.getPtrTy(), arguments);
+  context_ = callHook(builder_, LOCKGAP_HOOK(__lockgap_enter_callback), builder_.getPtrTy(), arguments);
 }
 
 void Hooks::exit(const Function& function) {
@@ -129,7 +107,7 @@ void Hooks::exit(const Function& function) {
   builder_.CreateStore(
       builder_.CreateSub(builder_.CreateLoad(builder_.getInt32Ty(), depth), builder_.getInt32(1)),
       depth);
-  onlyIf(byteAt(context_, offsetof(lockgap_context, budget)));
+  emitOnlyIf(builder_, byteAt(context_, offsetof(lockgap_context, budget)));
   tell(LOCKGAP_HOOK(__lockgap_left), {});
 }
 
@@ -204,9 +182,9 @@ void Hooks::check(ArrayRef<const Marker*> accesses) {
   for (const Marker* access : accesses)
     sites.push_back(sites_.addAccess(*access, sites.size()));
 
-  onlyIf(matches(sites.front(), offsetof(lockgap_site, gate)));
+  emitOnlyIf(builder_, matches(sites.front(), offsetof(lockgap_site, gate)));
   if (Value* isInWindow = reachesWindow(sites.front(), accesses))
-    onlyIf(builder_.CreateOr(isInWindow, matches(sites.front(), offsetof(lockgap_site, open))));
+    emitOnlyIf(builder_, builder_.CreateOr(isInWindow, matches(sites.front(), offsetof(lockgap_site, open))));
 
   for (const auto& [access, site] : zip(accesses, sites)) {
     // Adding the offset here keeps the address out of a register on the fast path.
@@ -244,10 +222,7 @@ Value* Hooks::keyOf(const knowledge::Effect& effect, Operands operands) {
 
 Value* Hooks::publishedMark(StringRef name) {
   Module& module = *builder_.GetInsertBlock()->getModule();
-  auto* marks = cast<GlobalVariable>(
-      module.getOrInsertGlobal(LOCKGAP_HOOK(__lockgap_published),
-                               ArrayType::get(builder_.getInt8Ty(), LOCKGAP_PUBLISHED_NAMES)));
-  marks->setDSOLocal(true);
+  Value* marks = hookBytes(module, LOCKGAP_HOOK(__lockgap_published), LOCKGAP_PUBLISHED_NAMES);
   return field(marks, keyOfName(name) % LOCKGAP_PUBLISHED_NAMES);
 }
 
@@ -255,18 +230,18 @@ void Hooks::applyEvent(const Note& note, Operands operands) {
   const knowledge::Effect& effect = note.effect;
   if (effect.is(LOCKGAP_FETCH)) {
     if (!isa<Constant>(operands.condition))
-      onlyIf(std::exchange(operands.condition, builder_.getTrue()));
-    onlyIf(byteAt(publishedMark(note.field.name()), 0));
-    onlyIf(byteAt(context_, offsetof(lockgap_context, own_locks)));
+      emitOnlyIf(builder_, std::exchange(operands.condition, builder_.getTrue()));
+    emitOnlyIf(builder_, byteAt(publishedMark(note.field.name()), 0));
+    emitOnlyIf(builder_, byteAt(context_, offsetof(lockgap_context, own_locks)));
   } else if (effect.is(LOCKGAP_PUBLISH)) {
-    onlyIf(byteAt(context_, offsetof(lockgap_context, own_locks)));
+    emitOnlyIf(builder_, byteAt(context_, offsetof(lockgap_context, own_locks)));
     builder_.CreateStore(builder_.getInt8(UINT8_MAX), publishedMark(note.field.name()));
   } else if (effect.touchesFlag()) {
     if (const auto* name = dyn_cast<ConstantInt>(keyOf(effect, operands))) {
       setFlagBit(name->getZExtValue(), effect.event == LOCKGAP_WRITE_FLAG);
       return;
     }
-    onlyIf(byteAt(context_, offsetof(lockgap_context, own_locks)));
+    emitOnlyIf(builder_, byteAt(context_, offsetof(lockgap_context, own_locks)));
   }
   Value* key = keyOf(effect, operands);
   if (const char* hook = hookOfEvent(effect.event))

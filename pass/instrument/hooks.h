@@ -25,8 +25,6 @@ public:
   void apply(const Note& note, Operands operands, const llvm::DILocation* position);
 
 private:
-  llvm::CallInst* call(llvm::StringRef hook, llvm::Type* result,
-                       llvm::ArrayRef<llvm::Value*> arguments);
   void tell(llvm::StringRef hook, llvm::ArrayRef<llvm::Value*> arguments);
   llvm::Value* field(llvm::Value* base, size_t offset);
   llvm::Value* byteAt(llvm::Value* base, size_t offset);
@@ -36,8 +34,6 @@ private:
   void setFlagBit(std::uint64_t nameKey, bool writes);
   llvm::Value* publishedMark(llvm::StringRef name);
   void applyEvent(const Note& note, Operands operands);
-  /// What is emitted next goes on a cold branch.
-  void onlyIf(llvm::Value* notZero);
   llvm::Value* keyOf(const knowledge::Effect& effect, Operands operands);
 
   llvm::IRBuilder<>& builder_;

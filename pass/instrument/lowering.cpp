@@ -1,5 +1,6 @@
 #include "pass/instrument/lowering.h"
 
+#include "pass/common/hook_calls.h"
 #include "pass/common/object_values.h"
 #include "pass/instrument/hooks.h"
 #include "pass/instrument/runs.h"
@@ -10,13 +11,6 @@
 namespace lockgap::pass {
 using namespace llvm;
 namespace {
-
-bool mayBeInstrumented(const Function& function) {
-  return !function.isDeclarationForLinker() && !function.hasFnAttribute(Attribute::Naked) &&
-         !function.hasFnAttribute(Attribute::DisableSanitizerInstrumentation) &&
-         !function.getSection().starts_with(".noinstr") &&
-         !function.getSection().starts_with(".cpuidle");
-}
 
 /// A model's effects often follow the same pointers, and no optimiser comes after this pass.
 void shareValues(BasicBlock& block) {
@@ -53,7 +47,7 @@ public:
       if (auto* function = dyn_cast_or_null<Function>(static_cast<Value*>(binding.function)))
         sites_.addBinding(binding, *function, modelFor(binding.rule));
     }
-    sites_.finish(notebook_.summary);
+    sites_.finish(notebook_.summary, std::move(notebook_.inputs));
   }
 
 private:

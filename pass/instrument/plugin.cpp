@@ -4,11 +4,15 @@
 #include "pass/common/marking.h"
 #include "pass/common/private_locals.h"
 #include "pass/common/rules.h"
+#include "pass/fuzz/edges.h"
+#include "pass/fuzz/faults.h"
+#include "pass/fuzz/inputs.h"
 #include "pass/instrument/field_roles.h"
 #include "pass/instrument/lowering.h"
 #include "pass/summarize/unit.h"
 
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/Process.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include <memory>
@@ -19,6 +23,11 @@ using namespace llvm;
 namespace {
 
 using SharedNotebook = std::shared_ptr<std::optional<Notebook>>;
+
+/// lockgap-cc describes the variables.
+bool isAskedFor(StringRef variable) {
+  return !sys::Process::GetEnv(variable).value_or("").empty();
+}
 
 std::string summaryOf(Module& module, ModuleAnalysisManager& analyses) {
   auto& ofFunctions = analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
@@ -33,6 +42,12 @@ struct MarkPass : PassInfoMixin<MarkPass> {
 
   PreservedAnalyses run(Module& module, ModuleAnalysisManager& analyses) const {
     useKnowledgeFor(module);
+    if (isAskedFor("LOCKGAP_PLAIN")) {
+      SourceFiles files;
+      addFaults(module, files);
+      return PreservedAnalyses::none();
+    }
+    const bool isForFuzzing = isAskedFor("LOCKGAP_FUZZ");
     Notebook& notes = notebook->emplace(module);
     notes.summary = summaryOf(module, analyses);
     SmallVector<Function*> defined;
@@ -43,9 +58,14 @@ struct MarkPass : PassInfoMixin<MarkPass> {
       }
     }
     noteBindings(module, notes);
+    if (isForFuzzing)
+      notes.inputs = listInputs(module, notes);
     noteFieldRoles(module, notes);
     for (Function* function : defined)
       markFunction(*function, notes);
+    // After the marks, so that those see a call that fails as they would see a real failure.
+    if (isForFuzzing)
+      notes.inputs["faults"] = addFaults(module, notes.files);
     return PreservedAnalyses::none();
   }
   static bool isRequired() { return true; }
@@ -65,8 +85,14 @@ struct LowerPass : PassInfoMixin<LowerPass> {
   SharedNotebook notebook;
 
   PreservedAnalyses run(Module& module, ModuleAnalysisManager& /*analyses*/) const {
-    if (std::optional<Notebook>& notes = *notebook)
+    if (std::optional<Notebook>& notes = *notebook) {
+      std::optional<Edges> edges;
+      if (isAskedFor("LOCKGAP_FUZZ"))
+        edges.emplace(module);
       lowerModule(module, *notes);
+      if (edges)
+        edges->instrument();
+    }
     notebook->reset();
     return PreservedAnalyses::none();
   }

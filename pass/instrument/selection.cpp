@@ -1,12 +1,12 @@
 #include "pass/instrument/selection.h"
 
 #include "pass/common/caller_names.h"
+#include "pass/common/hook_calls.h"
 #include "pass/common/pointer_origins.h"
 #include "pass/common/private_locals.h"
 #include "pass/instrument/repeats.h"
 #include "pass/instrument/ring_steps.h"
 
-#include <llvm/IR/CFG.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -15,14 +15,6 @@ using namespace llvm;
 using knowledge::TypeKind;
 using knowledge::Verb;
 namespace {
-
-using InstructionSet = SmallPtrSet<const Instruction*, 16>;
-
-bool isInside(const Instruction& instruction, StringRef function) {
-  return anyFrame(instruction, [&](const DILocation& frame) {
-    return frame.getScope()->getSubprogram()->getName() == function;
-  });
-}
 
 /// The rule for a function says all that it does, so what was marked in its body would count twice.
 bool isInsideKnownFunction(const Instruction& instruction, SourceFiles& files) {
@@ -41,27 +33,6 @@ bool ordersInBitOperation(const Marker& marker) {
          anyFrame(*marker.call, [](const DILocation& frame) {
            return frame.getScope()->getSubprogram()->getName().starts_with("arch_test_and_");
          });
-}
-
-/// objtool allows no calls between user_access_begin() and user_access_end().
-InstructionSet userAccessRegions(Function& function) {
-  InstructionSet open;
-  SmallVector<const Instruction*> pending;
-  for (const Instruction& instruction : instructions(function)) {
-    if (isa<CallInst>(instruction) && isInside(instruction, "stac"))
-      pending.push_back(&instruction);
-  }
-  while (!pending.empty()) {
-    const Instruction* at = pending.pop_back_val();
-    if ((isa<CallInst>(at) && isInside(*at, "clac")) || !open.insert(at).second)
-      continue;
-    if (!at->isTerminator())
-      pending.push_back(at->getNextNode());
-    else
-      for (const BasicBlock* next : successors(at))
-        pending.push_back(&next->front());
-  }
-  return open;
 }
 
 /// Whether only assembly uses it, as readl() does. Then it leads to a device, and to no object.

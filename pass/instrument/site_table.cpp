@@ -184,7 +184,7 @@ std::uint64_t SiteTable::hash() const {
                          .str());
 }
 
-void SiteTable::finish(StringRef summary) {
+void SiteTable::finish(StringRef summary, json::Object inputs) {
   const std::uint64_t unitHash = hash();
   const std::vector<Constant*> fields = {
       constants_.getInt32(LOCKGAP_ABI_VERSION), constants_.getInt32(sites_.elements.size()),
@@ -210,17 +210,19 @@ void SiteTable::finish(StringRef summary) {
   unit->setSection(dataSection);
   appendToCompilerUsed(module_, {unit});
 
-  const json::Value description = json::Object{{"format", descriptionFormat},
+  json::Object description{{"format", descriptionFormat},
                                                {"hash", utohexstr(unitHash, true, 16)},
                                                {"root", validText(files_.sourceRoot())},
                                                {"files", std::move(fileDescriptions_)},
                                                {"sites", std::move(descriptions_)},
                                                {"summary", encodeBase64(summary)}};
+  if (!inputs.empty())
+    description["inputs"] = std::move(inputs);
   // A global would be loaded with the module. Only assembly can make a section that is not.
   std::string assembly;
   raw_string_ostream out(assembly);
   out << ".pushsection " LOCKGAP_SITES_SECTION ",\"\",@progbits\n.ascii \"";
-  out.write_escaped(formatv("{0}\n", description).str());
+  out.write_escaped(formatv("{0}\n", json::Value(std::move(description))).str());
   out << "\"\n.popsection";
   module_.appendModuleInlineAsm(assembly);
 }

@@ -23,7 +23,7 @@ public:
   void addBinding(const Binding& binding, llvm::Function& function, llvm::Function* model);
 
   /// Emits the struct lockgap_unit and the descriptions.
-  void finish(llvm::StringRef summary);
+  void finish(llvm::StringRef summary, llvm::json::Object inputs);
 
 private:
   /// An array that is referred to while it still grows.

@@ -7,6 +7,7 @@
 
 #include "../common/counters.h"
 #include "../common/records.h"
+#include "feedback.h"
 #include "locks.h"
 #include "memory.h"
 #include "observed.h"
@@ -86,6 +87,31 @@ static void rearm(const struct lg_shadow_entry *earlier, unsigned long granule)
 		lg_arm(site, granule + __ffs(earlier->bytes));
 }
 
+static noinline void feed_class(const struct check *check)
+{
+	const struct lg_context *context = check->context;
+
+	lg_feedback_note_thread(check->entry.class_id, lg_slot_of(check->entry.epoch));
+	lg_feedback_note(LOCKGAP_FED_CLASS, check->site->id, context->frames[0].function_id,
+			 context->held_count ? context->held[context->held_count - 1].site_id : 0);
+}
+
+/* What an earlier input has left in the shadow is no merit of this one. */
+static noinline void feed_pair(const struct check *check, const struct lg_shadow_entry *earlier,
+			       enum lg_exclusion exclusion)
+{
+	u64 class = lg_record_key(LOCKGAP_RECORD_CLASS, earlier->class_id);
+	u32 site = lockgap_field_of(class, 0);
+
+	if (!lg_slot_of(earlier->epoch ^ check->entry.epoch) ||
+	    !lg_feedback_has_thread(earlier->class_id, lg_slot_of(earlier->epoch)))
+		return;
+	lg_feedback_note(LOCKGAP_FED_PAIR, site, check->site->id, 0);
+	if (!exclusion && !lg_clock_knows(&lg_timeline, check->context->thread, earlier->epoch))
+		lg_feedback_note(LOCKGAP_FED_CANDIDATE, site, check->site->id,
+				 lockgap_field_of(class, 2) || check->context->lockset);
+}
+
 /* @earlier touched the same bytes, and one of the two writes. */
 static void check_pair(struct check *check, const struct lg_shadow_entry *earlier)
 {
@@ -93,6 +119,8 @@ static void check_pair(struct check *check, const struct lg_shadow_entry *earlie
 							  &check->entry.locks);
 	struct lg_arrival *arrival = &check->arrival;
 
+	if (unlikely(lg_gives_feedback))
+		feed_pair(check, earlier, exclusion);
 	if (unlikely(exclusion == LG_EXCLUSION_UNKNOWN))
 		lg_meet_limit(LG_EVICTED_LOCKSETS, lg_function_of(check->context));
 	if (exclusion >= LG_EXCLUDED)
@@ -245,6 +273,8 @@ static noinline void check_access(struct lg_context *context, struct lockgap_sit
 		lg_meet_limit(LG_REUSED_SLOTS, lg_function_of(context));
 	context->epoch = lg_clock_epoch(&lg_timeline, context->thread, context->epoch);
 	check.entry.epoch = context->epoch;
+	if (unlikely(lg_gives_feedback))
+		feed_class(&check);
 	check_range(&check, address, size);
 	put_cpu();
 

@@ -341,19 +341,18 @@ static void end_round_if_due(u16 now)
 	WRITE_ONCE(round, round + 1);
 }
 
-unsigned int lg_sampling_tick(void)
+/* Returns how many ticks may pass until the next is due. */
+static unsigned int refill_samplers(u16 now, bool only_if_due)
 {
-	u16 now = lg_ticks();
 	unsigned int next = (1U << max_backoff) - now % (1U << max_backoff);
 	unsigned int index;
 
-	end_round_if_due(now);
 	rcu_read_lock();
 	for_each_set_bit(index, backing_off, 1U << owners.bits) {
 		struct lockgap_site *site = lg_site(lg_intern_key(&owners, index + 1));
 		unsigned int left = ticks_until_refill(&samplers[index], now);
 
-		if (site && left) {
+		if (site && left && only_if_due) {
 			next = min(next, left);
 			continue;
 		}
@@ -363,4 +362,17 @@ unsigned int lg_sampling_tick(void)
 	}
 	rcu_read_unlock();
 	return next;
+}
+
+void lg_sampling_refill(void)
+{
+	refill_samplers(lg_ticks(), false);
+}
+
+unsigned int lg_sampling_tick(void)
+{
+	u16 now = lg_ticks();
+
+	end_round_if_due(now);
+	return refill_samplers(now, true);
 }

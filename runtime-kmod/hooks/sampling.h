@@ -29,6 +29,8 @@ void lg_pin(struct lockgap_site *site);
 void lg_unpin(struct lockgap_site *site);
 /* Whether it has not had to back off lately, under any locks. */
 bool lg_site_is_cold(const struct lockgap_site *site);
+/* Ends the pause of each site that is backing off. */
+void lg_sampling_refill(void);
 /* Returns how many ticks may pass until the next call. */
 unsigned int lg_sampling_tick(void);
 

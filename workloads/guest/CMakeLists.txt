@@ -15,19 +15,26 @@ foreach(folder IN LISTS exerciser_folders)
   lockgap_resources(${folder} ${sources})
 endforeach()
 
-add_library(exerciser_support STATIC
-  exercisers/common/attribute_files.cpp
-  exercisers/common/crew.cpp
-  exercisers/common/impatience.cpp
-  exercisers/common/program.cpp
-  exercisers/devices/survey.cpp
-  exercisers/network/frames.cpp
-  exercisers/network/interface.cpp
-  exercisers/network/queries.cpp
-  exercisers/network/receive_filter.cpp)
-target_include_directories(exerciser_support PUBLIC exercisers)
+# The library exerciser_<name>, of these folders of exercisers/ without their programs' main.cpp.
+function(add_exerciser_library name)
+  list(TRANSFORM ARGN REPLACE "(.+)" "exercisers/\\1/*.cpp" OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(exerciser_${name} STATIC ${sources})
+  target_include_directories(exerciser_${name} PUBLIC exercisers)
+  lockgap_without_sanitizer(all exerciser_${name})
+endfunction()
+
+add_exerciser_library(support common devices network)
 target_link_libraries(exerciser_support PUBLIC Threads::Threads)
-lockgap_without_sanitizer(all exerciser_support)
+# The agent of `fuzz` takes its steps from these.
+foreach(class IN ITEMS classes ethernet sound)
+  add_exerciser_library(${class} ${class})
+  target_link_libraries(exerciser_${class} PUBLIC exerciser_support)
+endforeach()
+find_path(DRM_HEADERS drm_fourcc.h PATH_SUFFIXES libdrm REQUIRED)
+target_include_directories(exerciser_classes SYSTEM PRIVATE ${DRM_HEADERS})
+target_link_libraries(exerciser_classes PUBLIC drm)
 
 # Builds exercise-<class> from the named files of exercisers/<class>.
 function(add_exerciser class)
@@ -41,16 +48,14 @@ function(add_exerciser class)
     RUNTIME_OUTPUT_DIRECTORY "${LOCKGAP_RESOURCE_DIR}/guest")
 endfunction()
 
-add_exerciser(classes
-  attributes.cpp block.cpp display.cpp input.cpp inventory.cpp main.cpp scsi.cpp sequencer.cpp
-  small_classes.cpp terminal.cpp usb.cpp video.cpp)
-find_path(DRM_HEADERS drm_fourcc.h PATH_SUFFIXES libdrm REQUIRED)
-target_include_directories(exercise-classes SYSTEM PRIVATE ${DRM_HEADERS})
-target_link_libraries(exercise-classes PRIVATE drm)
-add_exerciser(ethernet disruptions.cpp hardware_clock.cpp main.cpp quirks.cpp xdp.cpp)
+foreach(class IN ITEMS classes ethernet sound)
+  add_exerciser(${class} main.cpp)
+  target_link_libraries(exercise-${class} PRIVATE exerciser_${class})
+endforeach()
+add_exerciser(agent devices.cpp files.cpp main.cpp scripts.cpp settings.cpp steps.cpp tasks.cpp traffic.cpp)
+target_link_libraries(exercise-agent PRIVATE exerciser_classes exerciser_ethernet exerciser_sound)
 add_exerciser(mark main.cpp)
 add_exerciser(server hid_device.cpp input_device.cpp line_discipline.cpp main.cpp taps.cpp)
-add_exerciser(sound card.cpp main.cpp midi_session.cpp mixer.cpp pcm_session.cpp pcm_setup.cpp)
 add_exerciser(stream main.cpp)
 add_exerciser(survey main.cpp)
 add_exerciser(wifi main.cpp netlink.cpp radio.cpp)

@@ -26,17 +26,6 @@ for part in /lockgap/setup/*.sh /lockgap/classes/*.sh; do
 	. "$part"
 done
 
-# A driver that has not taken its device would otherwise look clean.
-check_devices() {
-	# A line discipline may have no device but its terminal.
-	[ -n "$kinds" ] || [ -e /run/server ] ||
-		fail "no device has appeared: $LOCKGAP_MODULE may need parameters or hardware"
-	set -- "/sys/module/$LOCKGAP_MODULE"/drivers/*
-	if [ -e "$1" ] && [ -z "$(exercise-survey driven "$LOCKGAP_MODULE")" ]; then
-		fail "$LOCKGAP_MODULE has not taken any device"
-	fi
-}
-
 work_steadily() {
 	background=$jobs
 	jobs=
@@ -52,14 +41,7 @@ work_steadily() {
 
 read_clock
 began=$now
-mount_configfs
-# shellcheck source=/dev/null
-. /etc/lockgap/setup
-settle 30
-prepare_classes
-! "$LOCKGAP_NEEDS_DEVICE" || check_devices
-# shellcheck disable=SC2086 # on one line
-echo "found:" ${kinds:-no device}
+set_up_devices
 
 failed=false
 : >/run/working
@@ -75,9 +57,5 @@ disturb "$((LOCKGAP_DURATION / 3))"
 
 # shellcheck disable=SC2086 # one argument for each job
 end_all $jobs "$(cat /run/exerciser-id)"
-# A driver may wait for an answer when it is closed, so its far end goes last.
-# shellcheck disable=SC2086,SC2154 # setup/nodes.sh sets it
-end_all $servers
-for_each_class leave
-eval "$undoing" >/dev/null 2>&1
+take_down_devices
 ! $failed

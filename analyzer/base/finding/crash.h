@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -17,6 +18,10 @@ struct Crash {
   /// What the kernel printed the first time, without time stamps.
   std::string trace;
   unsigned count = 1;
+  /// From `fuzz`: the file for `run --replay`, and whether that also crashes a driver without
+  /// instrumentation.
+  std::string reproducer;
+  std::optional<bool> hasPlainDriverToo;
 };
 
 std::string_view nameOf(Crash::Kind kind);

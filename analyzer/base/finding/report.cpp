@@ -24,6 +24,8 @@ std::vector<Finding> distinct(std::vector<Finding> findings) {
       isKnown = true;
       if (!known.rule)
         known.rule = finding.rule;
+      if (known.reproducer.empty())
+        known.reproducer = finding.reproducer;
     }
     if (!isKnown) {
       byVariable.emplace(finding.variable, kept.size());
@@ -91,7 +93,8 @@ void Report::addCoverage(Coverage module) {
   const auto known = std::ranges::find(coverage, module.module, &Coverage::module);
   if (known == coverage.end())
     coverage.push_back(std::move(module));
-  else if (module.accessSitesRun > known->accessSitesRun)
+  else if (std::pair(module.accessSitesRun, module.functionsRun) >
+ std::pair(known->accessSitesRun, known->functionsRun))
     *known = std::move(module);
 }
 

@@ -51,6 +51,7 @@ template <typename Rule> const Rule* Rules<Rule>::find(std::string_view name) co
 
 template class Rules<CallRule>;
 template class Rules<CallbackRule>;
+template class Rules<FaultRule>;
 
 void use(Table rules) {
   tableInUse() = std::move(rules);

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,16 @@ struct CallbackRule {
   Activity activity;
   /// False for a wildcard that does not say that the core holds nothing else.
   bool isComplete = true;
+};
+
+/// How a call of the kernel's may fail.
+struct FaultRule {
+  /// Such as `allocation` or `timeout`.
+  std::string kind;
+  /// If there is one, the call is made with 0 for this argument. Else it is left out.
+  std::optional<unsigned> clears;
+  /// What it then returns. Nothing stands for a null pointer.
+  std::optional<std::int64_t> returns;
 };
 
 /// Finds the rule for a name: the user's before lockgap's own, and then the most exact.
@@ -77,6 +88,7 @@ enum class TypeKind : std::uint8_t {
 struct Table {
   Rules<CallRule> calls;
   Rules<CallbackRule> callbacks;
+  Rules<FaultRule> faults;
   Names embeddedTypes;
   Names lockTypes;
   Names unsharedTypes;
@@ -162,6 +174,15 @@ struct Table {
   Names waitsForBackground;
   /// Functions that may wait for any callback to return.
   Names waitsForCallbacks;
+
+  // For `fuzz`, to find a driver's inputs.
+  /// Callbacks whose last argument of 32 bits is the number of an ioctl.
+  Names ioctlCallbacks;
+  /// Functions that compare a text with another, with a table of them, or with a format.
+  Names keywordFunctions;
+  /// Structs that begin with the name of a file, and functions that are given one.
+  Names attributeTypes;
+  Names fileCreators;
 };
 
 /// Makes these the rules of this process. Not while another thread is looking one up.

@@ -66,6 +66,10 @@ const std::map<std::string, NameList> nameLists{
     {"atomic_functions", {&Table::atomicFunctions}},
     {"waits_for_background", {&Table::waitsForBackground}},
     {"waits_for_callbacks", {&Table::waitsForCallbacks}},
+    {"ioctl_callbacks", {&Table::ioctlCallbacks, Kind::Member}},
+    {"keyword_functions", {&Table::keywordFunctions, Kind::Function}},
+    {"attribute_types", {&Table::attributeTypes, Kind::Type}},
+    {"file_creators", {&Table::fileCreators, Kind::Function}},
     {"macro_globals", {&Table::macroGlobals}},
     {"immediate_callbacks", {&Table::immediateCallbacks}},
     {"chained_callbacks", {&Table::chainedCallbacks}}};
@@ -139,7 +143,7 @@ public:
 
   void read() {
     const toml::table& top = toml_.table();
-    toml_.checkKeys(top, {"format", "headers", "define", "names", "call", "callback"});
+    toml_.checkKeys(top, {"format", "headers", "define", "names", "call", "callback", "fault"});
     takeNames(top, "headers", "",
               [](const std::string& name) { return std::optional(std::pair(Kind::Header, name)); });
     if (const toml::table* definitions = section("define"))
@@ -150,6 +154,8 @@ public:
       readCall(*rule);
     for (const toml::table* rule : toml_.tables("callback"))
       readCallback(*rule);
+    for (const toml::table* rule : toml_.tables("fault"))
+      readFault(*rule);
   }
 
 private:
@@ -237,11 +243,11 @@ private:
     }
   }
 
-  void beginRule(const toml::table& rule, Names keys) {
-    keys.insert(keys.end(), {"names", "kernels", "does"});
+  void beginRule(const toml::table& rule, Names keys, const std::string& needed = "does") {
+    keys.insert(keys.end(), {"names", "kernels", needed});
     toml_.checkKeys(rule, keys);
-    if (toml_.texts(rule, "names").empty() || !rule.contains("does"))
-      throw toml_.errorAt(rule.source(), "a rule needs 'names' and 'does'");
+    if (toml_.texts(rule, "names").empty() || !rule.contains(needed))
+      throw toml_.errorAt(rule.source(), "a rule needs 'names' and '" + needed + "'");
     const std::string range = toml_.text(rule, "kernels");
     applies_ = !rule.contains("kernels") ||
                at(*rule.get("kernels"), [&] { return isInRange(split(range, " "), series_); });
@@ -274,13 +280,6 @@ private:
     return meaning;
   }
 
-  [[nodiscard]] bool flag(const toml::table& rule, const std::string& key) const {
-    const toml::node* node = rule.get(key);
-    if (node != nullptr && !node->is_boolean())
-      throw toml_.errorAt(node->source(), "'" + key + "' must be true or false");
-    return node != nullptr && node->as_boolean()->get();
-  }
-
   template <typename Rule>
   void add(Rules<Rule>& rules, Rule made, const Names& names, const toml::table& rule) {
     if (!applies_)
@@ -292,14 +291,30 @@ private:
       throw toml_.errorAt(rule.source(), "another rule is for '" + twice + "' on this kernel too");
   }
 
-  void readCall(const toml::table& rule) {
-    beginRule(rule, {"keeps_body"});
-    const Names names = takeNames(rule, "names", "", [](const std::string& name) {
+  Names takeFunctions(const toml::table& rule) {
+    return takeNames(rule, "names", "", [](const std::string& name) {
       return std::optional(std::pair(Kind::Function, name));
     });
+  }
+
+  void readFault(const toml::table& rule) {
+    beginRule(rule, {"returns", "clears"}, "kind");
+    FaultRule fault{toml_.text(rule, "kind")};
+    if (rule.contains("returns") == rule.contains("clears"))
+      throw toml_.errorAt(rule.source(), "a fault has either 'returns' or 'clears'");
+    if (rule.contains("clears"))
+      fault.clears = toml_.number(rule, "clears", 0, mostArguments);
+    else if (rule["returns"] != "null")
+      fault.returns = toml_.number(rule, "returns");
+    add(knowledge_.table.faults, std::move(fault), takeFunctions(rule), rule);
+  }
+
+  void readCall(const toml::table& rule) {
+    beginRule(rule, {"keeps_body"});
+    const Names names = takeFunctions(rule);
     Meaning meaning = readSentences(rule, Subject::Call);
     add(knowledge_.table.calls,
-        {std::move(meaning.effects), meaning.transition, flag(rule, "keeps_body")}, names, rule);
+        {std::move(meaning.effects), meaning.transition, toml_.flag(rule, "keeps_body")}, names, rule);
   }
 
   static Activities activitiesOf(const std::string& word) {
@@ -309,7 +324,7 @@ private:
   }
 
   [[nodiscard]] Activity readActivity(const toml::table& rule) const {
-    Activity made{.removes = flag(rule, "removes")};
+    Activity made{.removes = toml_.flag(rule, "removes")};
     if (rule.contains("activity"))
       made.is =
           at(*rule.get("activity"), [&] { return activitiesOf(toml_.text(rule, "activity")); });
@@ -353,6 +368,7 @@ private:
         names, rule);
   }
 
+  static constexpr int mostArguments = 15;
   static constexpr size_t mostEffects = 32;
   static constexpr size_t mostRules = 10'000;
 

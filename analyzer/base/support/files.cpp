@@ -204,6 +204,15 @@ std::vector<fs::path> matchingPaths(const fs::path& root, const std::string& pat
   return paths;
 }
 
+std::string readUpToHole(const fs::path& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::string bytes(std::max<off_t>(0, lseek(file.get(), 0, SEEK_HOLE)), '\0');
+  if (pread(file.get(), bytes.data(), bytes.size(), 0) != std::ssize(bytes)) {
+    throw readError(path);
+  }
+  return bytes;
+}
+
 void trimTrailingZeros(const fs::path& path) {
   const Descriptor file(open(path.c_str(), O_RDWR | O_CLOEXEC));
   if (!file.valid()) {

@@ -48,6 +48,9 @@ std::vector<std::filesystem::path> filesUnder(const std::filesystem::path& path)
 std::vector<std::filesystem::path> matchingPaths(const std::filesystem::path& root,
                                                  const std::string& pattern);
 
+/// What a sparse file holds before its first hole.
+std::string readUpToHole(const std::filesystem::path& path);
+
 /// Cuts off the zero bytes at the end of a file, without reading its holes.
 void trimTrailingZeros(const std::filesystem::path& path);
 

@@ -24,6 +24,7 @@ inline constexpr SizeLimit settings{"a settings file", 16, checkThePath};
 inline constexpr SizeLimit profile{"a profile", 16, checkThePath};
 inline constexpr SizeLimit knowledge{"a knowledge file", 1, checkThePath};
 inline constexpr SizeLimit schedule{"a schedule", 64, checkThePath};
+inline constexpr SizeLimit actions{"a reproducer or a corpus", 64, checkThePath};
 inline constexpr SizeLimit source{"a source or build file", 64, checkThePath};
 inline constexpr SizeLimit workload{"a workload", 64,
                                     "List large data in a profile's `files`, and read it there."};

@@ -97,6 +97,27 @@ std::string TomlFile::text(const toml::table& table, const std::string& key) con
   return node == nullptr ? "" : node->as_string()->get();
 }
 
+  bool TomlFile::flag(const toml::table& table, const std::string& key) const {
+    const toml::node* node = table.get(key);
+    if (node != nullptr && !node->is_boolean())
+      throw errorAt(node->source(), "'" + key + "' must be true or false");
+    return node != nullptr && node->as_boolean()->get();
+  }
+
+std::int64_t TomlFile::number(const toml::table& table, const std::string& key, std::int64_t lowest,
+                              std::int64_t highest) const {
+  const toml::node* node = table.get(key);
+  if (node == nullptr)
+    return 0;
+  const std::optional<std::int64_t> value = node->value_exact<std::int64_t>();
+  if (!value || *value < lowest || *value > highest) {
+    const std::string range = " from " + std::to_string(lowest) + " to " + std::to_string(highest);
+    throw errorAt(node->source(),
+                  "'" + key + "' must be a whole number" + (lowest == INT64_MIN ? "" : range));
+  }
+  return *value;
+}
+
 std::vector<std::string> TomlFile::texts(const toml::table& table, const std::string& key,
                                          const EntryRule& rule) const {
   std::vector<std::string> texts;

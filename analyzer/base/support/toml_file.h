@@ -36,6 +36,12 @@ public:
   [[nodiscard]] std::string text(const toml::table& table, const std::string& key) const;
   [[nodiscard]] std::vector<std::string> texts(const toml::table& table, const std::string& key,
                                                const EntryRule& rule = anyString) const;
+  /// False if it is absent.
+  [[nodiscard]] bool flag(const toml::table& table, const std::string& key) const;
+  /// 0 if it is absent.
+  [[nodiscard]] std::int64_t number(const toml::table& table, const std::string& key,
+                                    std::int64_t lowest = INT64_MIN,
+                                    std::int64_t highest = INT64_MAX) const;
   /// Each `[[key]]`.
   [[nodiscard]] std::vector<const toml::table*> tables(const std::string& key) const;
 

@@ -6,11 +6,10 @@
 #include "analyzer/engines/trace/analyze.h"
 
 namespace lockgap {
+namespace {
 
-Report advised(Recorded recorded, const LockTable& before) {
-  Report& report = recorded.report;
-  scan::Program program;
-  for (const auto& [module, summaries] : recorded.summaries) {
+void linkInto(const Summaries& modules, scan::Program& program) {
+  for (const auto& [module, summaries] : modules) {
     for (const std::string& bytes : summaries) {
       if (std::optional<summary::Unit> unit = summary::decode(bytes)) {
         unit->module = unit->texts.size();
@@ -20,6 +19,20 @@ Report advised(Recorded recorded, const LockTable& before) {
     }
   }
   program.link();
+}
+
+} // namespace
+
+std::vector<Finding> suspectsIn(const Summaries& summaries) {
+  scan::Program program;
+  linkInto(summaries, program);
+  return scan::analyse(program, {.all = true}).findings;
+}
+
+Report advised(Recorded recorded, const LockTable& before) {
+  Report& report = recorded.report;
+  scan::Program program;
+  linkInto(recorded.summaries, program);
   LockTable table = scan::adviseFrom(program, before, report.findings);
   SourceQuoter quoter(std::bind_front(compiledSource, std::cref(recorded.sources)));
   for (Finding& finding : report.findings) {

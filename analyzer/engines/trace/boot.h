@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/base/finding/crash.h"
+#include "analyzer/base/finding/report.h"
 
 #include <filesystem>
 #include <functional>
@@ -18,6 +18,9 @@ struct Boot {
   /// Worth knowing, but no gap in the log.
   std::vector<std::string> notes;
   std::vector<Crash> crashes;
+
+  /// Adds the last three. The problems and the notes begin with `prefix`.
+  void addTo(Report& report, const std::string& prefix = "") const;
 };
 
 /// Runs the driver once more. The confirmation plan, unless it is empty, is handed to the runtime

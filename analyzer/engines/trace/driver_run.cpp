@@ -27,13 +27,7 @@ Recorded DriverRun::finish() && {
 
 AnalyzedLog DriverRun::bootAndAnalyze(const std::string& plan) {
   const Boot boot = boot_(plan);
-  const std::string prefix = plan.empty() ? "" : "while confirming, ";
-  for (const std::string& problem : boot.problems)
-    guest_.markIncomplete(prefix + problem);
-  for (const std::string& note : boot.notes)
-    guest_.notes.push_back(prefix + note);
-  for (const Crash& crash : boot.crashes)
-    guest_.addCrash(crash);
+  boot.addTo(guest_, plan.empty() ? "" : "while confirming, ");
   if (plan.empty())
     guest_.console = boot.console;
   progress("analysing " + boot.log.string());

@@ -11,6 +11,8 @@ struct BuildOptions {
   std::vector<std::string> alsoInstrument;
   /// The same compiler without the pass or the runtime: the baseline of a benchmark.
   bool plain = false;
+  /// With fault points and, unless it is plain, with what guides `fuzz`.
+  bool forFuzzing = false;
   /// Where the caller will keep the .ko files, if not in the cache.
   std::filesystem::path moduleDirectory;
   /// The user's folder of rules, if any. Absolute.
@@ -20,6 +22,8 @@ struct BuildOptions {
 struct DriverBuild {
   /// lockgap.ko. Empty for a plain build.
   std::filesystem::path runtime;
+  /// lockgap-fuzz.ko, if the build is for that.
+  std::filesystem::path fuzzRuntime;
   /// The main module is the last.
   std::vector<std::filesystem::path> modules;
   /// The names of those to load. The others are loaded only if these depend on them.

@@ -31,7 +31,10 @@ std::string fingerprint(const Kernel& kernel, const KbuildJob& job) {
   for (const char* part : compilerParts) {
     print.addContents(resourceDirectory() / part);
   }
-  if (job.instrumented) {
+  if (job.forFuzzing) {
+    print.add("for fuzzing");
+  }
+  if (job.instrumented || job.forFuzzing) {
     for (const char* part : passParts) {
       print.addContents(resourceDirectory() / part);
     }
@@ -128,6 +131,7 @@ Command makeCommand(const Kernel& kernel, const KbuildJob& job, const fs::path& 
   std::ranges::copy(job.sources.makeVariables, std::back_inserter(make.arguments));
   make.environment.insert(
       {{"LOCKGAP_PLAIN", job.instrumented ? std::nullopt : std::optional<std::string>("1")},
+       {"LOCKGAP_FUZZ", job.forFuzzing ? std::optional<std::string>("1") : std::nullopt},
        {"LOCKGAP_BUILD_ROOT", stage},
        {"LOCKGAP_SOURCE_ROOT", job.sources.root},
        {"LOCKGAP_MODULE_DIR", job.moduleDirectory},

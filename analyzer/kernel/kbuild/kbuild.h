@@ -18,6 +18,7 @@ struct KbuildJob {
   std::filesystem::path moduleDirectory = {};
   /// The user's folder of rules, if any. Absolute.
   std::filesystem::path knowledge = {};
+  bool forFuzzing = false;
 };
 
 /// Builds with the kernel's own Kbuild and lockgap's compiler, unless the cache has the result:

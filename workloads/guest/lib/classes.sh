@@ -128,3 +128,34 @@ ask() {
 mount_configfs() {
 	[ ! -d /sys/kernel/config ] || mount -t configfs configfs /sys/kernel/config 2>/dev/null
 }
+
+# A driver that has not taken its device would otherwise look clean.
+check_devices() {
+	# A line discipline may have no device but its terminal.
+	[ -n "$kinds" ] || [ -e /run/server ] ||
+		fail "no device has appeared: $LOCKGAP_MODULE may need parameters or hardware"
+	set -- "/sys/module/$LOCKGAP_MODULE"/drivers/*
+	if [ -e "$1" ] && [ -z "$(exercise-survey driven "$LOCKGAP_MODULE")" ]; then
+		fail "$LOCKGAP_MODULE has not taken any device"
+	fi
+}
+
+# Makes the devices that the profile's `setup` asks for, and gets each class ready.
+set_up_devices() {
+	mount_configfs
+	# shellcheck source=/dev/null
+	. /etc/lockgap/setup
+	settle 30
+	prepare_classes
+	! "$LOCKGAP_NEEDS_DEVICE" || check_devices
+	# shellcheck disable=SC2086 # on one line
+	echo "found:" ${kinds:-no device}
+}
+
+take_down_devices() {
+	# A driver may wait for an answer when it is closed, so its far end goes last.
+	# shellcheck disable=SC2086,SC2154 # setup/nodes.sh sets it
+	end_all $servers
+	for_each_class leave
+	eval "$undoing" >/dev/null 2>&1
+}

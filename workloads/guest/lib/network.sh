@@ -34,12 +34,12 @@ create_peer_namespace() {
 # address_interfaces: gives $local_interface and $peer_interface their addresses and brings them up.
 address_interfaces() {
 	ip -batch - <<-END || fail "cannot bring $local_interface up"
-		address add $local_address/24 dev $local_interface
+		address replace $local_address/24 dev $local_interface
 		link set $local_interface up
 	END
 	in_peer "$ip_program" -batch - <<-END || fail "cannot bring $peer_interface up"
 		link set lo up
-		address add $peer_address/24 dev $peer_interface
+		address replace $peer_address/24 dev $peer_interface
 		link set $peer_interface up
 	END
 }

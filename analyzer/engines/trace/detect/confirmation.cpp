@@ -18,6 +18,11 @@ std::set<std::uint32_t> sitesThatRanAt(const Trace& trace, const Frame& place) {
 
 } // namespace
 
+std::string planLine(size_t finding, std::uint32_t site, std::uint32_t otherSite) {
+  return fmt::format("{:<{}}\n", fmt::format("{} {} {}", finding, site, otherSite),
+                     LOCKGAP_PLAN_LINE_BYTES - 1);
+}
+
 std::string confirmationPlan(const Trace& trace, std::vector<Detection> detections, bool all,
                              const std::vector<Finding>& suspects) {
   std::erase_if(detections, [&](const Detection& detection) {
@@ -45,8 +50,7 @@ std::string confirmationPlan(const Trace& trace, std::vector<Detection> detectio
   for (size_t i = 0; i < std::min<size_t>(detections.size(), LOCKGAP_PLAN_MAX_FINDINGS); ++i) {
     for (const auto& [site, otherSite] : detections[i].sitePairs) {
       if (pairs++ < LOCKGAP_PLAN_MAX_PAIRS)
-        plan += fmt::format("{:<{}}\n", fmt::format("{} {} {}", i, site, otherSite),
-                            LOCKGAP_PLAN_LINE_BYTES - 1);
+        plan += planLine(i, site, otherSite);
     }
   }
   return plan;

@@ -52,7 +52,7 @@ Coverage measure(const TracedModule& module, const Trace& trace, const Sites& ra
 
 } // namespace
 
-std::vector<Coverage> coverageOf(const Trace& trace) {
+std::vector<Coverage> coverageOf(const Trace& trace, SitesRun& earlier) {
   Sites ran;
   for (const CallPath& path : trace.paths())
     ran.insert(path.function);
@@ -60,8 +60,17 @@ std::vector<Coverage> coverageOf(const Trace& trace) {
     ran.insert(access.site);
 
   std::vector<Coverage> coverage;
-  for (const TracedModule& module : trace.modules())
+  for (const TracedModule& module : trace.modules()) {
+    std::set<size_t>& known = earlier[module.table.buildId];
+    for (size_t index = 0; const Site& site : module.table.sites) {
+      if (ran.contains(&site))
+        known.insert(index);
+      else if (known.contains(index))
+        ran.insert(&site);
+      ++index;
+    }
     coverage.push_back(measure(module, trace, ran));
+  }
   return coverage;
 }
 

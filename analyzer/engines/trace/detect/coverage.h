@@ -5,7 +5,11 @@
 
 namespace lockgap {
 
-std::vector<Coverage> coverageOf(const Trace& trace);
+/// The positions in its site table of the sites that have run, by each module's build id.
+using SitesRun = std::map<std::string, std::set<size_t>>;
+
+/// Of this trace and the earlier ones together. It adds to `earlier`.
+std::vector<Coverage> coverageOf(const Trace& trace, SitesRun& earlier);
 
 /// Of the driver's own source, the inlined ones too.
 std::set<std::string> functionsThatRan(const Trace& trace);

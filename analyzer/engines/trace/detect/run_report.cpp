@@ -2,7 +2,6 @@
 
 #include "analyzer/base/support/kernel_version.h"
 #include "analyzer/engines/trace/detect/blind_spots.h"
-#include "analyzer/engines/trace/detect/coverage.h"
 
 #include <fmt/format.h>
 
@@ -74,7 +73,7 @@ void RunReport::add(const Log& log, const Trace& trace, const std::vector<Detect
   report_.logs.emplace_back(trace.name());
   addHealth(log, trace, report_);
   report_.blindSpots.merge(blindSpotsOf(log, trace));
-  for (Coverage& coverage : coverageOf(trace))
+  for (Coverage& coverage : coverageOf(trace, sitesRun_))
     report_.addCoverage(std::move(coverage));
   noteLocks(trace, report_.lockTable);
   for (const auto& [line, ran] : linesOf(trace))

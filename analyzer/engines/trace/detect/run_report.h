@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyzer/base/finding/report.h"
+#include "analyzer/engines/trace/detect/coverage.h"
 #include "analyzer/engines/trace/detect/races.h"
 
 namespace lockgap {
@@ -8,8 +9,7 @@ namespace lockgap {
 /// A report whose findings have no advice yet, with what it takes to give that.
 struct Recorded {
   Report report;
-  /// Those that the modules carry, encoded, by module.
-  std::map<std::string, std::vector<std::string>> summaries;
+  Summaries summaries;
   SourceVersions sources;
   /// Every access that has a hook. The report's lock table has only those that ran.
   std::set<LockTable::Key> sites;
@@ -28,6 +28,7 @@ public:
 private:
   Report report_{.stats = {{"dropped", 0}, {"executions", 0}}};
   std::map<std::string, Finding> findings_;
+  SitesRun sitesRun_;
   Recorded recorded_;
 };
 

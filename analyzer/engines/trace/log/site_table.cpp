@@ -83,6 +83,8 @@ std::uint64_t addUnit(const json& unit, const std::string& name, SiteTable& tabl
   }
   if (unit.contains("summary"))
     table.summaries.push_back(cereal::base64::decode(unit.at("summary").get<std::string>()));
+  if (unit.contains("inputs"))
+    table.inputs.push_back(unit.at("inputs").dump());
   for (const json& site : unit.at("sites")) {
     table.sites.push_back(siteOf(site, files));
     // Format 1 does not say which accesses are at a cursor, so any may be.

@@ -48,6 +48,9 @@ struct SourceVersion {
 /// By the name that frames use.
 using SourceVersions = std::map<std::string, SourceVersion>;
 
+/// Those that the modules carry, encoded, by module.
+using Summaries = std::map<std::string, std::vector<std::string>>;
+
 struct SiteTable {
   std::string buildId;
   /// In the order of their ids.
@@ -55,6 +58,8 @@ struct SiteTable {
   SourceVersions sources;
   /// Of each source file, encoded. Modules of earlier releases have none.
   std::vector<std::string> summaries;
+  /// Of each source file, as JSON text. Only a module that was built for `fuzz` has them.
+  std::vector<std::string> inputs;
 };
 
 /// Takes the text of the section. `name` is for messages.

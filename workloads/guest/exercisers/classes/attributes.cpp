@@ -21,20 +21,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Files of the driver core and of buses and classes that take a device away, or change it behind
-/// its driver's back, even when they are given the value that they have.
-bool upsetsDevice(const std::string& name) {
-  static const std::set<std::string> names = {"authorized",   "bConfigurationValue",
-                                              "bind",         "carrier",
-                                              "disable",      "driver_override",
-                                              "enable",       "flags",
-                                              "msi_bus",      "new_id",
-                                              "numa_node",    "remove_id",
-                                              "reset_method", "state",
-                                              "uevent"};
-  return names.contains(name);
-}
-
 /// The profile's `skip_files`, which come with slashes between them.
 bool isSkipped(const std::string& name) {
   static const char* const names = std::getenv("LOCKGAP_SKIP_FILES");
@@ -108,9 +94,7 @@ void writeSetting(const fs::path& file, const std::string& text) {
 }
 
 void useFile(const fs::path& file, mode_t mode) {
-  // The driver core deadlocks if waiting_for_supplier is read while a probe ends.
-  if ((mode & S_IRUSR) == 0 || bypassesDriver(file.filename()) || isSkipped(file.filename()) ||
-      file.filename() == "waiting_for_supplier")
+  if ((mode & S_IRUSR) == 0)
     return;
   readAttribute(file);
   if ((mode & S_IWUSR) == 0 || upsetsDevice(file.filename()))
@@ -123,24 +107,49 @@ void useFile(const fs::path& file, mode_t mode) {
     writeSetting(file, readAttribute(file));
 }
 
-void useBelow(const fs::path& path, bool isRoot) {
+/// The driver core deadlocks if waiting_for_supplier is read while a probe ends.
+bool isOffLimits(const std::string& name) {
+  return bypassesDriver(name) || isSkipped(name) || name == "waiting_for_supplier";
+}
+
+void visitBelow(const fs::path& path, bool isRoot, const AttributeVisitor& visit) {
   struct stat status{};
   if ((isRoot ? ::stat(path.c_str(), &status) : ::lstat(path.c_str(), &status)) != 0)
     return;
-  if (S_ISREG(status.st_mode))
-    useFile(path, status.st_mode);
+  if (S_ISREG(status.st_mode) && !isOffLimits(path.filename()))
+    visit(path, status.st_mode);
   // The files in power/ are many, and the same for every device.
   if (!S_ISDIR(status.st_mode) || (!isRoot && (path.filename() == "power" ||
                                                ::access((path / "subsystem").c_str(), F_OK) == 0)))
     return;
   for (const fs::path& entry : entriesOf(path))
-    useBelow(entry, false);
+    visitBelow(entry, false, visit);
 }
 
 } // namespace
 
+bool upsetsDevice(const std::string& name) {
+  static const std::set<std::string> names = {"authorized",   "bConfigurationValue",
+                                              "bind",         "carrier",
+                                              "disable",      "driver_override",
+                                              "enable",       "flags",
+                                              "msi_bus",      "new_id",
+                                              "numa_node",    "remove_id",
+                                              "reset_method", "state",
+                                              "uevent"};
+  return names.contains(name);
+}
+
+std::string valueShownAs(const std::string& text) {
+  return settingShownAs(text).value;
+}
+
+void forEachAttribute(const fs::path& root, const AttributeVisitor& visit) {
+  visitBelow(root, true, visit);
+}
+
 void useAttributes(const fs::path& root) {
-  useBelow(root, true);
+  forEachAttribute(root, useFile);
 }
 
 std::size_t useConfigfs(const Target& subsystem) {

@@ -65,12 +65,18 @@ Inventory::Stock Inventory::takeStock() const {
   return stock;
 }
 
-void Inventory::refresh() {
+bool Inventory::refresh() {
   if (const std::string event = lastDeviceEvent(); event == std::exchange(lastEvent_, event))
-    return;
+    return false;
   Stock stock = takeStock();
   const std::scoped_lock lock(mutex_);
   stock_ = std::move(stock);
+  return true;
+}
+
+Inventory::Stock Inventory::stock() const {
+  const std::scoped_lock lock(mutex_);
+  return stock_;
 }
 
 std::vector<std::string> Inventory::kinds() const {

@@ -14,8 +14,15 @@ class Inventory {
 public:
   explicit Inventory(std::string module);
 
-  /// Looks again, if a device has come or gone.
-  void refresh();
+  struct Stock {
+    std::map<std::string, std::vector<Target>> targets;
+    std::vector<std::filesystem::path> ownAttributes;
+    std::vector<std::filesystem::path> otherAttributes;
+  };
+
+  /// Looks again, if a device has come or gone. Returns whether it did.
+  bool refresh();
+  [[nodiscard]] Stock stock() const;
 
   [[nodiscard]] std::vector<std::string> kinds() const;
   /// Threads that ask at about the same time mostly get the same device, so that they meet on it.
@@ -25,12 +32,6 @@ public:
   [[nodiscard]] std::filesystem::path pickAttributes();
 
 private:
-  struct Stock {
-    std::map<std::string, std::vector<Target>> targets;
-    std::vector<std::filesystem::path> ownAttributes;
-    std::vector<std::filesystem::path> otherAttributes;
-  };
-
   [[nodiscard]] Stock takeStock() const;
 
   std::string module_;

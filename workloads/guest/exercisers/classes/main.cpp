@@ -1,13 +1,12 @@
 // Works all the devices that a module has made, each as its class is worked, from several threads.
 // At the end it prints the bytes that each class moved, and fails if a data path moved none.
 
+#include "classes/activities.h"
 #include "classes/attributes.h"
 #include "classes/inventory.h"
 #include "common/impatience.h"
 #include "common/program.h"
 
-#include <algorithm>
-#include <array>
 #include <atomic>
 #include <csignal>
 
@@ -15,53 +14,6 @@ namespace lockgap::guest {
 namespace {
 
 using namespace std::chrono_literals;
-
-struct Activity {
-  std::string kind;
-  std::size_t (*session)(const Target&);
-  int threads;
-  Clock::duration rest;
-  /// Whether a device that moves nothing is broken, and not merely idle.
-  bool mustMove = false;
-};
-
-std::vector<Activity> classActivities() {
-  return {{"block", transferBlocks, 3, 5ms, true},
-          {"block", controlDisk, 1, 150ms},
-          {"scsi_generic", sendScsiCommands, 2, 80ms},
-          {"usb", useUsbDevice, 2, 100ms},
-          {"tty", streamTerminal, 2, 20ms, true},
-          {"tty", controlTerminal, 1, 60ms},
-          {"event", useEventDevice, 3, 40ms},
-          {"joystick", useJoystick, 2, 40ms},
-          {"hidraw", useRawHid, 2, 60ms},
-          {"display", showFrames, 1, 300ms},
-          {"display", useGraphicsBuffers, 2, 80ms},
-          {"renderer", useGraphicsBuffers, 1, 80ms},
-          {"framebuffer", drawOnFramebuffer, 1, 100ms},
-          {"video4linux", streamVideo, 3, 20ms, true},
-          {"video4linux", controlVideo, 2, 30ms},
-          {"sequencer", useSequencer, 3, 20ms, true},
-          {"net", useInterface, 2, 20ms},
-          {"watchdog", useWatchdog, 2, 20ms},
-          {"configfs", useConfigfs, 1, 300ms}};
-}
-
-/// Those of the classes that are there. The nodes of any other class are at least opened.
-std::vector<Activity> activitiesFor(const Inventory& inventory) {
-  const std::vector<Activity> known = classActivities();
-  std::vector<Activity> activities;
-  for (const std::string& kind : inventory.kinds()) {
-    const std::size_t before = activities.size();
-    std::ranges::copy_if(known, std::back_inserter(activities),
-                         [&](const Activity& activity) { return activity.kind == kind; });
-    // Each PCM has room for few users, and the sound workload wants them.
-    if (activities.size() == before && kind != "pcm" &&
-        !inventory.pick(kind).value_or(Target()).node.empty())
-      activities.push_back({kind, useUnknownNode, 2, 100ms});
-  }
-  return activities;
-}
 
 void exercise(Clock::duration duration, const Operands& operands) {
   Inventory inventory(operands[0]);

@@ -6,10 +6,14 @@
 
 namespace lockgap::guest {
 
+inline std::minstd_rand& randomEngine() {
+  thread_local std::minstd_rand engine(std::random_device{}());
+  return engine;
+}
+
 /// A number from `lowest` to `highest`, both included.
 template <typename Integer> Integer randomBetween(Integer lowest, Integer highest) {
-  thread_local std::minstd_rand engine(std::random_device{}());
-  return std::uniform_int_distribution<Integer>(lowest, highest)(engine);
+  return std::uniform_int_distribution<Integer>(lowest, highest)(randomEngine());
 }
 
 inline bool oneIn(int chances) {

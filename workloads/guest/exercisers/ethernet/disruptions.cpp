@@ -203,15 +203,16 @@ void selfTestAtForcedSpeed(const Interface& interface) {
 } // namespace
 
 std::vector<Disruption> disruptions(const Quirks& quirks) {
-  std::vector<Disruption> all{dumpHardwareState,  changeWakeOnLan,       changeMessageLevel,
-                              changePrivateFlags, changeCoalescing,      changeTimestamping,
-                              rewritePhyRegister, changeMacAddress,      blinkLed,
-                              addAndRemoveVlan,   passTrafficThroughXdp, changeChannels,
-                              cycleLink,          changeRings,           changeMtu,
-                              changeFeatures,     changePauseFrames,     changeEnergySaving,
-                              restartNegotiation, selfTestAtForcedSpeed};
+  std::vector<Disruption> all{{"dump", dumpHardwareState},
+{"wake-on-lan", changeWakeOnLan}, {"message-level", changeMessageLevel},
+{"private-flags", changePrivateFlags}, {"coalescing", changeCoalescing}, {"timestamping", changeTimestamping},
+{"phy-register", rewritePhyRegister}, {"address", changeMacAddress}, {"blink", blinkLed},
+{"vlan", addAndRemoveVlan}, {"xdp", passTrafficThroughXdp}, {"channels", changeChannels},
+{"down-and-up", cycleLink}, {"rings", changeRings}, {"mtu", changeMtu},
+{"features", changeFeatures}, {"pause-frames", changePauseFrames}, {"energy-saving", changeEnergySaving},
+{"negotiate", restartNegotiation}, {"self-test", selfTestAtForcedSpeed}};
   if (quirks.fixedRings)
-    std::erase(all, &changeRings);
+    std::erase_if(all, [](const Disruption& each) { return each.apply == changeRings; });
   return all;
 }
 

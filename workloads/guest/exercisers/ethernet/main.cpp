@@ -67,7 +67,7 @@ private:
     disrupting_ = true;
     const std::size_t kinds = disruptions_.size();
     for (std::size_t count = 0; count < kinds && Clock::now() < end; ++count, ++done_) {
-      disruptions_[done_ % kinds](interfaces_[done_ / kinds % interfaces_.size()]);
+      disruptions_[done_ % kinds].apply(interfaces_[done_ / kinds % interfaces_.size()]);
     }
     disrupting_ = false;
   }

@@ -1,0 +1,67 @@
+#include "analyzer/engines/fuzz/action.h"
+
+#include "runtime-kmod/fuzz/abi.h"
+
+#include <algorithm>
+
+namespace lockgap::fuzz {
+
+void Action::patch(Patch added) {
+  const auto end = [](const Patch& each) { return each.offset + (each.size == 0 ? 8 : each.size); };
+  std::erase_if(patches,
+                [&](const Patch& old) { return old.offset < end(added) && added.offset < end(old); });
+  if (patches.size() < protocol::mostPatches && end(added) <= int{protocol::bufferBytes})
+    patches.insert(std::ranges::upper_bound(patches, added.offset, {}, &Patch::offset), added);
+}
+
+Program withinLimits(Program program) {
+  int faults = 0;
+  std::erase_if(program, [&](const Action& action) {
+    return action.verb == Verb::Fail && ++faults > LOCKGAP_MAX_FAULTS;
+  });
+  program.resize(std::min(program.size(), protocol::mostActions));
+  return program;
+}
+
+Program inSequence(const Program& first, const Program& second) {
+  Program both = first;
+  std::ranges::stable_sort(both, {}, &Action::task);
+  for (Action& action : both)
+    action.task = 0;
+  both.insert(both.end(), second.begin(), second.end());
+  return withinLimits(std::move(both));
+}
+
+Program inParallel(const Program& one, const Program& other) {
+  Program both;
+  for (unsigned own = 1; const Program* part : {&one, &other}) {
+    unsigned first = 0;
+    for (Action action : *part) {
+      if (action.task != 0 && action.verb != Verb::Fail) {
+        first = first == 0 ? action.task : first;
+        action.task = action.task == first ? own : protocol::taskCount - 1;
+      }
+      if (action.task != 0 || own == 1 || std::ranges::count(one, action) == 0)
+        both.push_back(std::move(action));
+    }
+    ++own;
+  }
+  return withinLimits(std::move(both));
+}
+
+Program cutDown(Program program, const std::function<bool(const Program&)>& works) {
+  for (size_t piece = (program.size() + 1) / 2; piece > 0; piece /= 2) {
+    // From the end, as later actions more often need earlier ones than the reverse.
+    for (size_t end = program.size(); end > 0;) {
+      const size_t begin = end - std::min(end, piece);
+      Program shorter = program;
+      shorter.erase(shorter.begin() + std::ptrdiff_t(begin), shorter.begin() + std::ptrdiff_t(end));
+      if (!shorter.empty() && works(shorter))
+        program = std::move(shorter);
+      end = begin;
+    }
+  }
+  return program;
+}
+
+} // namespace lockgap::fuzz

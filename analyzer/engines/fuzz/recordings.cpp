@@ -1,0 +1,34 @@
+#include "analyzer/engines/fuzz/recordings.h"
+
+namespace lockgap::fuzz {
+
+void Recordings::catchUp(const std::vector<Boot>& boots) {
+  for (; seen_ < boots.size(); ++seen_) {
+    const Boot& boot = boots[seen_];
+    boot.addTo(guests_);
+    if (seen_ == 0)
+      guests_.console = boot.console;
+    const AnalyzedLog analyzed(boot.log);
+    races_.add(analyzed.log, analyzed.trace, analyzed.detections);
+    for (const auto& [finding, sitePairs] : analyzed.detections)
+      sites_[{finding.id(), finding.hidden}].insert(sitePairs.begin(), sitePairs.end());
+  }
+}
+
+Recorded Recordings::soFar(bool all, const std::filesystem::path& openLog) const {
+  RunReport races = races_;
+  if (!openLog.empty()) {
+    const AnalyzedLog analyzed(openLog);
+    races.add(analyzed.log, analyzed.trace, analyzed.detections);
+  }
+  Recorded recorded = std::move(races).finish(all);
+  recorded.report.merge(guests_);
+  return recorded;
+}
+
+std::set<SitePair> Recordings::sitesOf(const Finding& finding) const {
+  const auto found = sites_.find({finding.id(), finding.hidden});
+  return found == sites_.end() ? std::set<SitePair>() : found->second;
+}
+
+} // namespace lockgap::fuzz

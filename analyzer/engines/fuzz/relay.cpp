@@ -1,0 +1,56 @@
+#include "analyzer/engines/fuzz/relay.h"
+
+#include <algorithm>
+
+namespace lockgap::fuzz {
+
+Guest* Relay::guest() {
+  while (!guest_ && !hasGivenUp()) {
+    guest_ = start_(purpose_);
+    isFresh_ = true;
+    failedStarts_ = guest_->isWell() ? 0 : failedStarts_ + 1;
+    if (!guest_->isWell())
+      end(false);
+  }
+  return guest_.get();
+}
+
+Outcome Relay::run(const Trial& trial) {
+  if (guest() == nullptr)
+    return {.fate = Outcome::Fate::Dead, .results = std::vector<ActionResult>(trial.program.size())};
+  isFresh_ = false;
+  Outcome outcome = guest_->run(trial);
+  if (outcome.fate != Outcome::Fate::Well)
+    end(false);
+  return outcome;
+}
+
+Outcome Relay::runAll(const std::vector<Program>& programs, std::chrono::milliseconds repeatsFor) {
+  Outcome last;
+  for (const Program& program : programs) {
+    const std::vector<Crash> before = std::move(last.crashes);
+    last = run({program, &program == &programs.back() ? repeatsFor : std::chrono::milliseconds(0)});
+    last.crashes.insert(last.crashes.begin(), before.begin(), before.end());
+    if (last.fate != Outcome::Fate::Well)
+      break;
+  }
+  return last;
+}
+
+void Relay::freshen() {
+  if (!isFresh_)
+    end(false);
+}
+
+std::vector<Boot> Relay::finish(bool unloads) {
+  end(unloads);
+  return std::move(ended_);
+}
+
+void Relay::end(bool unloads) {
+  if (guest_)
+    ended_.push_back(guest_->end(unloads));
+  guest_.reset();
+}
+
+} // namespace lockgap::fuzz

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "analyzer/engines/fuzz/guest.h"
+
+namespace lockgap::fuzz {
+
+/// Guests, one after the other: the next starts when one has failed, or has been dropped.
+class Relay {
+public:
+  Relay(StartGuest start, Purpose purpose) : start_(std::move(start)), purpose_(purpose) {}
+
+  /// Null once several in a row have failed before their agent came up.
+  Guest* guest();
+  Outcome run(const Trial& trial);
+  /// Runs each in turn, the last with these repeats. The outcome is the last one's, with the crashes
+  /// of all. It stops when a guest fails.
+  Outcome runAll(const std::vector<Program>& programs, std::chrono::milliseconds repeatsFor);
+
+  /// Makes sure that the next program is the first of its guest.
+  void freshen();
+  /// Returns what each guest left behind.
+  std::vector<Boot> finish(bool unloads);
+
+  [[nodiscard]] const std::vector<Boot>& ended() const { return ended_; }
+  [[nodiscard]] bool hasGivenUp() const { return failedStarts_ == mostFailedStarts; }
+
+private:
+  static constexpr int mostFailedStarts = 2;
+
+  void end(bool unloads);
+
+  StartGuest start_;
+  Purpose purpose_;
+  std::unique_ptr<Guest> guest_;
+  bool isFresh_ = true;
+  int failedStarts_ = 0;
+  std::vector<Boot> ended_;
+};
+
+} // namespace lockgap::fuzz

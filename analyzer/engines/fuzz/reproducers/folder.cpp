@@ -1,0 +1,115 @@
+#include "analyzer/engines/fuzz/reproducers/folder.h"
+
+#include "analyzer/base/support/files.h"
+#include "analyzer/base/support/fingerprint.h"
+#include "analyzer/base/support/progress.h"
+#include "analyzer/base/support/text.h"
+#include "analyzer/engines/fuzz/program_file.h"
+#include "analyzer/engines/fuzz/reproducers/crashes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace lockgap::fuzz {
+namespace {
+
+RaceGoal goalFor(const std::set<SitePair>& sites, const Aims& aims) {
+  std::vector<std::vector<Program>> each;
+  for (const SitePair& pair : sites)
+    each.push_back(aims.leadsTo(pair));
+  // A pair that was seen within one program has the most leads.
+  std::ranges::stable_sort(each, std::greater(), &std::vector<Program>::size);
+  RaceGoal goal{sites};
+  for (const std::vector<Program>& leads : each) {
+    for (const Program& lead : leads) {
+      if (std::ranges::count(goal.leads, lead) == 0)
+        goal.leads.push_back(lead);
+    }
+  }
+  return goal;
+}
+
+std::string fileNameFor(const std::string& kind, const std::string& title) {
+  return kind + "-" + Fingerprint().add(title).add(kind).hex().substr(0, 8);
+}
+
+} // namespace
+
+ReproducerFolder::ReproducerFolder(const StartGuest& start, const Search& search,
+                                   const Inputs& inputs, std::filesystem::path folder,
+                                   std::string replayCommand, Seconds time)
+    : relay_(start, Purpose::Reproduce), plain_(start, Purpose::Plain), search_(search),
+      inputs_(inputs), folder_(std::move(folder)), replayCommand_(std::move(replayCommand)),
+      time_(time) {}
+
+bool ReproducerFolder::hasTimeUntil(double share) const {
+  return !relay_.hasGivenUp() && std::chrono::steady_clock::now() - began_ < time_ * share;
+}
+
+std::filesystem::path ReproducerFolder::write(const std::string& name, const std::string& subject,
+                                              const Reproducer& reproducer, Report& report) const {
+  std::filesystem::path file = folder_ / (name + ".toml");
+  std::vector<std::string> heading{subject, replayCommand_ + " " + shellQuote(file)};
+  if (!reproducer.isConfirmed)
+    heading.emplace_back("These actions are not cut down, and have not been seen to repeat it.");
+  writeFile(file, programsText(reproducer.programs, heading,
+                               std::bind_front(&Inputs::describe, &inputs_)));
+  ++report.stats["reproducers"];
+  report.stats["reproducers_confirmed"] += reproducer.isConfirmed ? 1 : 0;
+  return file;
+}
+
+void ReproducerFolder::addToCrashes(Report& report) {
+  for (Crash& crash : report.crashes) {
+    // It may have come while the driver loaded or unloaded.
+    const auto mishap = search_.crashes().find(crash.title);
+    if (mishap == search_.crashes().end())
+      continue;
+    const Reproducer reproducer = reduceCrash(relay_, mishap->second, [this] { return hasTimeUntil(0.8); });
+    crash.reproducer = write(fileNameFor("crash", crash.title), crash.title, reproducer, report);
+    if (reproducer.isConfirmed)
+      crash.hasPlainDriverToo = crashesPlainDriver(plain_, crash, reproducer.programs);
+  }
+  plain_.finish(false);
+}
+
+void ReproducerFolder::addTo(Report& report, const Recordings& recordings) {
+  std::vector<Finding*> findings;
+  std::vector<RaceGoal> goals;
+  for (Finding& finding : report.findings) {
+    const std::set<SitePair> sites = recordings.sitesOf(finding);
+    if (finding.hidden == Hidden::No && !sites.empty()) {
+      findings.push_back(&finding);
+      goals.push_back(goalFor(sites, search_.aims()));
+    }
+  }
+  report.stats["reproducers"] = report.stats["reproducers_confirmed"] = 0;
+  if (time_.count() > 0 && !(goals.empty() && search_.crashes().empty()))
+    progress(fmt::format("cutting down the actions for {} races and {} crashes ({:.0f} s at most)",
+                         goals.size(), search_.crashes().size(), time_.count()));
+
+  double share = search_.crashes().empty() ? 1 : 0.5;
+  RaceReducer races(relay_, goals, [&] { return hasTimeUntil(share); });
+  races.reduceQuickly();
+  addToCrashes(report);
+  share = 1;
+  races.reduceSlowly(search_.corpus().programs());
+  relay_.finish(false);
+
+  for (size_t index = 0; const Reproducer& reproducer : races.results()) {
+    Finding& finding = *findings[index++];
+    const auto& [one, other] = finding.accesses;
+    finding.reproducer = write(finding.id(),
+                               fmt::format("The race on {} between {}() and {}().", finding.variable,
+                                           one.place().function, other.place().function),
+                               reproducer, report);
+  }
+  for (const auto& [function, mishap] : search_.blocks()) {
+    const std::filesystem::path file = write(fileNameFor("blocked", function),
+                                             "A task was blocked in " + function, {mishap.recent}, report);
+    report.notes.push_back(fmt::format("the actions that left a task blocked in {} are in {}", function, file.string()));
+  }
+}
+
+} // namespace lockgap::fuzz

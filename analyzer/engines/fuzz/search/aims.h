@@ -1,0 +1,71 @@
+#pragma once
+
+#include "analyzer/engines/fuzz/driver.h"
+#include "analyzer/engines/fuzz/search/corpus.h"
+
+#include <set>
+
+namespace lockgap::fuzz {
+
+/// Pairs of accesses to one field that have each run, and are worth bringing together. Each is then
+/// a program made of the two entries of the corpus that reach them.
+class Aims {
+public:
+  /// `suspects` are the findings of `scan`.
+  Aims(const Driver& driver, const std::vector<Finding>& suspects, Corpus& corpus);
+
+  /// Takes in what an entry of the corpus does.
+  void noteEntry(size_t entry, const Outcome& outcome);
+  /// After any program.
+  void noteOutcome(const Program& program, const Outcome& outcome);
+
+  [[nodiscard]] bool empty() const { return open_.empty() && toWitness_.empty(); }
+  /// The most promising for its time. There must be one.
+  Trial next(Random& random);
+
+  /// Programs in which the two sites may race, the likeliest first.
+  [[nodiscard]] std::vector<Program> leadsTo(SitePair sites) const;
+
+private:
+  /// How the two entries are joined.
+  enum class Order : std::uint8_t { Parallel, Sequence };
+  using Key = std::tuple<size_t, size_t, Order>;
+
+  struct Aim {
+    /// With the worth of each.
+    std::map<SitePair, double> pairs;
+    double worth = 0;
+  };
+
+  struct Reach {
+    size_t entry = 0;
+    /// The name of the innermost lock, or none.
+    std::string lock;
+  };
+
+  void noteReach(std::uint32_t site, const Reach& reach);
+  void add(Key key, SitePair sites, double worth);
+  [[nodiscard]] bool isTolerated(SitePair sites) const;
+  [[nodiscard]] double promiseOf(const Key& key, const Aim& aim) const;
+
+  const Driver& driver_;
+  Corpus& corpus_;
+  std::set<SitePair> suspected_;
+  /// The functions of the suspects' accesses, each with those of its sites that have not run.
+  std::map<std::string, std::set<std::uint32_t>> awaited_;
+  /// One for each lock that a site has run under.
+  std::map<std::uint32_t, std::vector<Reach>> reaches_;
+  std::map<std::string, std::vector<std::uint32_t>> reachedOfField_;
+  std::map<Key, Aim> open_;
+  std::set<Key> tried_;
+  /// The first program in which a pair was a candidate, and the quickest.
+  struct Shown {
+    Program first;
+    Program quickest;
+    Seconds time{0};
+  };
+  std::map<SitePair, Shown> candidates_;
+  std::deque<Program> toWitness_;
+};
+
+} // namespace lockgap::fuzz

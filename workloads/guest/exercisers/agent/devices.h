@@ -1,0 +1,31 @@
+#pragma once
+
+#include "classes/inventory.h"
+
+namespace lockgap::guest {
+
+/// The devices that were there when the agent started. Actions name those, and one that has left
+/// and come back under another name is still found. Any thread may use it, but not during refresh().
+class Devices {
+public:
+  explicit Devices(const std::string& module);
+
+  [[nodiscard]] const Inventory& inventory() const { return inventory_; }
+  [[nodiscard]] const Inventory::Stock& atFirst() const { return atFirst_; }
+
+  void refresh();
+  /// The folder of one that has not come back, or nothing.
+  [[nodiscard]] const std::string& lost() const { return lost_; }
+  /// Today's name for a node, a device's folder or a file in it.
+  [[nodiscard]] std::filesystem::path find(const std::string& path) const;
+
+private:
+  void match(const std::string& kind, const std::vector<Target>& before, std::vector<Target> now);
+
+  Inventory inventory_;
+  Inventory::Stock atFirst_;
+  std::map<std::string, std::string> newNames_;
+  std::string lost_;
+};
+
+} // namespace lockgap::guest
