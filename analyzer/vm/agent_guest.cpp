@@ -1,6 +1,7 @@
 #include "analyzer/vm/agent_guest.h"
 
 #include "analyzer/base/support/interrupt.h"
+#include "analyzer/base/support/text.h"
 #include "analyzer/vm/diagnosis.h"
 
 #include <thread>
@@ -135,7 +136,11 @@ Boot AgentGuest::end(bool unloads) {
   GuestOutcome outcome = supervisor_->stop();
   if (isDropped)
     outcome.state.stage = GuestStage::Done;
+  // Actions may well leave something behind that holds the module. The log is closed all the same.
+  const std::vector<std::string> held = std::exchange(outcome.state.failedToUnload, {});
   Boot boot = runner_.conclude(outcome, machine_, isQuiet_);
+  if (!held.empty())
+    boot.notes.push_back("the actions left " + join(held, ", ") + " in use, so it was not unloaded");
   if (!blockedIn_.empty())
     boot.problems.push_back("a task was blocked in " + blockedIn_);
   if (outcome.state.console.sawOops() && ranStaleBreakpoint(readFile(machine_.console))) {

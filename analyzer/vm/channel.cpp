@@ -110,6 +110,7 @@ void Channel::ask(protocol::Errand errand, const fuzz::Trial& trial) {
   protocol::Request& request = shared_->request;
   request.errand = errand;
   request.repeatsFor = trial.repeatsFor.count();
+  request.stallPercent = trial.stallPercent;
   request.actionCount = actionCount_ = std::min(trial.program.size(), protocol::mostActions);
   for (size_t index = 0; index < actionCount_; ++index) {
     request.actions[index] = encode(trial.program[index]);
@@ -144,6 +145,7 @@ Outcome Channel::outcome() const {
     outcome.fate = Outcome::Fate::Blocked;
     outcome.trouble = blockedFunctionIn(textOf(answer.trouble));
   } else {
+    outcome.hadEvents = answer.hadEvents != 0;
     addSightings(itemsOf<lockgap_sighting>(answer.sightings), outcome);
     addFeedback(itemsOf<std::uint64_t>(answer.feedback), outcome);
     if (answer.health == protocol::Health::LostDevice) {

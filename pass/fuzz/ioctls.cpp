@@ -164,19 +164,22 @@ private:
     });
   }
 
-  /// The struct of the size that the number states. Without one, the first that a header shares
-  /// with user space.
+  /// The struct of the size that the number states. Old numbers state none, or that of an int, and
+  /// then the best guess is the first struct that a header shares with user space.
   const DIType* argumentOf(std::uint32_t number, Ioctl& ioctl) {
-    if (_IOC_SIZE(number) != 0)
-      ioctl.vocabulary.addTypesOf(*ioctl.handler);
-    const auto* found = find_if(ioctl.vocabulary.types(), [&](const DIType* type) {
-      return _IOC_SIZE(number) != 0 ? type->getSizeInBits() == _IOC_SIZE(number) * 8ULL
-                                    : isShared(*type);
+    ioctl.vocabulary.addTypesOf(*ioctl.handler);
+    const ArrayRef<const DIType*> types = ioctl.vocabulary.types();
+    const std::uint64_t size = _IOC_SIZE(number);
+    const auto isShared = [](const DIType* type) { return type->getFilename().contains("uapi/"); };
+    const auto* found = find_if(types, [&](const DIType* type) {
+      // The kernel has many structs of a word's size, such as atomic_t.
+      return size != 0 && type->getSizeInBits() == size * 8 &&
+             (size > sizeof(long) || isShared(type) || !notebook_.files.isKernelHeader(type));
     });
-    return found == ioctl.vocabulary.types().end() ? nullptr : *found;
+    if (found == types.end() && size <= sizeof(long))
+      found = find_if(types, isShared);
+    return found == types.end() ? nullptr : *found;
   }
-
-  static bool isShared(const DIType& type) { return type.getFilename().contains("uapi/"); }
 
   Notebook& notebook_;
   SmallPtrSet<const Value*, 8> followed_;

@@ -52,20 +52,34 @@ mend() {
 	connect_interfaces
 }
 
-offer_scripts() {
-	for disturbance in $disturbances; do
-		case " abandon $LOCKGAP_AVOID " in *" $disturbance "*) continue ;; esac
-		case $disturbance in
-		rebind | unplug) offer "$disturbance" "disturb_$disturbance; connect_interfaces" ;;
-		*) offer "$disturbance" "disturb_$disturbance" ;;
-		esac
+# offer_disturbance NAME COMMAND-LINE [KIND]: unless it is to be avoided, or that kind is missing.
+offer_disturbance() {
+	case " $LOCKGAP_AVOID " in *" ${1#*-} "*) return ;; esac
+	[ $# -eq 2 ] || has_kind "$3" || return 0
+	offer "$1" "$2"
+}
+
+has_kind() {
+	for present in $kinds; do
+		[ "$present" != "$1" ] || return 0
 	done
+	return 1
+}
+
+# Closing files in the middle of their use is an action of the agent's own.
+offer_scripts() {
+	offer_disturbance errors disturb_errors block
+	offer_disturbance flap disturb_flap net
+	offer_disturbance suspend disturb_suspend
+	offer_disturbance unplug "disturb_unplug; connect_interfaces"
+	[ -z "$bindings" ] || offer_disturbance rebind "disturb_rebind; connect_interfaces"
 	for kind in $kinds; do
+		! command -v "${kind}_reset" >/dev/null || offer_disturbance "$kind-reset" "${kind}_reset"
 		for hook in work busy; do
 			! command -v "${kind}_$hook" >/dev/null || offer "$kind-$hook" "briefly ${kind}_$hook"
 		done
 	done
-	case $kinds in *wifi*) offer wifi "LOCKGAP_DURATION=4 wifi_steady" ;; esac
+	! has_kind wifi || offer wifi "LOCKGAP_DURATION=4 wifi_steady"
 }
 
 # The user's own workload may make devices. One that goes on and on is left to run beside the search.

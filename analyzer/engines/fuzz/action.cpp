@@ -49,6 +49,18 @@ Program inParallel(const Program& one, const Program& other) {
   return withinLimits(std::move(both));
 }
 
+Program allAtOnce(Program program) {
+  unsigned free = 1;
+  while (std::ranges::count(program, free, &Action::task) != 0)
+    ++free;
+  for (Action& action : program) {
+    if (action.task == 0 && free < protocol::taskCount && action.verb != Verb::Fail &&
+        (action.verb != Verb::Store || program.size() == 2))
+      action.task = free;
+  }
+  return program;
+}
+
 Program cutDown(Program program, const std::function<bool(const Program&)>& works) {
   for (size_t piece = (program.size() + 1) / 2; piece > 0; piece /= 2) {
     // From the end, as later actions more often need earlier ones than the reverse.

@@ -46,6 +46,10 @@ Program inSequence(const Program& first, const Program& second);
 /// Each on tasks of its own.
 Program inParallel(const Program& one, const Program& other);
 
+/// With what task 0 does, on a free task if there is one. Faults stay, and so do the settings
+/// that other actions may need.
+Program allAtOnce(Program program);
+
 /// Leaves out as many actions as it can while the program `works`.
 Program cutDown(Program program, const std::function<bool(const Program&)>& works);
 

@@ -30,7 +30,7 @@ public:
     constexpr Seconds shortestPause{10};
     // Counting the causes means analysing the log, which is to take a fiftieth of the time at most.
     constexpr int pauseFactor = 50;
-    Seconds nextNews = shortestPause;
+    Seconds nextNews = shortestPause / 2;
     try {
       while (elapsed() < options_.duration && !relay_.hasGivenUp()) {
         search_.step();
@@ -52,10 +52,24 @@ public:
   [[nodiscard]] Seconds elapsed() const { return Clock::now() - began_; }
 
 private:
+  /// A race in a callback that has no rule is shown only once it is witnessed.
+  [[nodiscard]] std::vector<Unsettled> unsettledAmong(const std::vector<Finding>& findings) const {
+    std::vector<Unsettled> unsettled;
+    for (const Finding& finding : findings) {
+      if (finding.evidence != Evidence::Witnessed &&
+          (finding.hidden == Hidden::No || finding.hidden == Hidden::UnknownCallback))
+        unsettled.push_back({finding.id(), finding.severity, recordings_.sitesOf(finding)});
+    }
+    return unsettled;
+  }
+
   void tellNews() {
-    Guest* guest = relay_.guest();
+    Guest* guest = relay_.current();
     recordings_.catchUp(relay_.ended());
-    const Report report = advise_(recordings_.soFar(false, guest == nullptr ? "" : guest->logSoFar()));
+    Recorded recorded = recordings_.soFar(true, guest == nullptr ? "" : guest->logSoFar());
+    search_.settle(unsettledAmong(recorded.report.findings));
+    std::erase_if(recorded.report.findings, [](const Finding& finding) { return finding.hidden != Hidden::No; });
+    const Report report = advise_(std::move(recorded));
     unsigned sites = 0;
     unsigned run = 0;
     for (const Coverage& coverage : report.coverage) {
@@ -93,6 +107,7 @@ void describeSearch(const Search& search, const Driver& driver, const std::vecto
                     Report& report) {
   const Search::Tally& tally = search.tally();
   report.stats["programs"] = tally.programs;
+  report.stats["programs_held_back"] = tally.heldBack;
   report.stats["actions"] = tally.actions;
   report.stats["edges"] = search.corpus().edgeCount();
   report.stats["corpus"] = search.corpus().size();

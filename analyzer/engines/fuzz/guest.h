@@ -29,6 +29,8 @@ struct Trial {
   Program program;
   /// The tasks that run at once start again until this has passed.
   std::chrono::milliseconds repeatsFor{0};
+  /// Of the runtime's longest stall. Stalls take most of the time, so most trials have none.
+  unsigned stallPercent = 0;
   /// Whether to note comparisons and fault points too.
   bool surveys = false;
   /// From now on, the runtime is to stall these until they are witnessed.
@@ -74,6 +76,8 @@ struct Outcome {
   /// What the kernel complained of meanwhile.
   std::vector<Crash> crashes;
   Seconds time{0};
+  /// Some device came, went or changed.
+  bool hadEvents = false;
   /// One for each action.
   std::vector<ActionResult> results;
 

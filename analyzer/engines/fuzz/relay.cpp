@@ -25,14 +25,12 @@ Outcome Relay::run(const Trial& trial) {
   return outcome;
 }
 
-Outcome Relay::runAll(const std::vector<Program>& programs, std::chrono::milliseconds repeatsFor) {
+Outcome Relay::runAfter(const std::vector<Program>& programs, const Trial& trial) {
   Outcome last;
-  for (const Program& program : programs) {
+  for (size_t index = 0; index <= programs.size() && last.fate == Outcome::Fate::Well; ++index) {
     const std::vector<Crash> before = std::move(last.crashes);
-    last = run({program, &program == &programs.back() ? repeatsFor : std::chrono::milliseconds(0)});
+    last = run(index == programs.size() ? trial : Trial{programs[index]});
     last.crashes.insert(last.crashes.begin(), before.begin(), before.end());
-    if (last.fate != Outcome::Fate::Well)
-      break;
   }
   return last;
 }

@@ -11,10 +11,12 @@ public:
 
   /// Null once several in a row have failed before their agent came up.
   Guest* guest();
+  /// The same, but null in place of a new one.
+  [[nodiscard]] Guest* current() const { return guest_.get(); }
   Outcome run(const Trial& trial);
-  /// Runs each in turn, the last with these repeats. The outcome is the last one's, with the crashes
+  /// Runs each program in turn, and then the trial. The outcome is the last one's, with the crashes
   /// of all. It stops when a guest fails.
-  Outcome runAll(const std::vector<Program>& programs, std::chrono::milliseconds repeatsFor);
+  Outcome runAfter(const std::vector<Program>& programs, const Trial& trial);
 
   /// Makes sure that the next program is the first of its guest.
   void freshen();

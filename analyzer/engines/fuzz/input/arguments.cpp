@@ -28,7 +28,7 @@ std::uint64_t Arguments::number(unsigned size) {
   std::uint64_t value = random_.lowBelow(10);
   if (roll < 45 && !constants.empty())
     value = random_.among(constants) + (random_.percent(75) ? 0 : random_.among({-1, 1}));
-  else if (roll >= 96)
+  else if (roll >= (size == 1 ? 80 : 96))
     value = random_.word();
   else if (roll >= 92)
     value = protocol::firstSpareDescriptor + random_.lowBelow(protocol::spareDescriptors);
@@ -72,6 +72,8 @@ std::string Arguments::textFor(const std::string& shown) {
   std::int64_t value = 0;
   const bool showsNumber =
       showsWords && std::from_chars(shown.data(), shown.data() + shown.size(), value).ec == std::errc();
+  if (showsNumber && (value == 0 || value == 1) && random_.percent(60))
+    return value == 0 ? "1" : "0";
   if (showsNumber && random_.percent(50)) {
     const auto old = static_cast<std::uint64_t>(value);
     return std::to_string(
@@ -85,7 +87,7 @@ std::string Arguments::textFor(const std::string& shown) {
 }
 
 void Arguments::fillMember(Action& action, const Member& member) {
-  if (member.offset >= pageBytes)
+  if (member.offset >= protocol::bufferBytes)
     return;
   const auto offset = static_cast<std::uint16_t>(member.offset);
   // Many interfaces keep a pointer in a 64-bit number.
@@ -99,7 +101,7 @@ void Arguments::fillMember(Action& action, const Member& member) {
   const auto size = static_cast<std::uint8_t>(std::clamp(member.size, 1U, 8U));
   std::uint64_t value = number(size);
   if (member.kind == Member::Kind::Text) {
-    const std::string text = keyword();
+    const std::string text = random_.percent(50) ? "" : keyword();
     value = 0;
     std::memcpy(&value, text.data(), std::min<size_t>(text.size(), size));
   }
@@ -107,13 +109,13 @@ void Arguments::fillMember(Action& action, const Member& member) {
 }
 
 void Arguments::fill(Action& action, const Ioctl& ioctl) {
-  action.patches.clear();
+  action.patches = ioctl.base;
   action.argument = Argument::Zeros;
   action.value = 0;
   // Some numbers state a size, and are given a plain value all the same.
   const unsigned size = _IOC_SIZE(ioctl.number);
-  const unsigned valueChance = !ioctl.members.empty() ? 1 : size == 0 ? 50 : size <= 8 ? 25 : 1;
-  if (!action.file.starts_with("/sys/") && random_.percent(valueChance)) {
+  const unsigned valueChance = ioctl.isTypeSure() ? 1 : size == 0 ? 50 : size <= 8 ? 25 : 1;
+  if (!action.file.starts_with("/sys/") && ioctl.base.empty() && random_.percent(valueChance)) {
     action.argument = Argument::Value;
     action.value = number(random_.percent(85) ? 4 : 8);
     return;
@@ -125,8 +127,6 @@ void Arguments::fill(Action& action, const Ioctl& ioctl) {
     if (fields[index].kind == Member::Kind::Pointer || random_.percent(chance * 3 / (3 + index)))
       fillMember(action, fields[index]);
   }
-  if (ioctl.command)
-    action.patch({0, 4, *ioctl.command});
 }
 
 void Arguments::vary(Action& action, const Ioctl& ioctl) {
@@ -137,7 +137,7 @@ void Arguments::vary(Action& action, const Ioctl& ioctl) {
     fill(action, ioctl);
   } else if (!action.patches.empty() && random_.percent(20)) {
     Patch& patch = random_.among(action.patches);
-    if (patch.size != 0 && !(ioctl.command && patch.offset == 0))
+    if (patch.size != 0 && (ioctl.base.empty() || patch.offset != 0))
       patch.value ^= std::uint64_t{1} << random_.lowBelow(std::uint64_t{8} * patch.size);
   } else {
     fillMember(action, fields[random_.lowBelow(fields.size())]);

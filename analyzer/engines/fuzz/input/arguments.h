@@ -17,7 +17,7 @@ public:
   void vary(Action& action, const Ioctl& ioctl);
   /// For the other verbs on a node.
   void fillCall(Action& action);
-  /// For an attribute that was last seen to show this.
+  /// For an attribute that shows this.
   std::string textFor(const std::string& shown);
 
 private:

@@ -13,6 +13,7 @@
 #include <linux/videodev2.h>
 #include <linux/watchdog.h>
 #include <mtd/mtd-abi.h>
+#include <scsi/sg.h>
 #include <sound/asound.h>
 #include <sys/ioctl.h>
 
@@ -68,6 +69,32 @@ const std::map<std::string, Numbers> numbersOfClasses{
      {WDIOC_GETSUPPORT, WDIOC_GETSTATUS, WDIOC_SETOPTIONS, WDIOC_KEEPALIVE, WDIOC_GETTIMELEFT,
       WDIOC_GETPRETIMEOUT, WDIOC_SETPRETIMEOUT}}};
 
+/// The driver looks at the command block, which lies behind a pointer.
+Ioctl scsiCommand() {
+  constexpr unsigned commandAt = 4096;
+  constexpr unsigned commandBytes = 16;
+  constexpr unsigned dataAt = 8192;
+  constexpr unsigned milliseconds = 1000;
+  const auto fromDevice = static_cast<std::uint32_t>(SG_DXFER_FROM_DEV);
+  const auto toDevice = static_cast<std::uint32_t>(SG_DXFER_TO_DEV);
+  Ioctl ioctl{.number = SG_IO,
+              .base = {{offsetof(sg_io_hdr, interface_id), 4, 'S'},
+                       {offsetof(sg_io_hdr, dxfer_direction), 4, fromDevice},
+                       {offsetof(sg_io_hdr, cmd_len), 1, commandBytes},
+                       {offsetof(sg_io_hdr, dxfer_len), 4, 4096},
+                       {offsetof(sg_io_hdr, dxferp), 0, dataAt},
+                       {offsetof(sg_io_hdr, cmdp), 0, commandAt},
+                       {offsetof(sg_io_hdr, timeout), 4, milliseconds}},
+              .vocabulary = {.constants = {toDevice}}};
+  for (unsigned byte = 0; byte < commandBytes; ++byte)
+    ioctl.members.push_back({"", commandAt + byte, 1});
+  ioctl.members.insert(ioctl.members.begin() + 3, {"", offsetof(sg_io_hdr, dxfer_direction), 4});
+  ioctl.members.push_back({"", offsetof(sg_io_hdr, dxfer_len), 4});
+  for (unsigned word = 0; word < 4; ++word)
+    ioctl.members.push_back({"", dataAt + 4 * word, 4});
+  return ioctl;
+}
+
 } // namespace
 
 std::vector<Ioctl> ioctlsOfClass(const std::string& kind) {
@@ -77,7 +104,9 @@ std::vector<Ioctl> ioctlsOfClass(const std::string& kind) {
       ioctls.push_back({static_cast<std::uint32_t>(number)});
   }
   for (std::uint32_t command = ETHTOOL_GSET; kind == "net" && command <= ETHTOOL_SFECPARAM; ++command)
-    ioctls.push_back({SIOCETHTOOL, command});
+    ioctls.push_back({SIOCETHTOOL, {{0, 4, command}}});
+  if (kind == "scsi_generic")
+    ioctls.push_back(scsiCommand());
   return ioctls;
 }
 

@@ -1,14 +1,13 @@
 #include "analyzer/engines/fuzz/input/hints.h"
 
 #include <linux/ioctl.h>
+#include <linux/sockios.h>
 
 #include <algorithm>
 #include <charconv>
 
 namespace lockgap::fuzz {
 namespace {
-
-constexpr size_t mostHints = 24;
 
 /// The values of an action that are not in its data.
 enum Place : std::int8_t { InNumber = -1, InValue = -2, InText = -3 };
@@ -59,7 +58,8 @@ void addSlots(const Action& action, size_t index, const std::vector<Member>& fie
     return;
   }
   for (const Patch& patch : action.patches) {
-    if (patch.size != 0)
+    // Of ethtool's, the first word is as good as the number.
+    if (patch.size != 0 && (patch.offset != 0 || action.number != SIOCETHTOOL))
       slots.push_back({index, patch.offset, patch.size, patch.value});
   }
   for (const Member& field : fields) {
@@ -82,7 +82,7 @@ void put(Action& action, const Slot& slot, std::uint64_t value) {
 
 } // namespace
 
-std::vector<Program> Hints::from(const Program& program, const std::vector<Comparison>& comparisons) {
+std::vector<Program> Hints::from(const Program& program, const std::vector<Comparison>& comparisons, size_t most) {
   std::vector<Slot> slots;
   for (size_t index = 0; const Action& action : program) {
     const bool hasData = action.verb == Verb::Ioctl || (action.verb == Verb::Write && action.text.empty());
@@ -110,6 +110,8 @@ std::vector<Program> Hints::from(const Program& program, const std::vector<Compa
 
   std::vector<Program> hinted;
   for (const auto& [rank, hint] : ranked) {
+    if (hinted.size() == most)
+      break;
     const auto [slot, value] = hint;
     const Action& action = program[slot->action];
     const std::uint64_t subject = slot->place == InNumber || slot->place == InText
@@ -121,8 +123,6 @@ std::vector<Program> Hints::from(const Program& program, const std::vector<Compa
       continue;
     if (given_.emplace(action.verb, subject, slot->place, value).second)
       put(hinted.emplace_back(program)[slot->action], *slot, value);
-    if (hinted.size() == mostHints)
-      break;
   }
   return hinted;
 }

@@ -13,7 +13,7 @@ public:
   Hints(const Repertoire& repertoire, Random& random) : repertoire_(repertoire), random_(random) {}
 
   /// The likeliest first, and none that was given before.
-  std::vector<Program> from(const Program& program, const std::vector<Comparison>& comparisons);
+  std::vector<Program> from(const Program& program, const std::vector<Comparison>& comparisons, size_t most);
 
 private:
   const Repertoire& repertoire_;

@@ -34,19 +34,25 @@ Member memberOf(const json& row) {
 
 } // namespace
 
+bool Ioctl::isTypeSure() const {
+  const unsigned size = _IOC_SIZE(number);
+  return !members.empty() && (!base.empty() || std::ranges::all_of(members, [&](const Member& member) {
+                                return member.offset <= size;
+                              }));
+}
+
 std::vector<Member> Ioctl::fields() const {
-  if (!members.empty())
+  if (isTypeSure())
     return members;
   constexpr unsigned usualSize = 64;
   constexpr unsigned mostWords = 64;
-  const unsigned size = _IOC_SIZE(number) == 0 ? usualSize : _IOC_SIZE(number);
-  if (size == 1 || size == 2)
-    return {{"", 0, size}};
+  const unsigned size = _IOC_SIZE(number) != 0 ? _IOC_SIZE(number) : members.empty() ? usualSize : 4;
   std::vector<Member> words;
   if (size == 8)
     words.push_back({"", 0, 8});
-  for (unsigned offset = command ? 4 : 0; offset < size && words.size() < mostWords; offset += 4)
+  for (unsigned offset = base.empty() ? 0 : 4; offset < size && words.size() < mostWords; offset += 4)
     words.push_back({"", offset, std::min(4U, size - offset)});
+  words.insert(words.end(), members.begin(), members.end());
   return words;
 }
 
@@ -80,10 +86,10 @@ std::string Inputs::describe(const Action& action) const {
   std::string words = fmt::format(
       "{}({}, {}{}) in {}()", macros.at(_IOC_DIR(number)),
       std::isalnum(type) != 0 ? fmt::format("'{:c}'", type) : fmt::format("{:#x}", type),
-      _IOC_NR(number), ioctl.type.empty() ? "" : ", struct " + ioctl.type, ioctl.function);
+      _IOC_NR(number), !ioctl.isTypeSure() ? "" : ", struct " + ioctl.type, ioctl.function);
   for (const Patch& patch : action.patches) {
     const auto member = std::ranges::find(ioctl.members, patch.offset, &Member::offset);
-    if (member != ioctl.members.end() && patch.size != 0)
+    if (member != ioctl.members.end() && patch.size != 0 && ioctl.isTypeSure())
       words += fmt::format(" .{} = {:#x}", member->name, patch.value);
   }
   return words;

@@ -3,7 +3,6 @@
 #include "analyzer/engines/fuzz/action.h"
 
 #include <map>
-#include <optional>
 
 namespace lockgap::fuzz {
 
@@ -24,15 +23,17 @@ struct Member {
 
 struct Ioctl {
   std::uint32_t number = 0;
-  /// For ethtool's: the first word of the argument, which says what is asked for.
-  std::optional<std::uint32_t> command;
+  /// What its argument begins as. For ethtool's that is the word which says what is asked for.
+  std::vector<Patch> base;
   /// Where the driver tells it apart, and the struct of its argument. Either may be unknown.
   std::string function;
   std::string type;
   std::vector<Member> members;
   Vocabulary vocabulary;
 
-  /// Its members, or else the words of its argument.
+  /// Whether the size in its number is that of its type. If not, the type is only a guess.
+  [[nodiscard]] bool isTypeSure() const;
+  /// Its members, and unless those are sure the words of its argument.
   [[nodiscard]] std::vector<Member> fields() const;
 };
 

@@ -1,5 +1,7 @@
 #include "analyzer/engines/fuzz/input/mutation.h"
 
+#include <algorithm>
+
 namespace lockgap::fuzz {
 
 Action faultAt(const std::string& point, std::uint64_t after) {
@@ -13,6 +15,9 @@ unsigned Composer::anyTask() {
 void Composer::append(Program& program, unsigned task) {
   const unsigned handle = random_.percent(15) ? 1 : 0;
   for (Action& action : repertoire_.draw(program.empty() ? nullptr : &random_.among(program))) {
+    // They run one at a time, and most take a second.
+    if (action.verb == Verb::Script && std::ranges::count(program, Verb::Script, &Action::verb) != 0)
+      action = {.verb = Verb::Pause, .number = 1};
     action.task = task;
     action.handle = action.verb < Verb::Show ? handle : 0;
     program.push_back(std::move(action));

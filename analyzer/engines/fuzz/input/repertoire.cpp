@@ -71,8 +71,8 @@ Repertoire::Key Repertoire::keyOf(const Action& action) {
 void Repertoire::add(Family family, Action action, const Ioctl* ioctl, const Ioctl* getter) {
   if (action.file.size() >= sizeof(protocol::Text))
     return;
-  if (ioctl != nullptr && ioctl->command)
-    action.patch({0, 4, *ioctl->command});
+  if (ioctl != nullptr)
+    action.patches = ioctl->base;
   if (Sort*& known = byKey_[keyOf(action)]; known == nullptr)
     known = &sorts_.emplace_back(Sort{std::move(action), family, ioctl, getter});
 }
@@ -221,6 +221,9 @@ void Repertoire::vary(Action& action) {
     break;
   case Verb::Store:
     action.text = arguments.textFor(shown_[action.file]);
+    // The value that it has would change nothing.
+    for (int retry = 0; retry < 3 && action.text + "\n" == shown_[action.file]; ++retry)
+      action.text = arguments.textFor(shown_[action.file]);
     break;
   case Verb::Step:
     action.number = random_.below(1'000'000);
@@ -256,7 +259,8 @@ void Repertoire::charge(const Program& program, const Outcome& outcome, double g
   const auto sharing = static_cast<double>(running > 0 ? running : std::ssize(program));
   for (size_t index = 0; index < program.size(); ++index) {
     const ActionResult& result = outcome.results[index];
-    if (program[index].verb == Verb::Show)
+    // The first is what it had before any program changed it.
+    if (program[index].verb == Verb::Show && shown_[program[index].file].empty())
       shown_[program[index].file] = result.shown;
     const auto found = byKey_.find(keyOf(program[index]));
     if (found == byKey_.end())

@@ -74,7 +74,7 @@ private:
   std::map<Key, Sort*> byKey_;
   std::array<Shelf, static_cast<size_t>(Family::Idle) + 1> shelves_;
   std::deque<const Sort*> untried_;
-  /// What each attribute last showed.
+  /// What each attribute shows.
   std::map<std::string, std::string> shown_;
 };
 

@@ -25,8 +25,8 @@ std::string gistOf(const Crash& crash) {
 bool crashesWithin(Relay& relay, const std::vector<Program>& programs, Seconds patience,
                    const std::function<bool(const Crash&)>& isWanted) {
   Seconds spent{0};
-  for (unsigned round = 0; round < 2 || spent < patience; ++round) {
-    const Outcome outcome = relay.runAll(programs, repeatsInRound(round));
+  for (unsigned round = 0; round < 4 || spent < patience; ++round) {
+    const Outcome outcome = relay.runAfter({programs.begin(), programs.end() - 1}, replayTrial(programs.back(), round));
     if (std::ranges::any_of(outcome.crashes, isWanted)) {
       relay.freshen();
       return true;

@@ -9,26 +9,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 namespace lockgap::fuzz {
 namespace {
-
-RaceGoal goalFor(const std::set<SitePair>& sites, const Aims& aims) {
-  std::vector<std::vector<Program>> each;
-  for (const SitePair& pair : sites)
-    each.push_back(aims.leadsTo(pair));
-  // A pair that was seen within one program has the most leads.
-  std::ranges::stable_sort(each, std::greater(), &std::vector<Program>::size);
-  RaceGoal goal{sites};
-  for (const std::vector<Program>& leads : each) {
-    for (const Program& lead : leads) {
-      if (std::ranges::count(goal.leads, lead) == 0)
-        goal.leads.push_back(lead);
-    }
-  }
-  return goal;
-}
 
 std::string fileNameFor(const std::string& kind, const std::string& title) {
   return kind + "-" + Fingerprint().add(title).add(kind).hex().substr(0, 8);
@@ -81,7 +63,7 @@ void ReproducerFolder::addTo(Report& report, const Recordings& recordings) {
     const std::set<SitePair> sites = recordings.sitesOf(finding);
     if (finding.hidden == Hidden::No && !sites.empty()) {
       findings.push_back(&finding);
-      goals.push_back(goalFor(sites, search_.aims()));
+      goals.push_back({sites, search_.aims().leadsTo(sites)});
     }
   }
   report.stats["reproducers"] = report.stats["reproducers_confirmed"] = 0;

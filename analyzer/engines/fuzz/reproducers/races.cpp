@@ -1,12 +1,16 @@
 #include "analyzer/engines/fuzz/reproducers/races.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace lockgap::fuzz {
 namespace {
 
 using namespace std::chrono_literals;
 
+/// Enough that it does not matter which task happens to start first.
+constexpr auto briefRepeats = 10ms;
+constexpr auto quickRun = 60ms;
 constexpr auto shortRepeats = 150ms;
 /// Many drivers have a timer of two seconds.
 constexpr auto longRepeats = 2300ms;
@@ -18,6 +22,27 @@ bool isShownIn(const RaceGoal& goal, const Outcome& outcome) {
                              [&](const SitePair& sites) { return outcome.candidates.contains(sites); });
 }
 
+/// With both sides at once, so that a replay can witness it, and without data that it does not need.
+Program tidied(Program program, const std::function<bool(const Program&)>& works) {
+  const auto adopt = [&](const Program& other) {
+    if (other != program && works(other))
+      program = other;
+  };
+  adopt(allAtOnce(program));
+  for (size_t index = 0; index < program.size(); ++index) {
+    Program bare = program;
+    bare[index].patches.clear();
+    bare[index].handle = 0;
+    adopt(bare);
+    for (size_t patch = program[index].patches.size(); patch-- > 0;) {
+      Program less = program;
+      less[index].patches.erase(less[index].patches.begin() + static_cast<std::ptrdiff_t>(patch));
+      adopt(less);
+    }
+  }
+  return program;
+}
+
 } // namespace
 
 RaceReducer::RaceReducer(Relay& relay, const std::vector<RaceGoal>& goals, HasTime hasTime)
@@ -27,6 +52,7 @@ RaceReducer::RaceReducer(Relay& relay, const std::vector<RaceGoal>& goals, HasTi
 }
 
 void RaceReducer::draft(std::chrono::milliseconds repeatsFor) {
+  const size_t leadsToTry = repeatsFor == longRepeats ? 1 : mostLeads;
   for (Work& work : works_) {
     Outcome last;
     const auto works = [&](const Program& program) {
@@ -36,22 +62,26 @@ void RaceReducer::draft(std::chrono::milliseconds repeatsFor) {
         last = std::move(outcome);
       return isShown;
     };
-    const std::vector<Program>& leads = work.goal->leads;
-    const auto end = leads.begin() + std::min<std::ptrdiff_t>(std::ssize(leads), repeatsFor == longRepeats ? 1 : mostLeads);
-    const auto lead = work.draft.empty() ? std::find_if(leads.begin(), end, works) : end;
-    if (lead == end)
-      continue;
-    const Program draft = cutDown(*lead, works);
-    for (Work& other : works_) {
-      if (&other == &work || (other.draft.empty() && draft.size() <= fewActions && isShownIn(*other.goal, last)))
-        other = {other.goal, *lead, draft, repeatsFor};
+    const auto isWanting = [](const Work& each) {
+      return !each.result.isConfirmed && (each.draft.empty() || each.draft.size() > fewActions);
+    };
+    for (const Program& lead : work.goal->leads | std::views::take(leadsToTry)) {
+      if (!isWanting(work) || (!work.draft.empty() && repeatsFor == longRepeats) || !works(lead))
+        continue;
+      Program draft = cutDown(lead, works);
+      if (last.time < quickRun)
+        draft = tidied(std::move(draft), works);
+      for (Work& other : works_) {
+        if (isWanting(other) && isShownIn(*other.goal, last) &&
+            (other.draft.empty() || draft.size() < other.draft.size()))
+          other = {other.goal, lead, draft, repeatsFor};
+      }
     }
   }
 }
 
-bool RaceReducer::shows(const Work& work, std::vector<Program> preparation) {
-  preparation.push_back(work.draft);
-  return isShownIn(*work.goal, relay_.runAll(preparation, std::max(work.repeatsFor, 20ms)));
+bool RaceReducer::shows(const Work& work, const std::vector<Program>& preparation) {
+  return isShownIn(*work.goal, relay_.runAfter(preparation, {work.draft, work.repeatsFor}));
 }
 
 /// The drafts share one guest. They have lost the actions that set a state, so one hardly helps
@@ -70,7 +100,7 @@ void RaceReducer::confirm() {
 }
 
 void RaceReducer::reduceQuickly() {
-  draft(0ms);
+  draft(briefRepeats);
   draft(shortRepeats);
   confirm();
 }

@@ -44,7 +44,7 @@ private:
 
   void draft(std::chrono::milliseconds repeatsFor);
   void confirm();
-  bool shows(const Work& work, std::vector<Program> preparation);
+  bool shows(const Work& work, const std::vector<Program>& preparation);
   std::optional<std::vector<size_t>> fewestOf(size_t steps, const Attempt& attempt);
   void findPreparation(Work& work, std::vector<Program> sources);
   void cutPreparation(const Work& work, std::vector<Program>& preparation, size_t position);

@@ -56,7 +56,7 @@ Boot replay(Guest& guest, const std::vector<Program>& programs, const Driver& dr
   Seconds spent{0};
   for (unsigned round = 0; guest.isWell() && spent < duration; ++round) {
     for (const Program& program : programs) {
-      const Outcome outcome = guest.run({program, repeatsInRound(&program == &programs.back() ? round : 0)});
+      const Outcome outcome = guest.run(replayTrial(program, &program == &programs.back() ? round : 0));
       spent += outcome.time;
       lost = outcome.fate == Outcome::Fate::LostDevice ? outcome.trouble : "";
       if (!guest.isWell())

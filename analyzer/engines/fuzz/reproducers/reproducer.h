@@ -14,10 +14,12 @@ struct Reproducer {
 /// Whether there is time for more.
 using HasTime = std::function<bool()>;
 
-/// How a reproducer is replayed: over and over, and every other time with its tasks repeating, which
-/// gives stalls their chance.
-inline std::chrono::milliseconds repeatsInRound(unsigned round) {
-  return std::chrono::milliseconds(round % 2 == 0 ? 0 : 300);
+/// A reproducer is replayed in rounds. In every other one, the tasks of its last program repeat,
+/// with stalls that are by turns short and long.
+inline Trial replayTrial(const Program& last, unsigned round) {
+  if (round % 2 == 0)
+    return {last};
+  return {last, std::chrono::milliseconds(300), round % 4 == 1 ? 10U : 100U};
 }
 
 } // namespace lockgap::fuzz

@@ -15,12 +15,10 @@ constexpr double otherLockWorth = 1;
 constexpr double dependencyWorth = 1;
 /// For a field that is used everywhere, more pairs say nothing new.
 constexpr size_t mostPartners = 48;
-/// A few stalls of the runtime's.
-constexpr auto witnessingTime = 200ms;
 
 } // namespace
 
-Aims::Aims(const Driver& driver, const std::vector<Finding>& suspects, Corpus& corpus)
+Aims::Aims(const Driver& driver, const std::vector<Finding>& suspects, const Corpus& corpus)
     : driver_(driver), corpus_(corpus) {
   std::map<std::pair<std::string, unsigned>, std::vector<std::uint32_t>> sitesAt;
   for (std::uint32_t id = 0; const Site& site : driver.sites) {
@@ -32,11 +30,8 @@ Aims::Aims(const Driver& driver, const std::vector<Finding>& suspects, Corpus& c
     const auto& [one, other] = suspect.accesses;
     for (const std::uint32_t a : sitesAt[{one.place().function, one.place().line}]) {
       for (const std::uint32_t b : sitesAt[{other.place().function, other.place().line}]) {
-        if (driver.sites[a].name != driver.sites[b].name)
-          continue;
-        suspected_.insert(std::minmax(a, b));
-        awaited_[one.place().function].insert(a);
-        awaited_[other.place().function].insert(b);
+        if (driver.sites[a].name == driver.sites[b].name)
+          suspected_.insert(std::minmax(a, b));
       }
     }
   }
@@ -60,14 +55,10 @@ void Aims::add(Key key, SitePair sites, double worth) {
     aim.worth += worth;
 }
 
-void Aims::noteReach(std::uint32_t id, const Reach& reach) {
+void Aims::addAimsOf(std::uint32_t id, const Reach& reach) {
   const Site& site = driver_.sites[id];
-  std::vector<std::uint32_t>& partners = reachedOfField_[site.name];
-  if (reaches_[id].empty())
-    partners.push_back(id);
-  reaches_[id].push_back(reach);
   size_t paired = 0;
-  for (const std::uint32_t otherId : partners) {
+  for (const std::uint32_t otherId : reachedOfField_[site.name]) {
     const Site& other = driver_.sites[otherId];
     const SitePair sites = std::minmax(id, otherId);
     const bool isSuspected = suspected_.contains(sites);
@@ -89,31 +80,26 @@ void Aims::noteReach(std::uint32_t id, const Reach& reach) {
 }
 
 void Aims::noteEntry(size_t entry, const Outcome& outcome) {
-  std::set<std::string> functions;
   for (const auto& [id, outermost, lock] : outcome.accesses) {
     // A module that was loaded on demand has ids beyond the table.
     if (std::max(id, lock) >= driver_.sites.size() || driver_.sites[id].frames.empty())
       continue;
-    const std::string& function = driver_.sites[id].frames.front().function;
-    functions.insert(function);
-    if (const auto awaited = awaited_.find(function); awaited != awaited_.end())
-      awaited->second.erase(id);
     const Reach reach{entry, driver_.sites[lock].name};
-    const auto known = std::ranges::find(reaches_[id], reach.lock, &Reach::lock);
-    if (known == reaches_[id].end())
-      noteReach(id, reach);
-    else if (corpus_[entry].time * 2 < corpus_[known->entry].time)
-      known->entry = entry;
+    std::vector<Reach>& reaches = reaches_[id];
+    if (reaches.empty())
+      reachedOfField_[driver_.sites[id].name].push_back(id);
+    const auto known = std::ranges::find(reaches, reach.lock, &Reach::lock);
+    if (known == reaches.end())
+      reaches.push_back(reach);
+    else if (corpus_[entry].time * 3 < corpus_[known->entry].time)
+      *known = reach;
+    else
+      continue;
+    addAimsOf(id, reach);
   }
-  // One that gets into a suspect's function, but not yet to its access, is nearly there.
-  if (std::ranges::any_of(functions, [&](const std::string& function) {
-        return awaited_.contains(function) && !awaited_[function].empty();
-      }))
-    corpus_[entry].account.worth *= 2;
 }
 
 void Aims::noteOutcome(const Program& program, const Outcome& outcome) {
-  bool isWorthWitnessing = false;
   for (const auto& [sites, hasLock] : outcome.candidates) {
     if (sites.second >= driver_.sites.size())
       continue;
@@ -129,24 +115,16 @@ void Aims::noteOutcome(const Program& program, const Outcome& outcome) {
       shown.quickest = program;
       shown.time = outcome.time;
     }
-    isWorthWitnessing |= isNew && !isTolerated(sites);
   }
-  if (isWorthWitnessing)
-    toWitness_.push_back(program);
 }
 
 double Aims::promiseOf(const Key& key, const Aim& aim) const {
   constexpr Seconds overhead = 20ms;
   const Seconds time = corpus_[std::get<0>(key)].time + corpus_[std::get<1>(key)].time + overhead;
-  return aim.worth / std::sqrt(time.count());
+  return std::sqrt(std::max(0.0, aim.worth)) / time.count();
 }
 
-Trial Aims::next(Random& random) {
-  if (!toWitness_.empty() && (open_.empty() || random.percent(25))) {
-    Trial trial{std::move(toWitness_.front()), witnessingTime};
-    toWitness_.pop_front();
-    return trial;
-  }
+Trial Aims::next() {
   for (;;) {
     const auto best = std::ranges::max_element(
         open_, {}, [&](const auto& each) { return promiseOf(each.first, each.second); });
@@ -154,44 +132,67 @@ Trial Aims::next(Random& random) {
     Aim& aim = best->second;
     // Its worth is brought up to date only now, and then another may be the best.
     const auto met = std::erase_if(aim.pairs, [&, order = order](const auto& pair) {
-      const bool hasMet = order == Order::Parallel && candidates_.contains(pair.first);
+      const bool hasMet = order == Order::Parallel ? candidates_.contains(pair.first) || tries_[{pair.first, order}] >= 3
+                                                   : tries_[{pair.first, order}] >= 2;
       aim.worth -= hasMet ? pair.second : 0;
       return hasMet;
     });
+    if (aim.pairs.empty() && open_.size() > 1) {
+      open_.erase(best);
+      continue;
+    }
     if (met > 0)
       continue;
 
     Trial trial{order == Order::Sequence ? inSequence(corpus_[first].program, corpus_[second].program)
                                          : inParallel(corpus_[first].program, corpus_[second].program)};
     for (const auto& [sites, worth] : aim.pairs) {
+      ++tries_[{sites, order}];
       if (worth == suspectWorth)
         trial.planned.push_back(sites);
     }
     // A second round meets what the first has left in the shadow.
     if (order == Order::Parallel)
-      trial.repeatsFor = trial.planned.empty() ? 10ms : witnessingTime;
+      trial.repeatsFor = trial.planned.empty() ? 5ms : 60ms;
+    trial.stallPercent = trial.planned.empty() ? 0 : 5;
     tried_.insert(best->first);
     open_.erase(best);
     return trial;
   }
 }
 
-std::vector<Program> Aims::leadsTo(SitePair sites) const {
+std::vector<Program> Aims::programsReaching(std::uint32_t site) const {
+  const auto found = reaches_.find(site);
+  // A timer, or the driver's loading and unloading, needs no action.
+  if (found == reaches_.end() || found->second.empty())
+    return {{{.verb = Verb::Pause, .number = 20}}};
+  std::vector<Program> programs;
+  for (const Reach& reach : found->second)
+    programs.push_back(corpus_[reach.entry].program);
+  return programs;
+}
+
+std::vector<Program> Aims::leadsTo(const std::set<SitePair>& pairs) const {
+  std::vector<const Shown*> shown;
+  for (const SitePair& sites : pairs) {
+    if (const auto found = candidates_.find(sites); found != candidates_.end())
+      shown.push_back(&found->second);
+  }
+  std::ranges::stable_sort(shown, {}, &Shown::time);
   std::vector<Program> leads;
-  if (const auto shown = candidates_.find(sites); shown != candidates_.end())
-    leads = {shown->second.quickest, shown->second.first};
-  const auto reachesOf = [&](std::uint32_t site) {
-    std::vector<Program> programs;
-    if (const auto found = reaches_.find(site); found != reaches_.end()) {
-      for (const Reach& reach : found->second)
-        programs.push_back(corpus_[reach.entry].program);
-    }
-    // A timer, or the driver's loading and unloading, needs no action.
-    return programs.empty() ? std::vector<Program>{{{.verb = Verb::Pause, .number = 20}}} : programs;
+  const auto add = [&](const Program& lead) {
+    if (std::ranges::count(leads, lead) == 0)
+      leads.push_back(lead);
   };
-  for (const Program& one : reachesOf(sites.first)) {
-    for (const Program& other : reachesOf(sites.second))
-      leads.push_back(inParallel(one, other));
+  if (!shown.empty()) {
+    add(shown.front()->quickest);
+    add(shown.front()->first);
+  }
+  for (const auto& [site, otherSite] : pairs) {
+    for (const Program& one : programsReaching(site)) {
+      for (const Program& other : programsReaching(otherSite))
+        add(inParallel(one, other));
+    }
   }
   return leads;
 }

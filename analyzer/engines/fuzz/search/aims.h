@@ -12,19 +12,21 @@ namespace lockgap::fuzz {
 class Aims {
 public:
   /// `suspects` are the findings of `scan`.
-  Aims(const Driver& driver, const std::vector<Finding>& suspects, Corpus& corpus);
+  Aims(const Driver& driver, const std::vector<Finding>& suspects, const Corpus& corpus);
+
+  [[nodiscard]] const std::set<SitePair>& suspected() const { return suspected_; }
 
   /// Takes in what an entry of the corpus does.
   void noteEntry(size_t entry, const Outcome& outcome);
   /// After any program.
   void noteOutcome(const Program& program, const Outcome& outcome);
 
-  [[nodiscard]] bool empty() const { return open_.empty() && toWitness_.empty(); }
+  [[nodiscard]] bool empty() const { return open_.empty(); }
   /// The most promising for its time. There must be one.
-  Trial next(Random& random);
+  Trial next();
 
-  /// Programs in which the two sites may race, the likeliest first.
-  [[nodiscard]] std::vector<Program> leadsTo(SitePair sites) const;
+  /// Programs in which one of these pairs may race, the likeliest first.
+  [[nodiscard]] std::vector<Program> leadsTo(const std::set<SitePair>& pairs) const;
 
 private:
   /// How the two entries are joined.
@@ -43,21 +45,21 @@ private:
     std::string lock;
   };
 
-  void noteReach(std::uint32_t site, const Reach& reach);
+  void addAimsOf(std::uint32_t site, const Reach& reach);
   void add(Key key, SitePair sites, double worth);
+  [[nodiscard]] std::vector<Program> programsReaching(std::uint32_t site) const;
   [[nodiscard]] bool isTolerated(SitePair sites) const;
   [[nodiscard]] double promiseOf(const Key& key, const Aim& aim) const;
 
   const Driver& driver_;
-  Corpus& corpus_;
+  const Corpus& corpus_;
   std::set<SitePair> suspected_;
-  /// The functions of the suspects' accesses, each with those of its sites that have not run.
-  std::map<std::string, std::set<std::uint32_t>> awaited_;
   /// One for each lock that a site has run under.
   std::map<std::uint32_t, std::vector<Reach>> reaches_;
   std::map<std::string, std::vector<std::uint32_t>> reachedOfField_;
   std::map<Key, Aim> open_;
   std::set<Key> tried_;
+  std::map<std::pair<SitePair, Order>, unsigned> tries_;
   /// The first program in which a pair was a candidate, and the quickest.
   struct Shown {
     Program first;
@@ -65,7 +67,6 @@ private:
     Seconds time{0};
   };
   std::map<SitePair, Shown> candidates_;
-  std::deque<Program> toWitness_;
 };
 
 } // namespace lockgap::fuzz

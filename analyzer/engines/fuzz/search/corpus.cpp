@@ -25,17 +25,24 @@ bool isPair(Feature feature) {
   return lockgap_field_of(feature, 3) == LOCKGAP_FED_PAIR;
 }
 
-Features Corpus::takeNew(const Features& features) {
+Features Corpus::takeNew(const Features& features, Seconds time) {
+  const Seconds farSlower = 6 * time + std::chrono::milliseconds(100);
   Features added;
-  std::ranges::copy_if(features, std::back_inserter(added),
-                       [&](Feature feature) { return known_.insert(feature).second; });
-  edgeCount_ += std::ranges::count_if(added, isEdge);
+  for (const Feature feature : features) {
+    const auto [known, isNew] = known_.try_emplace(feature, time);
+    if (!isNew && (isPair(feature) || known->second < farSlower))
+      continue;
+    known->second = time;
+    added.push_back(feature);
+    edgeCount_ += isNew && isEdge(feature) ? 1 : 0;
+    codeCount_ += isNew && !isPair(feature) ? 1 : 0;
+  }
   return added;
 }
 
-size_t Corpus::add(Program program, Seconds time, double worth) {
+size_t Corpus::add(Program program, Seconds time, double merit) {
   // Its first run counts, so that a slow one waits for its turn.
-  entries_.push_back({std::move(program), time, {worth, time.count()}});
+  entries_.push_back({std::move(program), time, merit, {merit, time.count()}});
   return entries_.size() - 1;
 }
 

@@ -4,7 +4,7 @@
 #include "analyzer/engines/fuzz/input/random.h"
 
 #include <deque>
-#include <unordered_set>
+#include <unordered_map>
 
 namespace lockgap::fuzz {
 
@@ -24,14 +24,18 @@ public:
     Program program;
     /// Of one run.
     Seconds time{0};
+    /// By the kind of feature that it is kept for.
+    double merit = 1;
     Account account;
   };
 
-  /// Those that no program had. From now on they are known.
-  Features takeNew(const Features& features);
+  /// Those that no program had, or only a far slower one. From now on they are known.
+  Features takeNew(const Features& features, Seconds time);
+  /// Edges and access classes.
+  [[nodiscard]] size_t codeCount() const { return codeCount_; }
   [[nodiscard]] size_t edgeCount() const { return edgeCount_; }
 
-  size_t add(Program program, Seconds time, double worth);
+  size_t add(Program program, Seconds time, double merit);
   /// One of those that have had the least time for their worth. It must not be empty.
   size_t choose(Random& random) const;
 
@@ -42,7 +46,9 @@ public:
   [[nodiscard]] std::vector<Program> programs() const;
 
 private:
-  std::unordered_set<Feature> known_;
+  /// With the time of the program that has each.
+  std::unordered_map<Feature, Seconds> known_;
+  size_t codeCount_ = 0;
   size_t edgeCount_ = 0;
   std::deque<Entry> entries_;
 };

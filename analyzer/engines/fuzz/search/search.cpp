@@ -8,20 +8,27 @@ namespace {
 using namespace std::chrono_literals;
 
 /// The shares of time, in the order of Strategy.
-constexpr std::array strategyWorth{12.0, 6.0, 2.0, 3.0, 2.0, 3.0, 3.0, 1.5};
+constexpr std::array strategyWorth{12.0, 6.0, 2.0, 3.0, 2.0, 3.0, 1.5, 3.0, 1.5};
 /// What it takes to replace a guest.
 constexpr Seconds restartTime = 5s;
 /// Earlier programs may have left the device unable to do more.
 constexpr Seconds staleAfter = 30s;
-constexpr Seconds longestTrim = 600ms;
+constexpr Seconds quick = 40ms;
+constexpr Seconds longestTrim = 250ms;
+constexpr Seconds timeForHints = 400ms;
+constexpr size_t mostHintsAtOnce = 48;
 constexpr size_t recentPrograms = 6;
-constexpr size_t mostHinted = 1000;
 constexpr size_t mostContexts = 6;
 
+FILE* tuningLog() { static FILE* f = getenv("FZLOG") ? fopen(getenv("FZLOG"), "w") : nullptr; return f; } // TUNING
 Features common(const Features& some, const Features& others) {
   Features both;
   std::ranges::set_intersection(some, others, std::back_inserter(both));
   return both;
+}
+
+template <typename Item> Item takeFirst(std::multimap<Seconds, Item>& items) {
+  return std::move(items.extract(items.begin()).mapped());
 }
 
 template <typename Item> Item takeFirst(std::deque<Item>& items) {
@@ -58,6 +65,8 @@ bool Search::hasWork(Strategy strategy) const {
     return !hinted_.empty();
   case Strategy::Aim:
     return isGuided_ && !aims_.empty();
+  case Strategy::Witness:
+    return isGuided_ && !witnesses_.empty();
   case Strategy::Mutate:
     return corpus_.size() > 0;
   default:
@@ -81,11 +90,19 @@ void Search::step() {
   }
   const Strategy strategy = chooseStrategy();
   const Seconds before = tally_.time;
+  // One that has had nothing to do must not make up for all of that time at once.
+  Account& account = strategies_.at(static_cast<size_t>(strategy));
+  constexpr double mostSaved = 1.5;
+  account.seconds = std::max(account.seconds, (strategies_.back().price() - mostSaved) * account.worth);
   follow(strategy);
+  if (FILE* f = tuningLog()) fprintf(f, "S %d gains %zu t %.2f\n", int(strategy), gains_.size(), tally_.time.count()); // TUNING
   // Trimming one program may show what is new in another.
-  for (bool isFirst = true; !gains_.empty(); isFirst = false)
-    admit(takeFirst(gains_), isFirst && strategy != Strategy::Resume);
-  strategies_.at(static_cast<size_t>(strategy)).seconds += (tally_.time - before).count();
+  constexpr int mostTrims = 3;
+  for (int count = 0; !gains_.empty(); ++count)
+    admit(takeFirst(gains_), count < mostTrims && strategy != Strategy::Resume);
+  // What is slow is done last, and has seldom paid. All is to be tried once, though.
+  const Seconds spent = tally_.time - before + 1ms;
+  account.seconds += spent.count() * (strategy <= Strategy::Sweep ? 1 : 1 + std::min(2.0, spent / 500ms));
 }
 
 void Search::follow(Strategy strategy) {
@@ -106,13 +123,17 @@ void Search::follow(Strategy strategy) {
     run({takeFirst(hinted_)});
     break;
   case Strategy::Aim:
-    run(aims_.next(random_));
+    run(aims_.next());
+    break;
+  case Strategy::Witness:
+    run(witnesses_.next());
     break;
   case Strategy::Mutate:
     mutate();
     break;
   case Strategy::Fresh:
-    run({composer_.fresh()});
+    // A stall also finds what an ordering that is wider than the truth would hide.
+    run({.program = composer_.fresh(), .stallPercent = random_.percent(10) ? 5U : 0U});
   }
 }
 
@@ -136,12 +157,11 @@ void Search::survey() {
       continue;
     Program faulty = program;
     faulty.push_back(faultAt(name->second, after));
-    faulty_.insert(contexts.size() == 1 ? faulty_.begin() : faulty_.end(), withinLimits(faulty));
+    faulty_.emplace(outcome.time * contexts.size() * contexts.size(), withinLimits(faulty));
   }
-  // The newest entry is the one that has got furthest.
-  const std::vector<Program> hinted = hints_.from(program, outcome.comparisons);
-  hinted_.insert(outcome.time < 50ms ? hinted_.begin() : hinted_.end(), hinted.begin(), hinted.end());
-  hinted_.resize(std::min(hinted_.size(), mostHinted));
+  const auto affordable = static_cast<size_t>(timeForHints / (outcome.time + 1ms));
+  for (int rank = 4; Program& hinted : hints_.from(program, outcome.comparisons, std::min(affordable, mostHintsAtOnce)))
+    hinted_.emplace(outcome.time * ++rank, std::move(hinted));
 }
 
 void Search::mutate() {
@@ -153,6 +173,13 @@ void Search::mutate() {
 }
 
 Outcome Search::run(const Trial& trial) {
+  if (quarantine_.holds(trial.program)) {
+    // It is charged all the same, or what chose it would go on choosing it.
+    const Outcome nothing{.time = quick / 4, .results = std::vector<ActionResult>(trial.program.size())};
+    repertoire_.charge(trial.program, nothing, 0);
+    ++tally_.heldBack;
+    return nothing;
+  }
   Outcome outcome = relay_.run(trial);
   const bool isWell = outcome.fate == Outcome::Fate::Well;
   outcome.time += isWell ? 0s : restartTime;
@@ -162,16 +189,20 @@ Outcome Search::run(const Trial& trial) {
   for (const AccessSeen& access : outcome.accesses)
     tally_.sites.insert(access.site);
   tally_.faultsMade.insert(outcome.faultsMade.begin(), outcome.faultsMade.end());
+  if (FILE* f = tuningLog()) { fprintf(f, "P %.4f %zu %d", outcome.time.count(), tally_.sites.size(), int(outcome.fate)); for (size_t i = 0; i < trial.program.size(); ++i) { auto& a = trial.program[i]; fprintf(f, "\t%d|%s|%s|%lx|%.4f|%d", int(a.verb), a.file.c_str(), a.verb == Verb::Step || a.verb == Verb::Script ? a.text.c_str() : "", a.verb == Verb::Ioctl ? (a.number == 0x8946 && !a.patches.empty() ? a.patches[0].value : a.number) : 0, outcome.results[i].time.count(), outcome.results[i].error); } fprintf(f, "\n"); fflush(f); } // TUNING
   noteMishaps(trial.program, outcome);
   if (!isWell) {
+    quarantine_.blame(trial.program, outcome);
     // What it has reached stays new, for a program that leaves the guest alive.
     repertoire_.charge(trial.program, outcome, 0);
     return outcome;
   }
 
   aims_.noteOutcome(trial.program, outcome);
-  Features added = corpus_.takeNew(featuresOf(outcome));
-  const bool hasNewCode = !added.empty() && !isPair(added.front());
+  frontier_.noteOutcome(outcome);
+  const size_t known = corpus_.codeCount();
+  Features added = corpus_.takeNew(featuresOf(outcome), outcome.time);
+  const bool hasNewCode = corpus_.codeCount() > known;
   if (hasNewCode)
     tally_.lastGain = tally_.time;
   repertoire_.charge(trial.program, outcome,
@@ -206,7 +237,40 @@ void Search::noteMishaps(const Program& program, const Outcome& outcome) {
   }
 }
 
+/// One slow action would make every descendant of the program slow.
+void Search::splitOffQuickPart(Gain& gain) {
+  Program part;
+  bool doesSomething = false;
+  for (size_t index = 0; const Action& action : gain.program) {
+    if (gain.outcome.results[index++].time < quick) {
+      part.push_back(action);
+      doesSomething |= action.verb != Verb::Fail;
+    }
+  }
+  if (!doesSomething || part.size() == gain.program.size())
+    return;
+  Outcome outcome = run({part});
+  Features shown = common(gain.features, featuresOf(outcome));
+  if (shown.empty())
+    return;
+  std::erase_if(gain.features, [&](Feature feature) { return std::ranges::binary_search(shown, feature); });
+  gains_.push_front({std::move(part), std::move(outcome), std::move(shown)});
+}
+
+void Search::followUp(size_t entry, const Outcome& outcome) {
+  toSurvey_.emplace(outcome.time, entry);
+  const Program& program = corpus_[entry].program;
+  if (outcome.hadEvents && std::ranges::count(program, protocol::newcomers, &Action::file) == 0 &&
+      std::ranges::count(program, Verb::Script, &Action::verb) == 0)
+    hinted_.emplace(0s, inSequence(program, {{.verb = Verb::Step, .file = protocol::newcomers,
+                                             .text = protocol::newcomersStep, .number = entry}}));
+}
+
 void Search::admit(Gain gain, bool trims) {
+  if (trims && !isPair(gain.features.front()))
+    splitOffQuickPart(gain);
+  if (gain.features.empty())
+    return;
   auto& [program, outcome, features] = gain;
   const bool hasEdges = isEdge(features.front());
   const bool hasOnlyPairs = isPair(features.front());
@@ -233,8 +297,10 @@ void Search::admit(Gain gain, bool trims) {
   }
   const size_t entry = corpus_.add(program, outcome.time, hasEdges ? 1 : hasOnlyPairs ? 0.15 : 0.4);
   aims_.noteEntry(entry, outcome);
+  frontier_.noteEntry(entry, outcome);
+  frontier_.weigh(corpus_);
   if (hasEdges)
-    toSurvey_.push_back(entry);
+    followUp(entry, outcome);
 }
 
 std::vector<Program> Search::programsToStore() const {

@@ -3,7 +3,9 @@
 #include "analyzer/engines/fuzz/input/hints.h"
 #include "analyzer/engines/fuzz/input/mutation.h"
 #include "analyzer/engines/fuzz/relay.h"
-#include "analyzer/engines/fuzz/search/aims.h"
+#include "analyzer/engines/fuzz/search/frontier.h"
+#include "analyzer/engines/fuzz/search/quarantine.h"
+#include "analyzer/engines/fuzz/search/witnesses.h"
 
 namespace lockgap::fuzz {
 
@@ -34,6 +36,8 @@ public:
     std::set<std::uint32_t> sites;
     std::set<std::uint32_t> faultsMade;
     std::set<std::string> lostDevices;
+    /// Programs that were not run, as they were like one that had cost a guest.
+    std::uint64_t heldBack = 0;
   };
 
   /// `stored` is the corpus of an earlier search.
@@ -42,6 +46,8 @@ public:
 
   /// One program, and a few more if it has shown something new.
   void step();
+  /// The findings that are to be stalled from now on.
+  void settle(std::vector<Unsettled> findings) { witnesses_.take(std::move(findings)); }
 
   [[nodiscard]] const Tally& tally() const { return tally_; }
   [[nodiscard]] const Corpus& corpus() const { return corpus_; }
@@ -54,7 +60,7 @@ public:
   [[nodiscard]] const std::map<std::string, Mishap>& blocks() const { return blocks_; }
 
 private:
-  enum class Strategy : std::uint8_t { Resume, Sweep, Survey, Fault, Hint, Aim, Mutate, Fresh };
+  enum class Strategy : std::uint8_t { Resume, Sweep, Survey, Fault, Hint, Aim, Witness, Mutate, Fresh };
 
   /// A program that has shown new features.
   struct Gain {
@@ -72,6 +78,8 @@ private:
   Outcome run(const Trial& trial);
   void noteMishaps(const Program& program, const Outcome& outcome);
   void admit(Gain gain, bool trims);
+  void splitOffQuickPart(Gain& gain);
+  void followUp(size_t entry, const Outcome& outcome);
 
   Relay& relay_;
   const Driver& driver_;
@@ -82,13 +90,17 @@ private:
   Hints hints_;
   Corpus corpus_;
   Aims aims_;
+  Frontier frontier_{driver_, aims_.suspected()};
+  Quarantine quarantine_;
+  Witnesses witnesses_{aims_};
   std::array<Account, static_cast<size_t>(Strategy::Fresh) + 1> strategies_;
 
   bool hasUntried_ = true;
   std::deque<Program> stored_;
-  std::deque<size_t> toSurvey_;
-  std::deque<Program> faulty_;
-  std::deque<Program> hinted_;
+  /// Each by what it is expected to cost, so that the quickest come first.
+  std::multimap<Seconds, size_t> toSurvey_;
+  std::multimap<Seconds, Program> faulty_;
+  std::multimap<Seconds, Program> hinted_;
   std::deque<Gain> gains_;
   /// The calling contexts in which each point has been given a fault.
   std::map<std::uint32_t, std::set<std::uint64_t>> faultContexts_;

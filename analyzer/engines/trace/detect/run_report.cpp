@@ -49,8 +49,7 @@ void addHealth(const Log& log, const Trace& trace, Report& report) {
   if (log.modules.empty())
     report.markIncomplete("no instrumented module was loaded while the runtime was recording");
   else if (!driverDidSomething(trace))
-    report.markIncomplete("the driver did nothing but load and unload: it needs a device or a "
-                          "workload");
+    report.markIncomplete(driverDidNothing);
 }
 
 bool isStronger(const Finding& a, const Finding& b) {

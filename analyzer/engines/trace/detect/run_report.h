@@ -6,6 +6,9 @@
 
 namespace lockgap {
 
+inline constexpr const char* driverDidNothing =
+    "the driver did nothing but load and unload: it needs a device or a workload";
+
 /// A report whose findings have no advice yet, with what it takes to give that.
 struct Recorded {
   Report report;

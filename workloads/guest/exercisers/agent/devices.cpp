@@ -3,8 +3,17 @@
 #include <algorithm>
 
 namespace lockgap::guest {
+namespace {
 
-Devices::Devices(const std::string& module) : inventory_(module), atFirst_(inventory_.stock()) {}
+void keepNew(std::vector<Target>& now, const std::vector<Target>& before) {
+  std::erase_if(now, [&](const Target& target) {
+    return std::ranges::count(before, target.folder, &Target::folder) != 0;
+  });
+}
+
+} // namespace
+
+Devices::Devices(const std::string& module) : module_(module), inventory_(module), atFirst_(inventory_.stock()) {}
 
 void Devices::refresh() {
   if (!inventory_.refresh())
@@ -19,9 +28,7 @@ void Devices::refresh() {
 /// Those that have left are paired, in order, with those of their kind that have come.
 void Devices::match(const std::string& kind, const std::vector<Target>& before,
                     std::vector<Target> now) {
-  std::erase_if(now, [&](const Target& target) {
-    return std::ranges::count(before, target.folder, &Target::folder) != 0;
-  });
+  keepNew(now, before);
   auto newcomer = now.begin();
   for (const Target& target : before) {
     if (std::error_code gone; exists(target.folder, gone))
@@ -35,6 +42,16 @@ void Devices::match(const std::string& kind, const std::vector<Target>& before,
       lost_ = target.folder;
     }
   }
+}
+
+std::map<std::string, std::vector<Target>> Devices::newcomers() const {
+  if (inventory_.isCurrent())
+    return {};
+  Inventory::Stock before = inventory_.stock();
+  Inventory::Stock now = Inventory(module_).stock();
+  for (auto& [kind, targets] : now.targets)
+    keepNew(targets, before.targets[kind]);
+  return now.targets;
 }
 
 std::filesystem::path Devices::find(const std::string& path) const {

@@ -1,6 +1,7 @@
 // The guest's side of `lockgap fuzz`: runs the programs that the host sends, and answers with what
 // the driver did.
 
+#include "agent/link_options.h"
 #include "agent/tasks.h"
 #include "classes/attributes.h"
 #include "common/attribute_files.h"
@@ -18,6 +19,8 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 using protocol::Errand;
 using protocol::Health;
+
+const fs::path stallSetting = "/sys/module/lockgap/parameters/linger_us";
 
 /// The memory of QEMU's ivshmem device.
 protocol::Channel& findChannel() {
@@ -67,6 +70,8 @@ std::string listAttributes(const Inventory::Stock& stock) {
       lines += "attribute\t" + file.string() + "\t-" + ((mode & S_IRUSR) != 0 ? "r" : "") +
                ((mode & S_IWUSR) != 0 ? "w" : "") + (upsetsDevice(file.filename()) ? "u\n" : "\n");
     });
+    for (const fs::path& option : root.parent_path() == "/sys/class/net" ? linkOptionsOf(root) : std::vector<fs::path>())
+      lines += "attribute\t" + option.string() + "\t-rw\n";
   }
   for (const fs::path& item : items)
     ::rmdir(item.c_str());
@@ -104,6 +109,8 @@ public:
         fill(channel_.answer.listing, list());
       else if (errand == Errand::CloseLog)
         closeLog();
+      else
+        limitStalls(100);
       answer();
     }
   }
@@ -117,13 +124,21 @@ private:
 
   static void closeLog() { writeAttribute("/sys/kernel/debug/lockgap/close", "\n"); }
 
+  void limitStalls(std::uint32_t percent) {
+    if (percent != std::exchange(stallPercent_, percent))
+      writeAttribute(stallSetting, std::to_string(longestStall_ * percent / 100));
+  }
+
   void run() {
+    limitStalls(channel_.request.stallPercent);
     send(channel_.request.plan, confirm_);
     send(channel_.request.orders, fuzz_);
     tasks_.run();
     send(channel_.request.restingOrders, fuzz_);
     tasks_.restore();
-    awaitDevices();
+    channel_.answer.hadEvents = !devices_.isCurrent();
+    if (channel_.answer.hadEvents != 0)
+      awaitDevices();
     fill(channel_.answer.sightings, fuzz_);
     fill(channel_.answer.feedback, feedback_);
   }
@@ -179,6 +194,8 @@ private:
   /// Neither is there for a driver without instrumentation.
   Descriptor feedback_{"/sys/kernel/debug/lockgap/feedback", O_RDONLY};
   Descriptor confirm_{"/sys/kernel/debug/lockgap/confirm", O_WRONLY};
+  unsigned long longestStall_ = std::strtoul(readAttribute(stallSetting).c_str(), nullptr, 10);
+  std::uint32_t stallPercent_ = 100;
   Devices devices_;
   Tasks tasks_;
 };

@@ -23,6 +23,10 @@ inline constexpr std::size_t bufferBytes = 32768;
 inline constexpr int firstSpareDescriptor = 200;
 inline constexpr int spareDescriptors = 4;
 
+/// The name and the device of the step that uses the devices which its program has made.
+inline constexpr const char* newcomersStep = "use";
+inline constexpr const char* newcomers = "new";
+
 enum class Verb : std::uint8_t {
   // On a device node, which is opened when it is first used. Ioctl also takes an interface.
   Open,
@@ -98,6 +102,8 @@ struct Request {
   Errand errand;
   /// The tasks other than 0 start again until so many milliseconds have passed.
   std::uint32_t repeatsFor;
+  /// How long a stall may last, in hundredths of what the runtime was loaded with.
+  std::uint32_t stallPercent;
   std::uint32_t actionCount;
   /// For lockgap-fuzz.ko: while the actions run, and afterwards.
   Bytes<64> orders;
@@ -120,6 +126,8 @@ enum class Health : std::uint32_t { Well, LostDevice, Blocked };
 
 struct Answer {
   Health health;
+  /// Whether some device came, went or changed.
+  std::uint32_t hadEvents;
   /// The device that is gone, or the stack of the task that is blocked.
   Bytes<4096> trouble;
   std::array<Result, mostActions> results;

@@ -11,11 +11,14 @@ namespace lockgap::guest {
 /// does not spoil all later programs, and so that a program says all that it needs.
 class Settings {
 public:
-  /// From any task. An item of configfs that the file lies in is made if need be.
+  /// These two are for any task. An item of configfs that the file lies in is made if need be.
+  std::string show(const std::filesystem::path& file);
   bool store(const std::filesystem::path& file, const std::string& text);
   void restore();
 
 private:
+  void makeItem(const std::filesystem::path& file);
+
   std::mutex mutex_;
   std::vector<std::pair<std::filesystem::path, std::string>> before_;
   std::vector<std::filesystem::path> items_;

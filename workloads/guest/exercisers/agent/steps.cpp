@@ -1,5 +1,6 @@
 #include "agent/steps.h"
 
+#include "agent/protocol.h"
 #include "agent/traffic.h"
 #include "classes/activities.h"
 #include "classes/attributes.h"
@@ -49,12 +50,23 @@ void addCardSteps(const fs::path& folder, Steps& steps) {
   });
 }
 
+/// An earlier action of the program may have made a device, which goes again when the program ends.
+void useNewcomers(const Devices& devices) {
+  const auto newcomers = devices.newcomers();
+  for (const Activity& activity : activitiesFor(newcomers)) {
+    const Target target = randomChoice(newcomers.at(activity.kind));
+    activity.session(target);
+    if (oneIn(3))
+      useAttributes(target.folder);
+  }
+}
+
 } // namespace
 
 Steps stepsFor(const Devices& devices) {
   Steps steps;
   const Inventory::Stock& stock = devices.atFirst();
-  for (const Activity& activity : activitiesFor(devices.inventory())) {
+  for (const Activity& activity : activitiesFor(stock.targets)) {
     for (const Target& target : stock.targets.at(activity.kind))
       steps[{activity.name, target.folder}] = [&devices, session = activity.session,
                                                node = target.node](const fs::path& folder) {
@@ -73,6 +85,7 @@ Steps stepsFor(const Devices& devices) {
     for (const fs::path& root : *roots)
       steps[{"attributes", root}] = useAttributes;
   }
+  steps[{protocol::newcomersStep, protocol::newcomers}] = [&devices](const fs::path&) { useNewcomers(devices); };
   return steps;
 }
 

@@ -1,6 +1,5 @@
 #include "agent/tasks.h"
 
-#include "common/attribute_files.h"
 #include "common/random.h"
 
 #include <algorithm>
@@ -72,7 +71,7 @@ void Tasks::mend() {
 void Tasks::watched(Task& task, Verb verb, const std::function<void()>& call) {
   // A call gets longer than one stall of the runtime's, and a script may reset a slow bus.
   task.patience = verb == Verb::Step ? 400ms : 120ms;
-  task.limit = verb == Verb::Script ? 40s : 10s;
+  task.limit = verb == Verb::Script ? 40s : 8s;
   task.due = Clock::now() + task.patience.load();
   task.began = Clock::now();
   call();
@@ -118,7 +117,7 @@ bool Tasks::perform(const protocol::Action& action, Buffer& buffer, protocol::Re
   const std::filesystem::path file = devices_.find(action.file.data());
   switch (action.verb) {
   case Verb::Show:
-    result.shown[readAttribute(file).copy(result.shown.data(), result.shown.size() - 1)] = '\0';
+    result.shown[settings_.show(file).copy(result.shown.data(), result.shown.size() - 1)] = '\0';
     return true;
   case Verb::Store:
     return settings_.store(file, action.text.data());

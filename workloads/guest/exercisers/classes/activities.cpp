@@ -31,16 +31,18 @@ std::vector<Activity> classActivities() {
 
 } // namespace
 
-std::vector<Activity> activitiesFor(const Inventory& inventory) {
+std::vector<Activity> activitiesFor(const std::map<std::string, std::vector<Target>>& devices) {
   const std::vector<Activity> known = classActivities();
   std::vector<Activity> activities;
-  for (const std::string& kind : inventory.kinds()) {
+  for (const auto& [kind, targets] : devices) {
+    if (targets.empty())
+      continue;
     const std::size_t before = activities.size();
     std::ranges::copy_if(known, std::back_inserter(activities),
                          [&](const Activity& activity) { return activity.kind == kind; });
     // Each PCM has room for few users, and the sound workload wants them.
     if (activities.size() == before && kind != "pcm" &&
-        !inventory.pick(kind).value_or(Target()).node.empty())
+        std::ranges::any_of(targets, [](const Target& target) { return !target.node.empty(); }))
       activities.push_back({kind, "use", useUnknownNode, 2, 100ms});
   }
   return activities;

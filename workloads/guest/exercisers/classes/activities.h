@@ -1,7 +1,9 @@
 #pragma once
 
-#include "classes/inventory.h"
+#include "classes/sessions.h"
 #include "common/crew.h"
+
+#include <map>
 
 namespace lockgap::guest {
 
@@ -18,6 +20,6 @@ struct Activity {
 };
 
 /// Those of the classes that are there. The nodes of any other class are at least opened.
-std::vector<Activity> activitiesFor(const Inventory& inventory);
+std::vector<Activity> activitiesFor(const std::map<std::string, std::vector<Target>>& devices);
 
 } // namespace lockgap::guest

@@ -79,15 +79,6 @@ Inventory::Stock Inventory::stock() const {
   return stock_;
 }
 
-std::vector<std::string> Inventory::kinds() const {
-  const std::scoped_lock lock(mutex_);
-  std::vector<std::string> kinds;
-  kinds.reserve(stock_.targets.size());
-  for (const auto& [kind, targets] : stock_.targets)
-    kinds.push_back(kind);
-  return kinds;
-}
-
 std::optional<Target> Inventory::pick(const std::string& kind) const {
   const std::scoped_lock lock(mutex_);
   const auto found = stock_.targets.find(kind);

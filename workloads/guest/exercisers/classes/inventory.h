@@ -22,9 +22,9 @@ public:
 
   /// Looks again, if a device has come or gone. Returns whether it did.
   bool refresh();
+  [[nodiscard]] bool isCurrent() const { return lastDeviceEvent() == lastEvent_; }
   [[nodiscard]] Stock stock() const;
 
-  [[nodiscard]] std::vector<std::string> kinds() const;
   /// Threads that ask at about the same time mostly get the same device, so that they meet on it.
   [[nodiscard]] std::optional<Target> pick(const std::string& kind) const;
   /// A folder or a file of attributes. The driver's own come up as often as all others, which

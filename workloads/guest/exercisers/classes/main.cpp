@@ -17,7 +17,7 @@ using namespace std::chrono_literals;
 
 void exercise(Clock::duration duration, const Operands& operands) {
   Inventory inventory(operands[0]);
-  const std::vector<Activity> activities = activitiesFor(inventory);
+  const std::vector<Activity> activities = activitiesFor(inventory.stock().targets);
   std::map<std::string, std::atomic<std::size_t>> moved;
   // Sessions ask for SIGIO only so that drivers send it, and some make terminals hang up.
   for (const int signal : {SIGIO, SIGHUP})
