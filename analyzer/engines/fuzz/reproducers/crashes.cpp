@@ -40,7 +40,7 @@ bool crashesWithin(Relay& relay, const std::vector<Program>& programs, Seconds p
 
 } // namespace
 
-Reproducer reduceCrash(Relay& relay, const Mishap& mishap, const HasTime& hasTime) {
+Reproducer reduceCrash(Relay& relay, const Mishap& mishap, const std::function<bool()>& hasTime) {
   const auto crashes = [&](const std::vector<Program>& programs) {
     return hasTime() && crashesWithin(relay, programs, usualPatience, [&](const Crash& crash) {
              return crash.title == mishap.crash.title;

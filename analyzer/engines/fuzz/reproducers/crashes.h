@@ -6,7 +6,7 @@
 namespace lockgap::fuzz {
 
 /// At worst, all that had been run just before the crash.
-Reproducer reduceCrash(Relay& relay, const Mishap& mishap, const HasTime& hasTime);
+Reproducer reduceCrash(Relay& relay, const Mishap& mishap, const std::function<bool()>& hasTime);
 
 /// Whether the programs make a driver without instrumentation crash in the same way.
 bool crashesPlainDriver(Relay& plain, const Crash& crash, const std::vector<Program>& programs);

@@ -9,6 +9,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace lockgap::fuzz {
 namespace {
 
@@ -25,8 +27,8 @@ ReproducerFolder::ReproducerFolder(const StartGuest& start, const Search& search
       inputs_(inputs), folder_(std::move(folder)), replayCommand_(std::move(replayCommand)),
       time_(time) {}
 
-bool ReproducerFolder::hasTimeUntil(double share) const {
-  return !relay_.hasGivenUp() && std::chrono::steady_clock::now() - began_ < time_ * share;
+double ReproducerFolder::timeUsed() const {
+  return relay_.hasGivenUp() || time_.count() == 0 ? 1 : (std::chrono::steady_clock::now() - began_) / time_;
 }
 
 std::filesystem::path ReproducerFolder::write(const std::string& name, const std::string& subject,
@@ -42,13 +44,16 @@ std::filesystem::path ReproducerFolder::write(const std::string& name, const std
   return file;
 }
 
-void ReproducerFolder::addToCrashes(Report& report) {
+void ReproducerFolder::addToCrashes(Report& report, bool leavesTime) {
+  size_t left = search_.crashes().size();
   for (Crash& crash : report.crashes) {
     // It may have come while the driver loaded or unloaded.
     const auto mishap = search_.crashes().find(crash.title);
     if (mishap == search_.crashes().end())
       continue;
-    const Reproducer reproducer = reduceCrash(relay_, mishap->second, [this] { return hasTimeUntil(0.8); });
+    // Each gets an equal share, and so do the races that are left.
+    const double limit = timeUsed() + (1 - timeUsed()) / static_cast<double>(left-- + (leavesTime ? 1 : 0));
+    const Reproducer reproducer = reduceCrash(relay_, mishap->second, [&] { return timeUsed() < limit; });
     crash.reproducer = write(fileNameFor("crash", crash.title), crash.title, reproducer, report);
     if (reproducer.isConfirmed)
       crash.hasPlainDriverToo = crashesPlainDriver(plain_, crash, reproducer.programs);
@@ -71,11 +76,9 @@ void ReproducerFolder::addTo(Report& report, const Recordings& recordings) {
     progress(fmt::format("cutting down the actions for {} races and {} crashes ({:.0f} s at most)",
                          goals.size(), search_.crashes().size(), time_.count()));
 
-  double share = search_.crashes().empty() ? 1 : 0.5;
-  RaceReducer races(relay_, goals, [&] { return hasTimeUntil(share); });
-  races.reduceQuickly();
-  addToCrashes(report);
-  share = 1;
+  RaceReducer races(relay_, goals, [this] { return timeUsed(); });
+  races.reduceQuickly(search_.crashes().empty() ? 0.75 : 0.5);
+  addToCrashes(report, !std::ranges::all_of(races.results(), &Reproducer::isConfirmed));
   races.reduceSlowly(search_.corpus().programs());
   relay_.finish(false);
 

@@ -16,8 +16,8 @@ public:
   void addTo(Report& report, const Recordings& recordings);
 
 private:
-  [[nodiscard]] bool hasTimeUntil(double share) const;
-  void addToCrashes(Report& report);
+  [[nodiscard]] double timeUsed() const;
+  void addToCrashes(Report& report, bool leavesTime);
   std::filesystem::path write(const std::string& name, const std::string& subject,
                               const Reproducer& reproducer, Report& report) const;
 

@@ -1,7 +1,6 @@
 #include "analyzer/engines/fuzz/reproducers/races.h"
 
 #include <algorithm>
-#include <ranges>
 
 namespace lockgap::fuzz {
 namespace {
@@ -45,38 +44,60 @@ Program tidied(Program program, const std::function<bool(const Program&)>& works
 
 } // namespace
 
-RaceReducer::RaceReducer(Relay& relay, const std::vector<RaceGoal>& goals, HasTime hasTime)
-    : relay_(relay), hasTime_(std::move(hasTime)) {
+RaceReducer::RaceReducer(Relay& relay, const std::vector<RaceGoal>& goals, TimeUsed timeUsed)
+    : relay_(relay), timeUsed_(std::move(timeUsed)) {
   for (const RaceGoal& goal : goals)
     works_.push_back({&goal});
 }
 
-void RaceReducer::draft(std::chrono::milliseconds repeatsFor) {
-  const size_t leadsToTry = repeatsFor == longRepeats ? 1 : mostLeads;
+/// The program becomes the draft of each race that it shows, unless that has a shorter one.
+Outcome RaceReducer::tryOut(const Program& program, const Program& lead,
+                            std::chrono::milliseconds repeatsFor) {
+  Outcome outcome = hasTime() ? relay_.run({program, repeatsFor}) : Outcome();
   for (Work& work : works_) {
+    if (!work.result.isConfirmed && isShownIn(*work.goal, outcome) &&
+        (work.draft.empty() || program.size() < work.draft.size()))
+      work = {work.goal, lead, program, repeatsFor};
+  }
+  return outcome;
+}
+
+void RaceReducer::tryLeads(std::chrono::milliseconds repeatsFor) {
+  std::vector<Program> tried;
+  for (size_t rank = 0; rank < (repeatsFor == longRepeats ? 1 : mostLeads); ++rank) {
+    for (const Work& work : works_) {
+      if (rank >= work.goal->leads.size() || work.result.isConfirmed)
+        continue;
+      const Program& lead = work.goal->leads[rank];
+      const bool wouldHelp =
+          work.draft.empty() || (work.draft.size() > fewActions && lead.size() < work.draft.size());
+      if (wouldHelp && std::ranges::count(tried, lead) == 0)
+        tryOut(tried.emplace_back(lead), lead, repeatsFor);
+    }
+  }
+}
+
+void RaceReducer::cutDrafts() {
+  for (Work& work : works_) {
+    if (work.draft.empty() || work.isCut || work.result.isConfirmed)
+      continue;
+    const Work before = work;
     Outcome last;
     const auto works = [&](const Program& program) {
-      Outcome outcome = hasTime_() ? relay_.run({program, repeatsFor}) : Outcome();
-      const bool isShown = isShownIn(*work.goal, outcome);
+      Outcome outcome = tryOut(program, before.lead, before.repeatsFor);
+      const bool isShown = isShownIn(*before.goal, outcome);
       if (isShown)
         last = std::move(outcome);
       return isShown;
     };
-    const auto isWanting = [](const Work& each) {
-      return !each.result.isConfirmed && (each.draft.empty() || each.draft.size() > fewActions);
-    };
-    for (const Program& lead : work.goal->leads | std::views::take(leadsToTry)) {
-      if (!isWanting(work) || (!work.draft.empty() && repeatsFor == longRepeats) || !works(lead))
-        continue;
-      Program draft = cutDown(lead, works);
-      if (last.time < quickRun)
-        draft = tidied(std::move(draft), works);
-      for (Work& other : works_) {
-        if (isWanting(other) && isShownIn(*other.goal, last) &&
-            (other.draft.empty() || draft.size() < other.draft.size()))
-          other = {other.goal, lead, draft, repeatsFor};
-      }
+    Program draft = cutDown(before.draft, works);
+    if ((last.time.count() > 0 || works(draft)) && last.time < quickRun)
+      draft = tidied(std::move(draft), works);
+    for (Work& other : works_) {
+      if (!other.result.isConfirmed && isShownIn(*other.goal, last) && draft.size() <= other.draft.size())
+        other = {other.goal, before.lead, draft, before.repeatsFor, draft.size() <= fewActions};
     }
+    work.isCut = true;
   }
 }
 
@@ -87,21 +108,32 @@ bool RaceReducer::shows(const Work& work, const std::vector<Program>& preparatio
 /// The drafts share one guest. They have lost the actions that set a state, so one hardly helps
 /// another.
 void RaceReducer::confirm() {
-  relay_.freshen();
-  for (Work& work : works_) {
-    for (int attempt = 0; attempt < 3 && !work.draft.empty() && !work.result.isConfirmed && hasTime_(); ++attempt) {
-      const Outcome outcome = relay_.run({work.draft, std::max(work.repeatsFor, attempt * shortRepeats)});
+  if (std::ranges::any_of(works_, [](const Work& work) { return !work.result.isConfirmed; }))
+    relay_.freshen();
+  for (const auto repeatsFor : {briefRepeats, shortRepeats, 2 * shortRepeats, 4 * shortRepeats}) {
+    std::vector<Program> tried;
+    for (const Work& work : works_) {
+      if (work.draft.empty() || work.result.isConfirmed || !hasTime() || std::ranges::count(tried, work.draft) != 0)
+        continue;
+      const Program draft = tried.emplace_back(work.draft);
+      const Outcome outcome = relay_.run({draft, std::max(work.repeatsFor, repeatsFor)});
       for (Work& other : works_) {
-        if (other.draft == work.draft && isShownIn(*other.goal, outcome))
-          other.result = {{work.draft}, true};
+        // A short draft of another race's will do as well.
+        const bool fits = other.draft == draft || other.draft.empty() || draft.size() <= std::max(other.draft.size(), fewActions);
+        if (!other.result.isConfirmed && fits && isShownIn(*other.goal, outcome))
+          other.result = {{draft}, true};
       }
     }
   }
 }
 
-void RaceReducer::reduceQuickly() {
-  draft(briefRepeats);
-  draft(shortRepeats);
+void RaceReducer::reduceQuickly(double share) {
+  limit_ = share * 0.35;
+  tryLeads(briefRepeats);
+  tryLeads(shortRepeats);
+  limit_ = share * 0.65;
+  cutDrafts();
+  limit_ = share;
   confirm();
 }
 
@@ -113,7 +145,7 @@ std::optional<std::vector<size_t>> RaceReducer::fewestOf(size_t steps, const Att
     relay_.freshen();
     size_t count = 0;
     for (; !attempt(count, needed); ++count) {
-      if (count == steps || !hasTime_())
+      if (count == steps || !hasTime())
         return std::nullopt;
     }
     if (count == 0)
@@ -163,7 +195,7 @@ void RaceReducer::findPreparation(Work& work, std::vector<Program> sources) {
   for (size_t position = 0; position < programs.size(); ++position) {
     if ((*needed)[position] < known)
       continue;
-    if (programs[position].size() > 1 && hasTime_())
+    if (programs[position].size() > 1 && hasTime())
       cutPreparation(work, programs, position);
     preparations_.push_back(programs[position]);
   }
@@ -179,24 +211,28 @@ void RaceReducer::findPreparation(Work& work, std::vector<Program> sources) {
 }
 
 void RaceReducer::reduceSlowly(const std::vector<Program>& corpus) {
-  std::set<const Work*> prepared;
-  const auto prepareDrafts = [&] {
-    for (Work& work : works_) {
-      if (!work.draft.empty() && !work.result.isConfirmed && hasTime_() && prepared.insert(&work).second)
-        findPreparation(work, corpus);
+  const auto allow = [this](double shareOfRest) { limit_ = timeUsed_() + (1 - timeUsed_()) * shareOfRest; };
+  const auto lacksDraft = [](const Work& work) { return work.draft.empty() && !work.result.isConfirmed; };
+  if (std::ranges::any_of(works_, lacksDraft)) {
+    allow(0.2);
+    tryLeads(longRepeats);
+    allow(0.2);
+    for (const Program& program : corpus) {
+      if (hasTime() && std::ranges::any_of(works_, lacksDraft))
+        relay_.run({program});
     }
-  };
-  prepareDrafts();
-  if (std::ranges::none_of(works_, &Program::empty, &Work::draft))
-    return;
-  draft(longRepeats);
-  for (const Program& program : corpus) {
-    if (hasTime_() && std::ranges::any_of(works_, &Program::empty, &Work::draft))
-      relay_.run({program});
+    allow(0.3);
+    tryLeads(shortRepeats);
+    cutDrafts();
+    allow(0.3);
+    confirm();
   }
-  draft(shortRepeats);
-  confirm();
-  prepareDrafts();
+  for (Work& work : works_) {
+    // No one race may take all that is left.
+    allow(0.6);
+    if (!work.draft.empty() && !work.result.isConfirmed && timeUsed_() < 0.97)
+      findPreparation(work, corpus);
+  }
 }
 
 std::vector<Reproducer> RaceReducer::results() const {

@@ -19,10 +19,10 @@ struct RaceGoal {
 class RaceReducer {
 public:
   /// The goals are in the order of their importance.
-  RaceReducer(Relay& relay, const std::vector<RaceGoal>& goals, HasTime hasTime);
+  RaceReducer(Relay& relay, const std::vector<RaceGoal>& goals, TimeUsed timeUsed);
 
-  /// For the races that need no state from an earlier program.
-  void reduceQuickly();
+  /// For the races that need no state from an earlier program. It uses up to this share of the time.
+  void reduceQuickly(double share);
   /// For the rest, which takes several guests each. The corpus may have what they need.
   void reduceSlowly(const std::vector<Program>& corpus);
 
@@ -36,13 +36,17 @@ private:
     Program lead;
     Program draft;
     std::chrono::milliseconds repeatsFor{0};
+    bool isCut = false;
     Reproducer result;
   };
 
   /// Runs the first `count` of some steps, and then those that are `needed`.
   using Attempt = std::function<bool(size_t count, const std::vector<size_t>& needed)>;
 
-  void draft(std::chrono::milliseconds repeatsFor);
+  [[nodiscard]] bool hasTime() const { return timeUsed_() < limit_; }
+  Outcome tryOut(const Program& program, const Program& lead, std::chrono::milliseconds repeatsFor);
+  void tryLeads(std::chrono::milliseconds repeatsFor);
+  void cutDrafts();
   void confirm();
   bool shows(const Work& work, const std::vector<Program>& preparation);
   std::optional<std::vector<size_t>> fewestOf(size_t steps, const Attempt& attempt);
@@ -50,7 +54,8 @@ private:
   void cutPreparation(const Work& work, std::vector<Program>& preparation, size_t position);
 
   Relay& relay_;
-  HasTime hasTime_;
+  TimeUsed timeUsed_;
+  double limit_ = 1;
   std::vector<Work> works_;
   /// Those that some race has needed. Others often need the same.
   std::vector<Program> preparations_;

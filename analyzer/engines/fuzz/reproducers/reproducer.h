@@ -11,8 +11,8 @@ struct Reproducer {
   bool isConfirmed = false;
 };
 
-/// Whether there is time for more.
-using HasTime = std::function<bool()>;
+/// The share of the time for reproducers that has been used. It may pass 1.
+using TimeUsed = std::function<double()>;
 
 /// A reproducer is replayed in rounds. In every other one, the tasks of its last program repeat,
 /// with stalls that are by turns short and long.

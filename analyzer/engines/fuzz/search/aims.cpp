@@ -111,9 +111,11 @@ void Aims::noteOutcome(const Program& program, const Outcome& outcome) {
     Shown& shown = known->second;
     if (isNew)
       shown.first = program;
-    if (isNew || outcome.time < shown.time) {
-      shown.quickest = program;
-      shown.time = outcome.time;
+    // A slow action counts as several.
+    const double size = static_cast<double>(program.size()) + outcome.time / 200ms;
+    if (isNew || size < shown.size) {
+      shown.smallest = program;
+      shown.size = size;
     }
   }
 }
@@ -178,14 +180,14 @@ std::vector<Program> Aims::leadsTo(const std::set<SitePair>& pairs) const {
     if (const auto found = candidates_.find(sites); found != candidates_.end())
       shown.push_back(&found->second);
   }
-  std::ranges::stable_sort(shown, {}, &Shown::time);
+  std::ranges::stable_sort(shown, {}, &Shown::size);
   std::vector<Program> leads;
   const auto add = [&](const Program& lead) {
     if (std::ranges::count(leads, lead) == 0)
       leads.push_back(lead);
   };
   if (!shown.empty()) {
-    add(shown.front()->quickest);
+    add(shown.front()->smallest);
     add(shown.front()->first);
   }
   for (const auto& [site, otherSite] : pairs) {

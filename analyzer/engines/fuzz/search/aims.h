@@ -60,11 +60,11 @@ private:
   std::map<Key, Aim> open_;
   std::set<Key> tried_;
   std::map<std::pair<SitePair, Order>, unsigned> tries_;
-  /// The first program in which a pair was a candidate, and the quickest.
+  /// The first program in which a pair was a candidate, and the smallest.
   struct Shown {
     Program first;
-    Program quickest;
-    Seconds time{0};
+    Program smallest;
+    double size = 0;
   };
   std::map<SitePair, Shown> candidates_;
 };
