@@ -15,7 +15,7 @@ _lockgap() {
 	elif [[ $previous =~ ^--(format|model|fail-on|arch|severity|evidence)$ ]]; then
 		choices=$("$program" "$command" --help 2>/dev/null |
 			sed -n "s/^  $previous \([^ ]*\).*/\1/p" | tr '|' ' ')
-	elif [[ $previous == --profile || $previous =~ ^(run|check|build)$ ]]; then
+	elif [[ $previous == --profile || $previous =~ ^(run|check|fuzz|build)$ ]]; then
 		choices=$("$program" profiles | cut -d ' ' -f 1)
 	fi
 	# With no match, bash falls back on the names of files.

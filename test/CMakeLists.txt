@@ -18,7 +18,7 @@ function(lockgap_unit_tests name)
 endfunction()
 
 foreach(folder IN ITEMS
-    base kernel engines/trace report project engines/scan engines/explore engines/check
+    base kernel engines/trace report project engines/scan engines/explore engines/check engines/fuzz
     pass runtime-kmod formats scripts cli install vm triage)
   add_subdirectory(${folder})
 endforeach()

@@ -21,6 +21,10 @@ Clock::duration patience(const Machine& machine, const GuestState& state) {
   if (state.stage == GuestStage::Booting) {
     return slowdown * (machine.kvm ? 15s : 90s);
   }
+  // A search has little to lose by starting another guest.
+  if (!machine.sharedMemory.empty() && state.stage == GuestStage::Working) {
+    return slowdown * 15s;
+  }
   // After a crash, wait only for the recorder to write what it has.
   return slowdown * (state.console.sawOops() ? 5s : 30s);
 }

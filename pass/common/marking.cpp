@@ -107,6 +107,9 @@ private:
     return notebook_.busyFlags.contains(field.name()) && !isNeverShared(place) && !isOnStack(place);
   }
 
+  /// Whoever finds that there are users comes after the first, who has set things up for them all.
+  Value* keyOfFirstUser(Value* count) { return builder_.CreatePtrAdd(count, builder_.getInt64(1)); }
+
   void markFetch(LoadInst& load, const Field& field) {
     Value* place = load.getPointerOperand();
     if (passesPointer(place, load, field)) {
@@ -115,6 +118,8 @@ private:
     } else if (notebook_.counts.contains(field.name()) && isComparedWithZero(load)) {
       moveAfter(load);
       markPassing(LOCKGAP_FETCH, field, place, builder_.CreateIsNull(&load));
+      if (!notebook_.isForScan && notebook_.userCounts.contains(field.name()))
+        markPassing(LOCKGAP_FETCH, field, keyOfFirstUser(place), builder_.CreateIsNotNull(&load));
     } else if (isBusyFlag(place, field)) {
       moveAfter(load);
       markPassing(LOCKGAP_FIND_FREE, field, place, builder_.CreateIsNull(&load));
@@ -130,6 +135,9 @@ private:
       markPassing(LOCKGAP_PUBLISH, note.field, place);
       // The one who drops the last reference looks at the new value without loading it.
       markPassing(LOCKGAP_FETCH, note.field, place, builder_.CreateIsNull(value));
+    } else if (!notebook_.isForScan && notebook_.userCounts.contains(note.field.name()) && raisesCountByOne(store)) {
+      markPassing(LOCKGAP_PUBLISH, note.field, keyOfFirstUser(place),
+                  builder_.CreateICmpEQ(value, ConstantInt::get(value->getType(), 1)));
     } else if (const auto* constant = dyn_cast<Constant>(value);
                constant != nullptr && constant->isNullValue() && isBusyFlag(place, note.field)) {
       markOrdering(Verb::Release, place);

@@ -127,6 +127,7 @@ public:
   llvm::StringSet<> stateFlags;
   llvm::StringSet<> busyFlags;
   llvm::StringSet<> counts;
+  llvm::StringSet<> userCounts;
   llvm::StringSet<> cursors;
   /// `scan` joins files, so it also wants the driver's own tables and other files' functions.
   bool isForScan = false;

@@ -46,13 +46,26 @@ bool lowersCount(const StoreInst& store) {
          (change->getOpcode() == Instruction::Add && step != nullptr && step->isNegative());
 }
 
+bool raisesCountByOne(const StoreInst& store) {
+  const auto* change = dyn_cast<BinaryOperator>(withoutCasts(store.getValueOperand()));
+  if (change == nullptr || change->getOpcode() != Instruction::Add || loadUpdatedBy(store) == nullptr)
+    return false;
+  const auto* step = dyn_cast<ConstantInt>(change->getOperand(1));
+  return step != nullptr && step->isOne();
+}
+
 bool isComparedWithZero(const LoadInst& load) {
   const Value* value = &load;
   if (value->hasOneUse() && isa<CastInst>(value->user_back()))
     value = value->user_back();
   return any_of(value->users(), [](const User* user) {
     const auto* other = isa<ICmpInst>(user) ? dyn_cast<ConstantInt>(user->getOperand(1)) : nullptr;
-    return other != nullptr && other->isZero();
+    // `x < 1` and `x >= 1` ask the same of a count.
+    const auto asksBelow = [&] {
+      return ICmpInst::isLT(cast<ICmpInst>(user)->getPredicate()) ||
+             ICmpInst::isGE(cast<ICmpInst>(user)->getPredicate());
+    };
+    return other != nullptr && (other->isZero() || (other->isOne() && asksBelow()));
   });
 }
 

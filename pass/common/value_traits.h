@@ -13,6 +13,7 @@ const llvm::LoadInst* loadUpdatedBy(const llvm::StoreInst& store);
 
 /// Whether it is the end of `x--` or `x -= n`.
 bool lowersCount(const llvm::StoreInst& store);
+bool raisesCountByOne(const llvm::StoreInst& store);
 bool isComparedWithZero(const llvm::LoadInst& load);
 
 } // namespace lockgap::pass

@@ -9,23 +9,33 @@ namespace lockgap::pass {
 using namespace llvm;
 namespace {
 
-/// Whether the store sets a field that its function has tested on the way there.
-bool setsAfterTest(const StoreInst& store, const Field& field, const Notebook& notebook) {
-  const auto* value = dyn_cast<ConstantInt>(store.getValueOperand());
-  if (value == nullptr || value->isZero())
-    return false;
+/// Whether the store's function has a load of the same field before it, which passes the test.
+bool isLoadedBefore(const StoreInst& store, const Field& field, const Notebook& notebook,
+                    function_ref<bool(const LoadInst&)> test) {
   const Function& function = *store.getFunction();
   for (const Instruction& instruction : instructions(function)) {
     if (&instruction == &store)
       break;
     const auto* load = dyn_cast<LoadInst>(&instruction);
-    if (load != nullptr && load->getType() == value->getType() &&
+    if (load != nullptr && load->getType() == store.getValueOperand()->getType() && test(*load) &&
         fieldBehind(notebook.types, load->getPointerOperand(), bitsUsedBy(*load),
                     function.getDataLayout())
                 .name() == field.name())
       return true;
   }
   return false;
+}
+
+/// Whether the store sets a field that its function has tested on the way there.
+bool setsAfterTest(const StoreInst& store, const Field& field, const Notebook& notebook) {
+  const auto* value = dyn_cast<ConstantInt>(store.getValueOperand());
+  return value != nullptr && !value->isZero() &&
+         isLoadedBefore(store, field, notebook, [](const LoadInst&) { return true; });
+}
+
+/// Whether the store raises a count that its function has tested for zero on the way there.
+bool addsUser(const StoreInst& store, const Field& field, const Notebook& notebook) {
+  return raisesCountByOne(store) && isLoadedBefore(store, field, notebook, isComparedWithZero);
 }
 
 /// The cursor that the value is, perhaps moved on by a constant and wrapped round.
@@ -61,6 +71,7 @@ void noteRingIndices(const Function& function, Notebook& notebook) {
 
 void noteFieldRoles(const Module& module, Notebook& notebook) {
   StringSet<> quantities;
+  StringSet<> raised;
   for (const Function& function : module) {
     if (notebook.files.belongsToKernel(function))
       continue;
@@ -73,6 +84,8 @@ void noteFieldRoles(const Module& module, Notebook& notebook) {
                                       bitsUsedBy(*store), module.getDataLayout());
       if (lowersCount(*store) && !field.isVague && !field.isBitField)
         notebook.counts.insert(field.name());
+      if (!field.isVague && !field.isBitField && addsUser(*store, field, notebook))
+        raised.insert(field.name());
       if (!traits.has(Trait::SetsBits) && movesCursor(*store, field.name(), notebook))
         notebook.cursors.insert(field.name());
       if (traits.empty())
@@ -89,6 +102,10 @@ void noteFieldRoles(const Module& module, Notebook& notebook) {
   for (const auto& quantity : quantities) {
     notebook.stateFlags.erase(quantity.getKey());
     notebook.busyFlags.erase(quantity.getKey());
+  }
+  for (const auto& count : raised) {
+    if (notebook.counts.contains(count.getKey()))
+      notebook.userCounts.insert(count.getKey());
   }
   for (const Function& function : module) {
     if (!notebook.files.belongsToKernel(function))

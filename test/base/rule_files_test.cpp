@@ -134,6 +134,16 @@ TEST(Sentence, RandomWordsAreReadOrRefused) {
   EXPECT_GT(understood, 100U);
 }
 
+TEST(RuleFile, SaysHowACallFails) {
+  const std::string rule = "[[fault]]\nkind = \"timeout\"\nnames = [\"f*\"]\n";
+  EXPECT_EQ(read(rule + "returns = -110").table.faults.find("foo")->returns, -110);
+  EXPECT_EQ(read(rule + "returns = \"null\"").table.faults.find("foo")->returns, std::nullopt);
+  EXPECT_EQ(read(rule + "clears = 1").table.faults.find("foo")->clears, 1U);
+  EXPECT_THAT(mistakeIn(rule), HasSubstr("mine.toml:2: a fault has either 'returns' or 'clears'"));
+  EXPECT_THAT(mistakeIn(rule + "returns = \"soon\""), HasSubstr("mine.toml:5: 'returns' must be"));
+  EXPECT_THAT(mistakeIn(rule + "clears = -1"), HasSubstr("from 0 to 15"));
+}
+
 TEST(RuleFile, NamesAMistakeWithItsLine) {
   for (const auto& [rules, problem] : std::vector<std::pair<std::string, std::string>>{
            {callThat("lokcs $0"), "expected a verb (locks, "},

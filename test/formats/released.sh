@@ -19,6 +19,7 @@ done
 
 # The kernel is looked up after the profile has been read.
 refuses "no-such-kernel" run "$tests/profile-1.toml" --kernel no-such-kernel
+refuses "no-such-kernel" run e100 --replay "$tests/actions-1.toml" --kernel no-such-kernel
 
 for version in 1 2 3 4; do
 	expect 1 scan --merge "$tests/summaries-$version.bin" --format json

@@ -37,7 +37,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
     }
   }
   functionsThatRan(trace);
-  if (coverageOf(trace).size() != modules.size())
+  if (SitesRun none; coverageOf(trace, none).size() != modules.size())
     std::abort();
   return 0;
 }

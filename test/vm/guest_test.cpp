@@ -102,6 +102,23 @@ TEST(CrashReader, KnowsTheFormsOfMainlineAndOfArm64) {
   EXPECT_THAT(crashes[1].trace, testing::EndsWith(" g+0x1/0x2\n"));
 }
 
+TEST(CrashReader, TitlesAnOopsByItsFunctionAndNotByItsAddress) {
+  const std::vector<Crash> crashes = crashesIn(
+      {"BUG: unable to handle page fault for address: ffff888804841ac8", "RIP: 0010:f+0x1/0x2 [m]",
+       "Call Trace:", "RIP: 0010:caller+0x1/0x2", " </TASK>",
+       "BUG: unable to handle page fault for address: ffff888800000000", "RIP: 0010:f+0x9/0x20 [m]",
+       "Call Trace:", " </TASK>",
+       "Oops: general protection fault, probably for non-canonical address 0xdead0100: 0000 [#1] SMP",
+       "RIP: 0010:g+0x1/0x2", "Call Trace:", " </TASK>",
+       "Unable to handle kernel NULL pointer dereference at virtual address 0000000000000008",
+       "pc : h+0x1/0x2"});
+  ASSERT_EQ(crashes.size(), 3U);
+  EXPECT_EQ(crashes[0].title, "BUG: unable to handle page fault in f");
+  EXPECT_EQ(crashes[0].count, 2U);
+  EXPECT_EQ(crashes[1].title, "Oops: general protection fault in g");
+  EXPECT_EQ(crashes[2].title, "Unable to handle kernel NULL pointer dereference in h");
+}
+
 TEST(CrashReader, KeepsWhatASanitizerSaysAfterItsStack) {
   const std::vector<Crash> crashes =
       crashesIn({"BUG: KASAN: use-after-free in f", "Call Trace:", " </TASK>",

@@ -11,6 +11,7 @@
 #   KIND_work     through both parts; endless
 #   KIND_reset    resets the devices, as one of the disturbances
 #   KIND_check    after the steady part: fails unless data has moved
+#   KIND_mend     for fuzz.sh: brings back devices that have gone
 #   KIND_leave    lets go of the driver
 
 # shellcheck source=lib/common.sh

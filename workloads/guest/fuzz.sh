@@ -44,11 +44,12 @@ connect_interfaces() {
 	(patience=6 && ETHERNET_PAIR=$ethernet_pair connect_ethernet_pair) 2>/dev/null
 }
 
-# Binds the devices again whose probe was made to fail.
+# Brings back the devices that are gone, such as those whose probe was made to fail.
 mend() {
 	for binding in $bindings; do
 		[ -e "$binding" ] || echo "${binding##*/}" >"${binding%/*}/bind"
 	done
+	for_each_class mend
 	connect_interfaces
 }
 
@@ -79,6 +80,7 @@ offer_scripts() {
 			! command -v "${kind}_$hook" >/dev/null || offer "$kind-$hook" "briefly ${kind}_$hook"
 		done
 	done
+	offer_disturbance gadget-rebind udc_mend udc
 	! has_kind wifi || offer wifi "LOCKGAP_DURATION=4 wifi_steady"
 }
 

@@ -107,7 +107,8 @@ TEST(Trace, RandomRecordsGiveWellFormedFindings) {
       ASSERT_FALSE(finding.variable.empty() || sitePairs.empty());
       ++findings;
     }
-    const Coverage coverage = coverageOf(trace).at(0);
+    SitesRun none;
+    const Coverage coverage = coverageOf(trace, none).at(0);
     ASSERT_LE(coverage.functionsRun, coverage.functions);
   }
   EXPECT_GT(findings, 500U);
@@ -396,12 +397,29 @@ TEST(Coverage, CountsInlinedCopiesOnceAndListsEntriesThatNeverRan) {
   recording.run(writes("open").atLine(5));
   recording.compile(writes("open").atLine(5));
   recording.compile(reads("suspend").through("dev_pm_ops.suspend", true));
-  const Coverage coverage = coverageOf(Trace(recording.parsed(), recording.modules())).at(0);
+  SitesRun run;
+  const Coverage coverage = coverageOf(Trace(recording.parsed(), recording.modules()), run).at(0);
   EXPECT_EQ(std::pair(coverage.functionsRun, coverage.functions), std::pair(1U, 2U));
   EXPECT_EQ(std::pair(coverage.accessSitesRun, coverage.accessSites), std::pair(1U, 2U));
   EXPECT_EQ(coverage.entryPoints, 2U);
   ASSERT_EQ(coverage.neverEntered.size(), 1U);
   EXPECT_EQ(coverage.neverEntered[0].callback, "dev_pm_ops.suspend");
+}
+
+TEST(Coverage, OfSeveralLogsOfOneBuildHasWhatRanInAny) {
+  SitesRun run;
+  std::vector<unsigned> counts;
+  for (const bool opens : {true, false}) {
+    Recording recording;
+    for (const bool isOpen : {true, false}) {
+      if (isOpen == opens)
+        recording.run(writes(isOpen ? "open" : "show"));
+      else
+        recording.compile(writes(isOpen ? "open" : "show"));
+    }
+    counts.push_back(coverageOf(Trace(recording.parsed(), recording.modules()), run).at(0).accessSitesRun);
+  }
+  EXPECT_THAT(counts, testing::ElementsAre(1, 2));
 }
 
 } // namespace

@@ -44,6 +44,11 @@ udc_reset() {
 	done
 }
 
+udc_mend() {
+	echo >$gadget_folder/UDC
+	names udc | head -n 1 >$gadget_folder/UDC
+}
+
 udc_leave() {
 	echo >$gadget_folder/UDC
 	rm $gadget_folder/configs/only.1/*.0

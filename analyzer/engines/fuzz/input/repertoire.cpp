@@ -13,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// The shares of time, in the order of Family.
-constexpr std::array familyWorth{4.0, 4.0, 2.0, 1.0, 2.0, 2.0, 1.0, 0.2};
+constexpr std::array familyWorth{4.0, 4.0, 2.0, 2.0, 1.0, 2.0, 1.0, 0.2};
 /// A family with fewer sorts has less to offer.
 constexpr double fullFamily = 12;
 constexpr int tournamentSize = 3;
@@ -282,6 +282,11 @@ void Repertoire::judge(const Program& program, const Outcome& outcome, bool reac
   Sort& sort = *found->second;
   if (sort.family == Family::OwnAttributes || sort.family == Family::Idle)
     return;
+  // Some drivers know a number only in some state.
+  if (sort.family == Family::OwnIoctls && reachedDriver) {
+    sort.account.worth /= 5;
+    return;
+  }
   std::erase(shelfOf(sort.family).sorts, &sort);
   sort.family = Family::Idle;
   shelfOf(sort.family).sorts.push_back(&sort);

@@ -114,7 +114,7 @@ void Search::follow(Strategy strategy) {
     sweep();
     break;
   case Strategy::Survey:
-    survey();
+    survey(corpus_[takeFirst(toSurvey_)].program);
     break;
   case Strategy::Fault:
     run({takeFirst(faulty_)});
@@ -146,9 +146,8 @@ void Search::sweep() {
   repertoire_.judge(program, outcome, !isGuided_ || !outcome.edges.empty());
 }
 
-void Search::survey() {
-  const Program program = corpus_[takeFirst(toSurvey_)].program;
-  const Outcome outcome = run({.program = program, .surveys = true});
+Outcome Search::survey(const Program& program) {
+  Outcome outcome = run({.program = program, .surveys = true});
   for (const auto& [point, context, after] : outcome.faultChances) {
     const auto name = driver_.inputs.faultPoints.find(point);
     std::set<std::uint64_t>& contexts = faultContexts_[point];
@@ -162,12 +161,15 @@ void Search::survey() {
   const auto affordable = static_cast<size_t>(timeForHints / (outcome.time + 1ms));
   for (int rank = 4; Program& hinted : hints_.from(program, outcome.comparisons, std::min(affordable, mostHintsAtOnce)))
     hinted_.emplace(outcome.time * ++rank, std::move(hinted));
+  return outcome;
 }
 
 void Search::mutate() {
   const size_t parent = corpus_.choose(random_);
   const Program& other = corpus_[corpus_.choose(random_)].program;
-  const Outcome outcome = run({composer_.mutated(corpus_[parent].program, other)});
+  const Program program = composer_.mutated(corpus_[parent].program, other);
+  // Other values may be easier to tell in a comparison than the entry's own were.
+  const Outcome outcome = hinted_.empty() && random_.percent(10) ? survey(program) : run({program});
   corpus_[parent].account.seconds += outcome.time.count();
   corpus_[parent].account.gains += !gains_.empty() && !isPair(gains_.back().features.front()) ? 1 : 0;
 }

@@ -73,7 +73,7 @@ private:
   Strategy chooseStrategy() const;
   void follow(Strategy strategy);
   void sweep();
-  void survey();
+  Outcome survey(const Program& program);
   void mutate();
   Outcome run(const Trial& trial);
   void noteMishaps(const Program& program, const Outcome& outcome);

@@ -11,6 +11,7 @@ struct terminal {
 	struct tty_driver *driver;
 	struct tty_port port;
 	int racy_after_unlock, racy_in_open, safe_under_port_mutex;
+	int safe_from_tty_to_tty;
 };
 
 static void terminal_shutdown(struct tty_port *port)
@@ -30,12 +31,14 @@ static int terminal_activate(struct tty_port *port, struct tty_struct *tty)
 static int terminal_open(struct tty_struct *tty, struct file *file)
 {
 	container_of(tty->port, struct terminal, port)->racy_in_open++;
+	container_of(tty->port, struct terminal, port)->safe_from_tty_to_tty++;
 	return tty_port_open(tty->port, tty, file);
 }
 
 static void terminal_close(struct tty_struct *tty, struct file *file)
 {
 	tty_port_close(tty->port, tty, file);
+	container_of(tty->port, struct terminal, port)->safe_from_tty_to_tty++;
 }
 
 static const struct tty_operations terminal_ops = {

@@ -12,6 +12,8 @@ repeat() {
 
 use_outputs() {
 	true >/dev/twin_tty0
+	# Another task, and another tty_struct.
+	(true >/dev/twin_tty0)
 	echo >/dev/twin_uart0
 	true >/dev/snd/pcmC0D0p
 }

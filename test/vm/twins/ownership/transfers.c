@@ -137,6 +137,34 @@ static void drained_teardown(struct drained *s)
 	cancel_work_sync(&s->work);
 }
 
+/* The first user sets it up for all who come before the last has left. */
+struct first_user {
+	spinlock_t lock;
+	int users;
+	int racy, safe;
+};
+
+static void come_use_and_leave(struct first_user *s)
+{
+	locked(s) {
+		if (s->users < 1)
+			s->safe++;
+		s->users++;
+		s->racy++;
+	}
+	consume(s->safe);
+	consume(s->racy);
+	msleep(150);
+	locked(s)
+		s->users--;
+}
+
+static void come_seldom(struct first_user *s)
+{
+	come_use_and_leave(s);
+	msleep(330);
+}
+
 /* A pool of one element, which it never has to give back to the allocator. */
 struct element {
 	int racy, safe;
@@ -368,6 +396,7 @@ const struct twin transfers_twins[] = {
 	TWIN(gallery, NULL, paint_and_show, look_at_shown, NULL),
 	TWIN(last_reference, reference_setup, share_for_a_round, NULL, NULL),
 	TWIN(drained, drained_setup, submit_and_drain, NULL, drained_teardown),
+	TWIN(first_user, NULL, come_use_and_leave, come_seldom, NULL),
 	TWIN(pooled, pooled_setup, borrow_locked, borrow_and_linger, pooled_teardown),
 	TWIN(lender, lender_setup, fill_locked, fill_and_linger, lender_teardown),
 	TWIN(indexed_ring, NULL, fill_slot, empty_slot, NULL),

@@ -97,7 +97,10 @@ Files::Shared Files::find(const Key& key) {
 }
 
 void Files::closeAll() {
-  open_.clear();
+  // Declared first, so that they are closed outside the lock.
+  std::map<Key, Shared> closing;
+  const std::scoped_lock lock(mutex_);
+  closing.swap(open_);
 }
 
 bool Files::callInterface(const protocol::Action& action, const std::string& name,

@@ -32,6 +32,7 @@ public:
 
   /// For the verbs on nodes. False, with errno set, if the kernel refused.
   bool call(const protocol::Action& action, const std::filesystem::path& path, Buffer& buffer);
+  /// One that a task is using is closed when that call returns.
   void closeAll();
 
 private:

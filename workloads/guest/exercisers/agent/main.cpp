@@ -182,6 +182,9 @@ private:
           lines += "node\t" + target.folder.string() + "\tnet\n";
       }
     }
+    // A line discipline lives on one of these, which sysfs does not know.
+    for (const fs::path& terminal : entriesOf("/dev/pts"))
+      lines += terminal.filename() == "ptmx" ? "" : "node\t" + terminal.string() + "\tpts\n";
     for (const auto& [name, step] : tasks_.steps())
       lines += "step\t" + name.second + "\t" + name.first + "\n";
     for (const fs::path& script : entriesOf(Scripts::folder))

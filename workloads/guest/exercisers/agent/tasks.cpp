@@ -86,6 +86,11 @@ pid_t Tasks::hurry() {
       continue;
     if (now - began > task.limit.load())
       return task.id;
+    // An unbind, or an exclusive open, may be waiting for the program's own files.
+    if (now - std::max(began, lastClosed_) > 1s) {
+      lastClosed_ = now;
+      std::thread([this] { files_.closeAll(); }).detach();
+    }
     task.due = now + task.patience.load();
     ::tgkill(::getpid(), task.id, SIGALRM);
   }

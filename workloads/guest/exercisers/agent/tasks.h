@@ -53,6 +53,7 @@ private:
   std::array<Task, protocol::taskCount> tasks_;
   std::counting_semaphore<protocol::taskCount> finished_{0};
   Clock::time_point repeatsUntil_;
+  Clock::time_point lastClosed_;
 };
 
 } // namespace lockgap::guest

@@ -1,0 +1,11 @@
+lockgap_unit_tests(fuzz lockgap_fuzz)
+target_compile_definitions(fuzz_tests PRIVATE FORMATS_FOLDER="${PROJECT_SOURCE_DIR}/test/formats")
+
+lockgap_shell_test(fuzz.usage usage.sh)
+lockgap_shell_test(fuzz.vault vault.sh ARGS 25 LABELS guest)
+lockgap_shell_test(fuzz.crashes crashes.sh LABELS guest)
+foreach(kernel IN ITEMS 6.12 latest)
+  lockgap_shell_test(fuzz.vault.${kernel} vault.sh ARGS 120 --kernel ${kernel} LABELS guest slow)
+endforeach()
+lockgap_shell_test(fuzz.vault.arm64 vault.sh ARGS 120 --kernel 6.12 --arch arm64 LABELS guest slow)
+lockgap_shell_test(fuzz.zram zram.sh LABELS guest slow)
