@@ -72,8 +72,8 @@ std::string problemWith(const std::string& option, const std::string& value) {
 /// The options that were given, without those that only say what becomes of the report, and without
 /// `leftOut`.
 std::string optionsOf(const CLI::App& command, std::set<std::string> leftOut = {}) {
-  leftOut.insert({"--format",   "--output", "--baseline",      "--write-baseline", "--fail-on",
-      "--mail-dir", "--unfold", "--write-profile", "--config",         "--jobs"});
+  leftOut.insert({"--format", "--output", "--baseline", "--write-baseline", "--fail-on",
+                  "--mail-dir", "--unfold", "--write-profile", "--config", "--jobs"});
   std::string words;
   for (const CLI::Option* option : command.get_options()) {
     if (leftOut.contains(option->get_name()))
@@ -180,7 +180,9 @@ public:
                                                                is_empty(output_.mailFolder)))))
       throw usageError(name, "--mail-dir needs --format mail, and a folder that is new or empty");
     output_.command = name == "report" ? "" : "lockgap " + name + optionsOf(command);
-    fuzz_.runCommand = "lockgap run" + optionsOf(command, {"--duration", "--seed", "--corpus", "--reduce", "--blind", "--min-coverage"});
+    fuzz_.runCommand =
+        "lockgap run" + optionsOf(command, {"--duration", "--seed", "--corpus", "--reduce",
+                                            "--blind", "--min-coverage"});
     output_.format =
         static_cast<Format>(std::ranges::find(formatNames, format_) - formatNames.begin());
     return actions_.at(command.get_name())();

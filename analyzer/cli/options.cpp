@@ -239,21 +239,26 @@ void declareRun(CLI::App& command, RunRequest& request) {
 void declareFuzz(CLI::App& command, RunRequest& request, FuzzRequest& fuzzing) {
   addRunOptions(command, request);
   command.get_option("--duration")->description("How long to search (default 120)");
-  command.get_option("--workload")->description("A shell script to run once in each guest, such as to make devices");
+  command.get_option("--workload")
+      ->description("A shell script to run once in each guest, such as to make devices");
   addInstrument(command, request.run.build);
   command.add_option("--seed", fuzzing.seed, "Fixes the random choices (default 1)")
       ->type_name("N")
       ->transform(wholeNumber(INT_MAX, 0));
-  CLI::Option* corpus = command
-      .add_option("--corpus", fuzzing.corpus,
-                  "Start from the programs in this file, and keep them there (default: in the cache)")
-      ->type_name("FILE");
+  CLI::Option* corpus =
+      command
+          .add_option(
+              "--corpus", fuzzing.corpus,
+              "Start from the programs in this file, and keep them there (default: in the cache)")
+          ->type_name("FILE");
   command
-      .add_option("--reduce", fuzzing.reducingSeconds,
-                  "The most time for cutting down reproducers (default: the duration, and at least 120)")
+      .add_option(
+          "--reduce", fuzzing.reducingSeconds,
+          "The most time for cutting down reproducers (default: the duration, and at least 120)")
       ->type_name("SECONDS")
       ->transform(wholeNumber(longestDuration, 0));
-  command.add_flag("--blind", fuzzing.isBlind, "Choose without guidance: the baseline of a benchmark")
+  command
+      .add_flag("--blind", fuzzing.isBlind, "Choose without guidance: the baseline of a benchmark")
       ->excludes(corpus);
 }
 

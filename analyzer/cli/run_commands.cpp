@@ -108,7 +108,8 @@ int fuzzCommand(RunRequest request, const FuzzRequest& fuzzing, const Output& ou
   const int seconds = request.run.duration.value_or(fuzzSeconds);
   fuzz::Options options{.search = {fuzzing.seed, !fuzzing.isBlind},
                         .duration = fuzz::Seconds(seconds),
-                        .reducingTime = fuzz::Seconds(fuzzing.reducingSeconds.value_or(std::max(seconds, fuzzSeconds))),
+                        .reducingTime = fuzz::Seconds(
+                            fuzzing.reducingSeconds.value_or(std::max(seconds, fuzzSeconds))),
                         .all = request.all,
                         .corpus = fuzzing.corpus,
                         .replayCommand = fuzzing.runCommand + " --replay"};
@@ -124,10 +125,13 @@ int fuzzCommand(RunRequest request, const FuzzRequest& fuzzing, const Output& ou
   options.folder = runner.directory() / "reproducers";
 
   knowledge::use(knowledge::readKnowledge(resource("knowledge"), request.run.build.knowledge,
-                                          seriesOf(runner.kernel().release)).table);
+                                          seriesOf(runner.kernel().release))
+                     .table);
   const fuzz::Driver driver = driverOf(runner);
   const std::vector<Finding> suspects = suspectsIn(driver.summaries);
-  const auto advise = [&](Recorded recorded) { return advised(std::move(recorded), earlierLocking(output)); };
+  const auto advise = [&](Recorded recorded) {
+    return advised(std::move(recorded), earlierLocking(output));
+  };
   const InterruptScope scope;
   FuzzGuests guests(runner, request.run);
   return printOn(runner, fuzz::fuzz(std::ref(guests), driver, suspects, advise, options), output);

@@ -109,7 +109,8 @@ Json crashJson(const Crash& crash) {
           {"count", crash.count},
           {"trace", crash.trace},
           {"reproducer", textOrNull(crash.reproducer)},
-{"without_instrumentation", crash.hasPlainDriverToo ? Json(*crash.hasPlainDriverToo) : Json()}};
+          {"without_instrumentation",
+           crash.hasPlainDriverToo ? Json(*crash.hasPlainDriverToo) : Json()}};
 }
 
 Json coverageJson(const Coverage& coverage) {

@@ -236,10 +236,11 @@ private:
                           counted(report.stat("functions"), "function"),
                           counted(report.stat("rules"), "rule"));
     if (report.stats.contains("actions"))
-      out_ << fmt::format("Fuzzed: {} in {}; {} of {} made to fail; {} of {} from the source witnessed.\n",
-                          counted(report.stat("actions"), "action"), counted(report.stat("guests"), "guest"),
-                          report.stat("fault_points_failed"), counted(report.stat("fault_points"), "call"),
-                          report.stat("suspects_witnessed"), counted(report.stat("suspects"), "suspect"));
+      out_ << fmt::format(
+          "Fuzzed: {} in {}; {} of {} made to fail; {} of {} from the source witnessed.\n",
+          counted(report.stat("actions"), "action"), counted(report.stat("guests"), "guest"),
+          report.stat("fault_points_failed"), counted(report.stat("fault_points"), "call"),
+          report.stat("suspects_witnessed"), counted(report.stat("suspects"), "suspect"));
     if (report.engine != Engine::Scan)
       out_ << fmt::format("Recorded: {} accesses, {} checked, {} distinct; {}.\n",
                           report.stat("accesses"), report.stat("accesses_checked"),

@@ -59,7 +59,9 @@ bool AgentGuest::ask(Errand errand, const fuzz::Trial& trial) {
   channel_->ask(errand, trial);
   const Clock::time_point asked = Clock::now();
   const auto patience = supervisor_->state().stage == GuestStage::Working && !machine_.slowKernel &&
-                                !machine_.countsInstructions() ? 70s : longestErrand;
+                                !machine_.countsInstructions()
+                            ? 70s
+                            : longestErrand;
   for (Clock::time_point now = asked; now - asked < patience; now = Clock::now()) {
     if (now - lastWatched_ > 20ms) {
       lastWatched_ = now;
@@ -112,8 +114,10 @@ fuzz::Outcome AgentGuest::run(const fuzz::Trial& trial) {
   if (fate_ == Fate::Blocked || fate_ == Fate::Dead)
     watchFor(timeToWriteLog);
   outcome.crashes = newCrashes();
-  if (fate_ == Fate::Dead && ranStaleBreakpoint(readFile(machine_.console)))
+  if (fate_ == Fate::Dead && ranStaleBreakpoint(readFile(machine_.console))) {
+    outcome.fate = fate_ = Fate::EmulatorFault;
     outcome.crashes.clear();
+  }
   outcome.time = std::chrono::steady_clock::now() - began;
   return outcome;
 }
@@ -140,7 +144,8 @@ Boot AgentGuest::end(bool unloads) {
   const std::vector<std::string> held = std::exchange(outcome.state.failedToUnload, {});
   Boot boot = runner_.conclude(outcome, machine_, isQuiet_);
   if (!held.empty())
-    boot.notes.push_back("the actions left " + join(held, ", ") + " in use, so it was not unloaded");
+    boot.notes.push_back("the actions left " + join(held, ", ") +
+                         " in use, so it was not unloaded");
   if (!blockedIn_.empty())
     boot.problems.push_back("a task was blocked in " + blockedIn_);
   if (outcome.state.console.sawOops() && ranStaleBreakpoint(readFile(machine_.console))) {

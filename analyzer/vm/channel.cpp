@@ -21,16 +21,19 @@ namespace {
 
 using fuzz::Outcome;
 
-template <size_t Capacity> void put(protocol::Bytes<Capacity>& bytes, const void* from, size_t size) {
+template <size_t Capacity>
+void put(protocol::Bytes<Capacity>& bytes, const void* from, size_t size) {
   bytes.size = std::min(size, Capacity);
   std::memcpy(bytes.data.data(), from, std::min(size, Capacity));
 }
 
-template <typename Item, size_t Capacity> std::vector<Item> itemsOf(const protocol::Bytes<Capacity>& bytes) {
+template <typename Item, size_t Capacity>
+std::vector<Item> itemsOf(const protocol::Bytes<Capacity>& bytes) {
   const volatile std::uint64_t& claimed = bytes.size;
   const std::uint64_t size = claimed;
   std::vector<Item> items(std::min(size, Capacity) / sizeof(Item));
-  std::copy_n(bytes.data.data(), items.size() * sizeof(Item), reinterpret_cast<char*>(items.data()));
+  std::copy_n(bytes.data.data(), items.size() * sizeof(Item),
+              reinterpret_cast<char*>(items.data()));
   return items;
 }
 
@@ -57,7 +60,8 @@ lockgap_orders ordersFor(const fuzz::Trial& trial) {
   lockgap_orders orders{.survey = trial.surveys};
   for (size_t count = 0; const fuzz::Action& action : trial.program) {
     if (action.verb == fuzz::Verb::Fail && count < LOCKGAP_MAX_FAULTS)
-      orders.faults[count++] = {knowledge::idOfFaultPoint(action.text), static_cast<__u32>(action.number)};
+      orders.faults[count++] = {knowledge::idOfFaultPoint(action.text),
+                                static_cast<__u32>(action.number)};
   }
   return orders;
 }
@@ -94,7 +98,8 @@ Channel::Channel(const std::filesystem::path& file) {
   writeFile(file, "");
   resize_file(file, protocol::channelBytes);
   const Descriptor descriptor(open(file.c_str(), O_RDWR | O_CLOEXEC));
-  void* memory = mmap(nullptr, protocol::channelBytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor.get(), 0);
+  void* memory = mmap(nullptr, protocol::channelBytes, PROT_READ | PROT_WRITE, MAP_SHARED,
+                      descriptor.get(), 0);
   if (memory == MAP_FAILED)
     throw Error("cannot map " + file.string() + ": " + std::strerror(errno),
                 "Set TMPDIR to a folder on a local file system.");
@@ -136,7 +141,9 @@ Outcome Channel::outcome() const {
   Outcome outcome;
   for (size_t index = 0; index < actionCount_; ++index) {
     const protocol::Result result = answer.results[index];
-    outcome.results.push_back({std::chrono::microseconds(result.microseconds), result.error, result.isRunning != 0,
+    outcome.results.push_back({std::chrono::microseconds(result.microseconds),
+                               result.error,
+                               result.isRunning != 0,
                                {result.shown.begin(), std::ranges::find(result.shown, '\0')}});
   }
   if (!isAnswered()) {
@@ -158,8 +165,10 @@ Outcome Channel::outcome() const {
 
 std::vector<fuzz::Offer> Channel::offers() const {
   using Kind = fuzz::Offer::Kind;
-  static const std::map<std::string, Kind> kinds{
-      {"node", Kind::Node}, {"step", Kind::Step}, {"script", Kind::Script}, {"attribute", Kind::Attribute}};
+  static const std::map<std::string, Kind> kinds{{"node", Kind::Node},
+                                                 {"step", Kind::Step},
+                                                 {"script", Kind::Script},
+                                                 {"attribute", Kind::Attribute}};
   std::vector<fuzz::Offer> offers;
   for (const std::string& line : splitLines(textOf(shared_->answer.listing))) {
     const std::vector<std::string> words = split(line, "\t");

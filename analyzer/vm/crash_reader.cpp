@@ -112,8 +112,8 @@ std::string_view faultingFunctionIn(std::string_view line) {
 /// Without the CPU, the task, the address and the time, which differ each time.
 std::string titleOf(Kind kind, std::string_view message) {
   if (kind == Kind::Oops && !message.starts_with("kernel BUG at")) {
-    static const std::regex particulars(
-        "(,? (address:|for address:|at virtual address|probably for|maybe for)|: [0-9a-f]{4,} | - CPU#).*");
+    static const std::regex particulars("(,? (address:|for address:|at virtual address|probably "
+                                        "for|maybe for)|: [0-9a-f]{4,} | - CPU#).*");
     return std::regex_replace(std::string(message), particulars, "");
   }
   const size_t place = message.find(" at ");
@@ -169,7 +169,8 @@ void CrashReader::read(std::string_view consoleLine) {
 void CrashReader::begin(Kind kind, std::string_view message) {
   end();
   ++complaints_;
-  current_ = Crash{kind, kind == Kind::StackDump ? std::string(untitledDump) : titleOf(kind, message)};
+  current_ =
+      Crash{kind, kind == Kind::StackDump ? std::string(untitledDump) : titleOf(kind, message)};
   lacksFunction_ = kind == Kind::Oops;
   if (worstLine_.empty() || (kind == Kind::Oops && !sawOops_))
     worstLine_ = message;

@@ -11,7 +11,8 @@ namespace lockgap {
 
 fuzz::Driver driverOf(const Runner& runner) {
   fuzz::Driver driver;
-  for (const ModuleFile& module : runner.isPlain() ? std::vector<ModuleFile>() : runner.modules().builtDrivers())
+  for (const ModuleFile& module :
+       runner.isPlain() ? std::vector<ModuleFile>() : runner.modules().builtDrivers())
     driver.add(module.name(), siteTableOfModule(module.bytes(), module.name()));
   return driver;
 }
@@ -23,7 +24,8 @@ std::filesystem::path cachedCorpusOf(const Runner& runner) {
   pruneToSize(folder, bytesKept);
   // Two folders may build modules of one name.
   const std::string origin = Fingerprint().add(runner.target().directory.native()).hex().substr(8);
-  return folder / fmt::format("{}-{}-{}-{}.toml", runner.modules().mainModule(), seriesOf(runner.kernel().release).text(),
+  return folder / fmt::format("{}-{}-{}-{}.toml", runner.modules().mainModule(),
+                              seriesOf(runner.kernel().release).text(),
                               runner.kernel().architecture().name, origin);
 }
 

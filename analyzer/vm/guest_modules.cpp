@@ -96,8 +96,8 @@ void GuestModules::takeRuntime(const RunOptions& options) {
   // Nobody waits for this guest, so a stall may outlast a pause of the workload's.
   const std::string thorough = "observe=1 stall_percent=40 linger_us=80000 backoff_ms=320 ";
   parameters_["lockgap"] = "log=/dev/lockgap-log " + (options.runtimeDefaults ? "" : thorough) +
- // A search comes by many more call paths than a workload does.
- (options.build.forFuzzing ? "memory_mb=96 " : "") +
+                           // A search comes by many more call paths than a workload does.
+                           (options.build.forFuzzing ? "memory_mb=96 " : "") +
                            join(options.runtimeParameters, " ");
 }
 

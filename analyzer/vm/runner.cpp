@@ -217,7 +217,8 @@ Machine Runner::makeMachine(const fs::path& scratch, const fs::path& prefix) con
   machine.monitor = scratch / "monitor";
   machine.console = directory_ / (prefix.native() + "console.txt");
   machine.diskModel = modules_.diskModel();
-  machine.logDisk = subject_.build.runtime.empty() ? "" : directory_ / (prefix.native() + "lockgap.log");
+  machine.logDisk =
+      subject_.build.runtime.empty() ? "" : directory_ / (prefix.native() + "lockgap.log");
   machine.scratchDisk = guest.scratchMegabytes ? scratch / "disk" : "";
   machine.moduleDisk = modules_.moduleImage();
   machine.shares = shares_;
@@ -226,8 +227,8 @@ Machine Runner::makeMachine(const fs::path& scratch, const fs::path& prefix) con
   machine.slowKernel = kernel().has("CONFIG_KASAN") || kernel().has("CONFIG_PROVE_LOCKING");
   machine.extraArguments = profile().qemu;
   std::ranges::copy(guest.qemuArguments, std::back_inserter(machine.extraArguments));
-  machine.kvm =
-      machine.architecture->isHosts() && !machine.countsInstructions() && !hasKvmFailed_ && kvmLooksUsable();
+  machine.kvm = machine.architecture->isHosts() && !machine.countsInstructions() &&
+                !hasKvmFailed_ && kvmLooksUsable();
   return machine;
 }
 

@@ -46,8 +46,9 @@ Workload::Workload(const RunOptions& options, const Target& target)
   }
   if (isUsers_) {
     // What a user's own workload can count on, where it is to be had.
-    tools_.programs.insert(tools_.programs.end(), {"ip", "tc", "ethtool", "iperf3", "netperf",
-                       "netserver", "aplay", "arecord", "amixer", "iw"});
+    tools_.programs.insert(tools_.programs.end(),
+                           {"ip", "tc", "ethtool", "iperf3", "netperf", "netserver", "aplay",
+                            "arecord", "amixer", "iw"});
     tools_.files.insert(tools_.files.end(), {"/usr/share/alsa/alsa.conf", "/usr/share/alsa/[cp]*"});
   }
 }

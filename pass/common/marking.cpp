@@ -135,7 +135,8 @@ private:
       markPassing(LOCKGAP_PUBLISH, note.field, place);
       // The one who drops the last reference looks at the new value without loading it.
       markPassing(LOCKGAP_FETCH, note.field, place, builder_.CreateIsNull(value));
-    } else if (!notebook_.isForScan && notebook_.userCounts.contains(note.field.name()) && raisesCountByOne(store)) {
+    } else if (!notebook_.isForScan && notebook_.userCounts.contains(note.field.name()) &&
+               raisesCountByOne(store)) {
       markPassing(LOCKGAP_PUBLISH, note.field, keyOfFirstUser(place),
                   builder_.CreateICmpEQ(value, ConstantInt::get(value->getType(), 1)));
     } else if (const auto* constant = dyn_cast<Constant>(value);

@@ -48,7 +48,8 @@ bool lowersCount(const StoreInst& store) {
 
 bool raisesCountByOne(const StoreInst& store) {
   const auto* change = dyn_cast<BinaryOperator>(withoutCasts(store.getValueOperand()));
-  if (change == nullptr || change->getOpcode() != Instruction::Add || loadUpdatedBy(store) == nullptr)
+  if (change == nullptr || change->getOpcode() != Instruction::Add ||
+      loadUpdatedBy(store) == nullptr)
     return false;
   const auto* step = dyn_cast<ConstantInt>(change->getOperand(1));
   return step != nullptr && step->isOne();

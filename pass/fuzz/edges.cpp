@@ -11,6 +11,9 @@ namespace lockgap::pass {
 using namespace llvm;
 namespace {
 
+/// The values that a test may match fall into so many classes.
+constexpr unsigned matchClasses = 16;
+
 bool fitsInWord(const Value& value) {
   const auto* type = dyn_cast<IntegerType>(value.getType());
   return type != nullptr && type->getBitWidth() >= 8 && type->getBitWidth() <= 64;
@@ -28,7 +31,28 @@ bool isWorthReporting(const Instruction& instruction) {
 bool decidesNoBranch(const Instruction& instruction) {
   const auto* test = dyn_cast<ICmpInst>(&instruction);
   return test != nullptr && test->getType()->isIntegerTy() &&
-         none_of(test->users(), [](const User* user) { return cast<Instruction>(user)->isTerminator(); });
+         none_of(test->users(),
+                 [](const User* user) { return cast<Instruction>(user)->isTerminator(); });
+}
+
+/// A sequence of inputs that is checked against a table takes the same branch at every step. Only
+/// the value that matched tells that it has got further.
+bool matchesVariables(const Instruction& instruction) {
+  const auto* test = dyn_cast<ICmpInst>(&instruction);
+  return test != nullptr && test->isEquality() && fitsInWord(*test->getOperand(0)) &&
+         !isa<Constant>(test->getOperand(1));
+}
+
+/// Which of its bytes in the map a test sets.
+Value* outcomeOf(ICmpInst& test, IRBuilder<>& builder) {
+  if (!matchesVariables(test))
+    return builder.CreateZExt(&test, builder.getInt64Ty());
+  Value* value = builder.CreateZExt(test.getOperand(0), builder.getInt64Ty());
+  for (const unsigned shift : {16, 8, 4})
+    value = builder.CreateXor(value, builder.CreateLShr(value, shift));
+  return builder.CreateSelect(builder.CreateICmpEQ(test.getOperand(0), test.getOperand(1)),
+                              builder.CreateAnd(value, matchClasses - 1),
+                              builder.getInt64(matchClasses));
 }
 
 } // namespace
@@ -47,7 +71,7 @@ void Edges::choosePlaces(Function& function) {
   // Neighbours in the code are neighbours in the map, which is then quick to search.
   auto edge = static_cast<std::uint32_t>(xxh3_64bits(name));
   const auto add = [&](Value& value, unsigned bytes) {
-    places_.push_back({&value, edge % (LOCKGAP_EDGES - 1)});
+    places_.push_back({&value, edge % (LOCKGAP_EDGES - matchClasses)});
     edge += bytes;
   };
   const InstructionSet userAccess = userAccessRegions(function);
@@ -56,7 +80,9 @@ void Edges::choosePlaces(Function& function) {
     if (block.isEntryBlock() || (before != nullptr && before->getSingleSuccessor() == nullptr))
       add(block, 1);
     for (Instruction& instruction : block) {
-      if (decidesNoBranch(instruction))
+      if (matchesVariables(instruction))
+        add(instruction, matchClasses + 1);
+      else if (decidesNoBranch(instruction))
         add(instruction, 2);
       if (isWorthReporting(instruction) && !userAccess.contains(&instruction))
         comparisons_.emplace_back(&instruction);
@@ -71,7 +97,7 @@ void Edges::markEdge(const Place& place) {
     builder.SetInsertPoint(block->getFirstNonPHIOrDbgOrAlloca());
   } else {
     builder.SetInsertPoint(cast<Instruction>(place.value)->getNextNode());
-    index = builder.CreateAdd(index, builder.CreateZExt(place.value, builder.getInt64Ty()));
+    index = builder.CreateAdd(index, outcomeOf(*cast<ICmpInst>(place.value), builder));
   }
   Value* edges = hookBytes(module_, LOCKGAP_HOOK(__lockgap_edges), LOCKGAP_EDGES);
   builder.CreateStore(builder.getInt8(1), builder.CreatePtrAdd(edges, index));

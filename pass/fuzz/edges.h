@@ -17,7 +17,7 @@ public:
 
 private:
   struct Place {
-    /// A block that is entered, or a test whose result decides no branch.
+    /// A block that is entered, or a test that says more than its branch does.
     llvm::WeakVH value;
     std::uint32_t edge = 0;
   };

@@ -52,12 +52,14 @@ void addFault(CallInst& call, const FaultRule& rule, StringRef name) {
   Value* fails = askRuntime(builder, call, rule, name);
   if (rule.clears) {
     Value* argument = call.getArgOperand(*rule.clears);
-    call.setArgOperand(*rule.clears, builder.CreateSelect(
-                                         fails, Constant::getNullValue(argument->getType()), argument));
+    call.setArgOperand(
+        *rule.clears,
+        builder.CreateSelect(fails, Constant::getNullValue(argument->getType()), argument));
     return;
   }
   BasicBlock* before = call.getParent();
-  Instruction* made = SplitBlockAndInsertIfThen(builder.CreateNot(fails), call.getIterator(), false);
+  Instruction* made =
+      SplitBlockAndInsertIfThen(builder.CreateNot(fails), call.getIterator(), false);
   PHINode* result = PHINode::Create(call.getType(), 2, "", call.getIterator());
   call.replaceAllUsesWith(result);
   call.moveBefore(*made->getParent(), made->getIterator());
@@ -85,7 +87,8 @@ json::Array addFaults(Module& module, SourceFiles& files) {
       // As the driver's source spells it.
       name = name.ltrim('_');
       name.consume_back("_noprof");
-      points.emplace_back(call, rule, formatv("{0}:{1}#{2}", function.getName(), name, ++counts[name]));
+      points.emplace_back(call, rule,
+                          formatv("{0}:{1}#{2}", function.getName(), name, ++counts[name]));
     }
   }
   json::Array names;

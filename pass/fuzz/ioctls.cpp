@@ -51,7 +51,8 @@ void addMembers(const DIType* type, const std::string& name, std::uint64_t offse
     for (const DIDerivedType* member : membersOf(*record)) {
       const std::string own = member->getName().str();
       if (!member->isBitField())
-        addMembers(member->getBaseType(), name.empty() || own.empty() ? name + own : name + "." + own,
+        addMembers(member->getBaseType(),
+                   name.empty() || own.empty() ? name + own : name + "." + own,
                    offset + member->getOffsetInBits() / 8, members);
     }
   } else if (type->getTag() != dwarf::DW_TAG_array_type) {
@@ -74,9 +75,8 @@ public:
 
   void searchCallback(Function& function) {
     const auto arguments = reverse(function.args());
-    const auto number = find_if(arguments, [](const Argument& argument) {
-      return argument.getType()->isIntegerTy(32);
-    });
+    const auto number = find_if(
+        arguments, [](const Argument& argument) { return argument.getType()->isIntegerTy(32); });
     if (number != arguments.end())
       follow(*number);
   }

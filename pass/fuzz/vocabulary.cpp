@@ -109,7 +109,8 @@ void Vocabulary::addType(const DIType* type) {
 
 void Vocabulary::describeIn(json::Object& description) const {
   std::set<std::string> keywords;
-  for (const Constant* table : comparesText_ ? tables_.getArrayRef() : ArrayRef<const Constant*>()) {
+  for (const Constant* table :
+       comparesText_ ? tables_.getArrayRef() : ArrayRef<const Constant*>()) {
     forEachPart(*table, 1, [&](const Constant& part) {
       if (std::optional<std::string> keyword = literalIn(&part))
         keywords.insert(std::move(*keyword));

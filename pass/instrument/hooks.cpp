@@ -95,7 +95,8 @@ void Hooks::enter(Function& function) {
                                                        : builder_.getInt64(0));
   Value* caller = builder_.CreateIntrinsic(Intrinsic::returnaddress, {}, {builder_.getInt32(0)});
   arguments.append({sites_.addCallback(function, site), asWord(caller, builder_)});
-  context_ = callHook(builder_, LOCKGAP_HOOK(__lockgap_enter_callback), builder_.getPtrTy(), arguments);
+  context_ =
+      callHook(builder_, LOCKGAP_HOOK(__lockgap_enter_callback), builder_.getPtrTy(), arguments);
 }
 
 void Hooks::exit(const Function& function) {
@@ -184,7 +185,8 @@ void Hooks::check(ArrayRef<const Marker*> accesses) {
 
   emitOnlyIf(builder_, matches(sites.front(), offsetof(lockgap_site, gate)));
   if (Value* isInWindow = reachesWindow(sites.front(), accesses))
-    emitOnlyIf(builder_, builder_.CreateOr(isInWindow, matches(sites.front(), offsetof(lockgap_site, open))));
+    emitOnlyIf(builder_,
+               builder_.CreateOr(isInWindow, matches(sites.front(), offsetof(lockgap_site, open))));
 
   for (const auto& [access, site] : zip(accesses, sites)) {
     // Adding the offset here keeps the address out of a register on the fast path.

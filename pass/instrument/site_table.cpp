@@ -211,11 +211,11 @@ void SiteTable::finish(StringRef summary, json::Object inputs) {
   appendToCompilerUsed(module_, {unit});
 
   json::Object description{{"format", descriptionFormat},
-                                               {"hash", utohexstr(unitHash, true, 16)},
-                                               {"root", validText(files_.sourceRoot())},
-                                               {"files", std::move(fileDescriptions_)},
-                                               {"sites", std::move(descriptions_)},
-                                               {"summary", encodeBase64(summary)}};
+                           {"hash", utohexstr(unitHash, true, 16)},
+                           {"root", validText(files_.sourceRoot())},
+                           {"files", std::move(fileDescriptions_)},
+                           {"sites", std::move(descriptions_)},
+                           {"summary", encodeBase64(summary)}};
   if (!inputs.empty())
     description["inputs"] = std::move(inputs);
   // A global would be loaded with the module. Only assembly can make a section that is not.

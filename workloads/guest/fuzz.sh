@@ -30,11 +30,20 @@ meanwhile() {
 	offer "setup-$((setup_scripts += 1))" "$(printf '%s\n' "$@")"
 }
 
+# within SECONDS COMMAND...: stops it if it takes longer.
+within() {
+	limit=$1
+	shift
+	"$@" &
+	limited=$!
+	(sleep "$limit" && kill_tree $limited) &
+	wait $limited
+	stop_jobs $!
+}
+
 # briefly COMMAND...: one round of an endless job is about this long.
 briefly() {
-	"$@" &
-	usleep 1200000
-	stop_jobs $!
+	within 1.2 "$@"
 }
 
 # shellcheck disable=SC2154 # classes/net.sh sets it
@@ -67,6 +76,20 @@ has_kind() {
 	return 1
 }
 
+# shellcheck disable=SC2154 # connect_wifi_pair sets them
+connect_radios() {
+	[ "$(names wifi | wc -l)" -ge 2 ] || return 0
+	use_network_library
+	# shellcheck source=lib/wifi.sh
+	. /lockgap/lib/wifi.sh
+	connect_wifi_pair
+	jobs="$jobs $access_point_job"
+	offer wifi-exercise "exercise-wifi 1000 $local_interface peer/$peer_interface $spare_interfaces"
+	offer wifi-tools "briefly use_wifi_tools"
+	offer wifi-rejoin "iw dev $local_interface disconnect; wait_for 3 join_access_point"
+	[ -z "$spare_interfaces" ] || offer wifi-roles "within 5 cycle_roles ${spare_interfaces%% *}"
+}
+
 # Closing files in the middle of their use is an action of the agent's own.
 offer_scripts() {
 	offer_disturbance errors disturb_errors block
@@ -81,7 +104,6 @@ offer_scripts() {
 		done
 	done
 	offer_disturbance gadget-rebind udc_mend udc
-	! has_kind wifi || offer wifi "LOCKGAP_DURATION=4 wifi_steady"
 }
 
 # The user's own workload may make devices. One that goes on and on is left to run beside the search.
@@ -91,22 +113,31 @@ prepare() {
 	! wait_for 15 has_ended $! || wait $! || fail "the workload failed"
 }
 
+# The kernel patches its code whenever it starts or stops freezing tasks, and QEMU may miss a patch.
+# With an empty group that stays frozen, a suspend has nothing to patch.
+keep_freezer_on() {
+	mkdir /run/freezer && mount -t cgroup -o freezer freezer /run/freezer &&
+		mkdir /run/freezer/nobody && echo FROZEN >/run/freezer/nobody/freezer.state
+} 2>/dev/null
+
 serve_scripts() {
 	while read -r script; do
 		if [ "$script" = mend ]; then
 			mend
 		else
-			# shellcheck source=/dev/null
-			(. "/run/scripts/$script")
+			# Only one that the kernel holds up is to count as blocked.
+			within 25 . "/run/scripts/$script"
 		fi </dev/null >/dev/null 2>&1
 		echo
 	done </run/script-requests >/run/script-answers
 }
 
+keep_freezer_on
 prepare
 set_up_devices
 rm -f /run/reserved
 connect_interfaces
+connect_radios
 bindings=
 for device in $(exercise-survey driven "$LOCKGAP_MODULE"); do
 	bindings="$bindings $(readlink -f "$device/driver")/${device##*/}"

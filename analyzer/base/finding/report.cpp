@@ -94,7 +94,7 @@ void Report::addCoverage(Coverage module) {
   if (known == coverage.end())
     coverage.push_back(std::move(module));
   else if (std::pair(module.accessSitesRun, module.functionsRun) >
- std::pair(known->accessSitesRun, known->functionsRun))
+           std::pair(known->accessSitesRun, known->functionsRun))
     *known = std::move(module);
 }
 

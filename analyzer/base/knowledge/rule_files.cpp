@@ -314,7 +314,8 @@ private:
     const Names names = takeFunctions(rule);
     Meaning meaning = readSentences(rule, Subject::Call);
     add(knowledge_.table.calls,
-        {std::move(meaning.effects), meaning.transition, toml_.flag(rule, "keeps_body")}, names, rule);
+        {std::move(meaning.effects), meaning.transition, toml_.flag(rule, "keeps_body")}, names,
+        rule);
   }
 
   static Activities activitiesOf(const std::string& word) {

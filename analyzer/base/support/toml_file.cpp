@@ -97,12 +97,12 @@ std::string TomlFile::text(const toml::table& table, const std::string& key) con
   return node == nullptr ? "" : node->as_string()->get();
 }
 
-  bool TomlFile::flag(const toml::table& table, const std::string& key) const {
-    const toml::node* node = table.get(key);
-    if (node != nullptr && !node->is_boolean())
-      throw errorAt(node->source(), "'" + key + "' must be true or false");
-    return node != nullptr && node->as_boolean()->get();
-  }
+bool TomlFile::flag(const toml::table& table, const std::string& key) const {
+  const toml::node* node = table.get(key);
+  if (node != nullptr && !node->is_boolean())
+    throw errorAt(node->source(), "'" + key + "' must be true or false");
+  return node != nullptr && node->as_boolean()->get();
+}
 
 std::int64_t TomlFile::number(const toml::table& table, const std::string& key, std::int64_t lowest,
                               std::int64_t highest) const {

@@ -8,8 +8,9 @@ namespace lockgap::fuzz {
 
 void Action::patch(Patch added) {
   const auto end = [](const Patch& each) { return each.offset + (each.size == 0 ? 8 : each.size); };
-  std::erase_if(patches,
-                [&](const Patch& old) { return old.offset < end(added) && added.offset < end(old); });
+  std::erase_if(patches, [&](const Patch& old) {
+    return old.offset < end(added) && added.offset < end(old);
+  });
   if (patches.size() < protocol::mostPatches && end(added) <= int{protocol::bufferBytes})
     patches.insert(std::ranges::upper_bound(patches, added.offset, {}, &Patch::offset), added);
 }

@@ -22,8 +22,8 @@ struct Action {
   unsigned handle = 0;
   /// What is written, or the name of a step, a script or a fault point.
   std::string text;
-  /// An ioctl's number, a size, open()'s flags, a seed, milliseconds, or the calls that a fault lets
-  /// pass.
+  /// An ioctl's number, a size, open()'s flags, a seed, milliseconds, or the calls that a fault
+  /// lets pass.
   std::uint64_t number = 0;
   Argument argument = Argument::Zeros;
   /// An ioctl's plain argument, or a position in the file.

@@ -24,7 +24,8 @@ class Campaign {
 public:
   Campaign(Relay& relay, Search& search, Recordings& recordings, const Advise& advise,
            const Options& options)
-      : relay_(relay), search_(search), recordings_(recordings), advise_(advise), options_(options) {}
+      : relay_(relay), search_(search), recordings_(recordings), advise_(advise),
+        options_(options) {}
 
   void run() {
     constexpr Seconds shortestPause{10};
@@ -68,7 +69,8 @@ private:
     recordings_.catchUp(relay_.ended());
     Recorded recorded = recordings_.soFar(true, guest == nullptr ? "" : guest->logSoFar());
     search_.settle(unsettledAmong(recorded.report.findings));
-    std::erase_if(recorded.report.findings, [](const Finding& finding) { return finding.hidden != Hidden::No; });
+    std::erase_if(recorded.report.findings,
+                  [](const Finding& finding) { return finding.hidden != Hidden::No; });
     const Report report = advise_(std::move(recorded));
     unsigned sites = 0;
     unsigned run = 0;
@@ -77,20 +79,20 @@ private:
       run += coverage.accessSitesRun;
     }
     const double seconds = elapsed().count();
-    progress(fmt::format("{:.0f} of {:.0f} s: {:.0f} actions a second, {}% of access sites, {} edges, "
-                         "{} causes, {} crashes, last gain {:.0f} s ago",
-                         seconds, options_.duration.count(),
-                         static_cast<double>(search_.tally().actions) / seconds,
-                         100 * run / std::max(1U, sites), search_.corpus().edgeCount(),
-                         causesOf(report.findings).size(), search_.crashes().size(),
-                         seconds - lastGainAt_.count()));
+    progress(fmt::format(
+        "{:.0f} of {:.0f} s: {:.0f} actions a second, {}% of access sites, {} edges, "
+        "{} causes, {} crashes, last gain {:.0f} s ago",
+        seconds, options_.duration.count(), static_cast<double>(search_.tally().actions) / seconds,
+        100 * run / std::max(1U, sites), search_.corpus().edgeCount(),
+        causesOf(report.findings).size(), search_.crashes().size(), seconds - lastGainAt_.count()));
   }
 
   void store() const {
     if (!options_.corpus.empty())
-      replaceFile(options_.corpus,
-                  programsText(search_.programsToStore(),
-                               {"The corpus of `lockgap fuzz`: programs that each reach something new."}));
+      replaceFile(
+          options_.corpus,
+          programsText(search_.programsToStore(),
+                       {"The corpus of `lockgap fuzz`: programs that each reach something new."}));
   }
 
   Relay& relay_;
@@ -103,8 +105,8 @@ private:
   Seconds lastGainAt_{0};
 };
 
-void describeSearch(const Search& search, const Driver& driver, const std::vector<Finding>& suspects,
-                    Report& report) {
+void describeSearch(const Search& search, const Driver& driver,
+                    const std::vector<Finding>& suspects, Report& report) {
   const Search::Tally& tally = search.tally();
   report.stats["programs"] = tally.programs;
   report.stats["programs_held_back"] = tally.heldBack;
@@ -137,16 +139,18 @@ std::vector<Program> readCorpus(const std::filesystem::path& file) {
   if (is_directory(file) || !is_directory(absolute(file).parent_path()))
     throw Error("cannot keep a corpus in " + file.string(),
                 "Give --corpus a file, in a folder that exists.");
-  return holdsData(file) ? parsePrograms(readFile(file, limits::actions), file) : std::vector<Program>();
+  return holdsData(file) ? parsePrograms(readFile(file, limits::actions), file)
+                         : std::vector<Program>();
 }
 
 Report fuzz(const StartGuest& start, const Driver& driver, const std::vector<Finding>& suspects,
             const Advise& advise, const Options& options) {
   const Inputs& inputs = driver.inputs;
-  progress(fmt::format("the compiler found {} ioctls, {} attributes, {} constants, {} keywords and {} "
-                       "calls that may fail",
-                       inputs.ioctls.size(), inputs.attributes.size(), inputs.vocabulary.constants.size(),
-                       inputs.vocabulary.keywords.size(), inputs.faultPoints.size()));
+  progress(fmt::format(
+      "the compiler found {} ioctls, {} attributes, {} constants, {} keywords and {} "
+      "calls that may fail",
+      inputs.ioctls.size(), inputs.attributes.size(), inputs.vocabulary.constants.size(),
+      inputs.vocabulary.keywords.size(), inputs.faultPoints.size()));
   Relay relay(start, Purpose::Search);
   Guest* first = relay.guest();
   Search search(relay, driver, first == nullptr ? std::vector<Offer>() : first->offers(), suspects,
@@ -154,7 +158,8 @@ Report fuzz(const StartGuest& start, const Driver& driver, const std::vector<Fin
   Recordings recordings;
   Campaign campaign(relay, search, recordings, advise, options);
   if (!options.stored.empty())
-    progress(fmt::format("starting from the {} programs of {}", options.stored.size(), options.corpus.string()));
+    progress(fmt::format("starting from the {} programs of {}", options.stored.size(),
+                         options.corpus.string()));
   campaign.run();
   const Seconds searched = campaign.elapsed();
   const bool endedEarly = relay.hasGivenUp();
@@ -167,7 +172,8 @@ Report fuzz(const StartGuest& start, const Driver& driver, const std::vector<Fin
   report.stats["searched_ms"] = searched / std::chrono::milliseconds(1);
   if (endedEarly)
     report.markIncomplete("the search ended early, as no guest came as far as its first action");
-  ReproducerFolder folder(start, search, inputs, options.folder, options.replayCommand, options.reducingTime);
+  ReproducerFolder folder(start, search, inputs, options.folder, options.replayCommand,
+                          options.reducingTime);
   folder.addTo(report, recordings);
   return report;
 }

@@ -68,7 +68,7 @@ struct ActionResult {
 
 struct Outcome {
   /// With any but the first, the guest is of no more use.
-  enum class Fate : std::uint8_t { Well, LostDevice, Blocked, Dead };
+  enum class Fate : std::uint8_t { Well, LostDevice, Blocked, Dead, EmulatorFault };
 
   Fate fate = Fate::Well;
   /// The device that was lost, or the function that is blocked.

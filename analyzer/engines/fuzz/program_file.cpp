@@ -20,7 +20,9 @@ struct Form {
   /// The other keys that it takes.
   std::vector<std::string> more;
 
-  [[nodiscard]] bool takes(const std::string& key) const { return std::ranges::count(more, key) != 0; }
+  [[nodiscard]] bool takes(const std::string& key) const {
+    return std::ranges::count(more, key) != 0;
+  }
 };
 
 constexpr std::int64_t anyWord = UINT32_MAX;
@@ -68,7 +70,8 @@ std::string actionText(const Action& action) {
   std::vector<std::string> patches;
   for (const auto& [offset, size, value] : action.patches)
     patches.push_back(fmt::format("[{}, {}, {}]", offset,
-                                  size == 0 ? "\"pointer\"" : std::to_string(size), numberText(value)));
+                                  size == 0 ? "\"pointer\"" : std::to_string(size),
+                                  numberText(value)));
   add("data", "[" + join(patches, ", ") + "]", !patches.empty());
   return "{ " + join(parts, ", ") + " }";
 }
@@ -96,7 +99,8 @@ private:
     Program program;
     for (const toml::node& action : *actions) {
       if (!action.is_table())
-        throw toml_.errorAt(action.source(), "an action is like { task = 1, do = \"pause\", ms = 5 }");
+        throw toml_.errorAt(action.source(),
+                            "an action is like { task = 1, do = \"pause\", ms = 5 }");
       program.push_back(readAction(*action.as_table()));
     }
     if (withinLimits(program).size() != program.size())

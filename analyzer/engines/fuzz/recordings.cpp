@@ -3,11 +3,11 @@
 namespace lockgap::fuzz {
 
 void Recordings::add(const std::filesystem::path& log, RunReport& races) {
-    const AnalyzedLog analyzed(log);
-    hasDriverWorked_ |= driverDidSomething(analyzed.trace);
+  const AnalyzedLog analyzed(log);
+  hasDriverWorked_ |= driverDidSomething(analyzed.trace);
   races.add(analyzed.log, analyzed.trace, analyzed.detections);
-    for (const auto& [finding, sitePairs] : analyzed.detections)
-      sites_[{finding.id(), finding.hidden}].insert(sitePairs.begin(), sitePairs.end());
+  for (const auto& [finding, sitePairs] : analyzed.detections)
+    sites_[{finding.id(), finding.hidden}].insert(sitePairs.begin(), sitePairs.end());
 }
 
 void Recordings::catchUp(const std::vector<Boot>& boots) {

@@ -1,23 +1,37 @@
 #include "analyzer/engines/fuzz/relay.h"
 
-#include <algorithm>
+#include "analyzer/base/support/error.h"
+#include "analyzer/base/support/progress.h"
 
 namespace lockgap::fuzz {
 
+void Relay::startOne() {
+  guest_ = start_(purpose_);
+  isFresh_ = true;
+  if (!guest_->isWell())
+    end(false);
+}
+
 Guest* Relay::guest() {
   while (!guest_ && !hasGivenUp()) {
-    guest_ = start_(purpose_);
-    isFresh_ = true;
-    failedStarts_ = guest_->isWell() ? 0 : failedStarts_ + 1;
-    if (!guest_->isWell())
-      end(false);
+    try {
+      startOne();
+    } catch (const Error& error) {
+      // What earlier guests have found must not be lost with this one.
+      if (purpose_ == Purpose::Search && ended_.empty())
+        throw;
+      progress(std::string("a guest did not start: ") + error.what());
+      guest_.reset();
+    }
+    failedStarts_ = guest_ ? 0 : failedStarts_ + 1;
   }
   return guest_.get();
 }
 
 Outcome Relay::run(const Trial& trial) {
   if (guest() == nullptr)
-    return {.fate = Outcome::Fate::Dead, .results = std::vector<ActionResult>(trial.program.size())};
+    return {.fate = Outcome::Fate::Dead,
+            .results = std::vector<ActionResult>(trial.program.size())};
   isFresh_ = false;
   Outcome outcome = guest_->run(trial);
   if (outcome.fate != Outcome::Fate::Well)

@@ -29,6 +29,7 @@ public:
 private:
   static constexpr int mostFailedStarts = 2;
 
+  void startOne();
   void end(bool unloads);
 
   StartGuest start_;

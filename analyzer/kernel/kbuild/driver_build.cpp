@@ -150,8 +150,9 @@ DriverBuild buildDriver(const Kernel& kernel, const Target& target, const BuildO
   DriverBuild build;
   std::vector<fs::path> results;
   const auto add = [&](const std::string& title, SourceSet sources) {
-    const fs::path result = runKbuild(kernel, {title, std::move(sources), !options.plain, results,
-                                               options.moduleDirectory, options.knowledge, options.forFuzzing});
+    const fs::path result =
+        runKbuild(kernel, {title, std::move(sources), !options.plain, results,
+                           options.moduleDirectory, options.knowledge, options.forFuzzing});
     results.push_back(result);
     std::ranges::copy(builtModules(result), std::back_inserter(build.modules));
   };
@@ -164,8 +165,9 @@ DriverBuild buildDriver(const Kernel& kernel, const Target& target, const BuildO
     build.runtime = results.back() / "lockgap.ko";
   }
   if (options.forFuzzing) {
-    results.push_back(runKbuild(
-        kernel, {"the fuzzer's runtime", directorySources(resource("runtime-kmod/fuzz"), kernel), false}));
+    results.push_back(
+        runKbuild(kernel, {"the fuzzer's runtime",
+                           directorySources(resource("runtime-kmod/fuzz"), kernel), false}));
     build.fuzzRuntime = results.back() / "lockgap-fuzz.ko";
   }
   if (!inTree.modules.empty()) {

@@ -16,7 +16,11 @@ inline constexpr std::uint64_t secret = 0x7a3c91d5;
 inline constexpr SitePair racingSites{1, 2};
 
 inline Action ioctlOf(std::uint32_t number, unsigned task = 1, std::vector<Patch> patches = {}) {
-  return {.verb = Verb::Ioctl, .task = task, .file = "/dev/a", .number = number, .patches = std::move(patches)};
+  return {.verb = Verb::Ioctl,
+          .task = task,
+          .file = "/dev/a",
+          .number = number,
+          .patches = std::move(patches)};
 }
 
 inline Driver pretendDriver() {
@@ -54,7 +58,8 @@ public:
 
   Outcome run(const Trial& trial) override {
     history_.push_back(trial.program);
-    Outcome outcome{.time = std::chrono::milliseconds(2), .results = std::vector<ActionResult>(trial.program.size())};
+    Outcome outcome{.time = std::chrono::milliseconds(2),
+                    .results = std::vector<ActionResult>(trial.program.size())};
     std::map<std::uint32_t, unsigned> taskAt;
     for (size_t index = 0; const Action& action : trial.program) {
       outcome.results[index].wasRunning = action.number == breakIoctl && taskAt.contains(2);

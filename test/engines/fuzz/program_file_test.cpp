@@ -15,7 +15,8 @@ std::string firstVersion() {
 }
 
 std::string failureOfAction(const std::string& action) {
-  return failureOf([&] { parsePrograms("format = 1\n[[program]]\nactions = [\n" + action + "]", "f"); });
+  return failureOf(
+      [&] { parsePrograms("format = 1\n[[program]]\nactions = [\n" + action + "]", "f"); });
 }
 
 TEST(ProgramFile, ReadsTheFirstVersionWhole) {
@@ -28,13 +29,16 @@ TEST(ProgramFile, ReadsTheFirstVersionWhole) {
 }
 
 TEST(ProgramFile, TakesTheLineEndsAndTheMarkOfOtherEditors) {
-  EXPECT_EQ(parsePrograms(std::string(byteOrderMark) + replaceAll(firstVersion(), "\n", "\r\n"), "f"),
-            parsePrograms(firstVersion(), "f"));
+  EXPECT_EQ(
+      parsePrograms(std::string(byteOrderMark) + replaceAll(firstVersion(), "\n", "\r\n"), "f"),
+      parsePrograms(firstVersion(), "f"));
 }
 
 TEST(ProgramFile, KeepsTextAsText) {
-  const std::vector<Program> programs{{{.verb = Verb::Store, .file = "/a b", .text = "\" }]\n# \\ \x1b"}}};
-  const std::string text = programsText(programs, {"x\nformat = 2"}, [](const Action&) { return "y\n]"; });
+  const std::vector<Program> programs{
+      {{.verb = Verb::Store, .file = "/a b", .text = "\" }]\n# \\ \x1b"}}};
+  const std::string text =
+      programsText(programs, {"x\nformat = 2"}, [](const Action&) { return "y\n]"; });
   EXPECT_EQ(parsePrograms(text, "f"), programs);
 }
 
@@ -43,11 +47,16 @@ TEST(ProgramFile, NamesTheLineOfEachMistake) {
   EXPECT_THAT(failureOfAction(R"({ do = "read" })"), HasSubstr("f:4: this action needs 'file'"));
   EXPECT_THAT(failureOfAction(R"({ do = "pause", task = 4 })"), HasSubstr("from 0 to 3"));
   EXPECT_THAT(failureOfAction(R"({ do = "pause", file = "a" })"), HasSubstr("unknown key"));
-  EXPECT_THAT(failureOfAction(R"({ do = "read", file = "a", size = 32769 })"), HasSubstr("0 to 32768"));
-  EXPECT_THAT(failureOfAction(R"({ do = "ioctl", file = "a", value = 1, keep = true })"), HasSubstr("either"));
-  for (const std::string data : {"1", "[1]", "[[0, 9, 1]]", "[[32765, 4, 1]]", "[[-1, 4, 1]]", "[[0, 4, 1, 1]]"})
-    EXPECT_THAT(failureOfAction(R"({ do = "ioctl", file = "a", data = )" + data + "}"), HasSubstr("'data' is a list"));
-  EXPECT_THAT(failureOfAction(R"({ do = "show", file = ")" + std::string(256, 'a') + "\" }"), HasSubstr("255 bytes"));
+  EXPECT_THAT(failureOfAction(R"({ do = "read", file = "a", size = 32769 })"),
+              HasSubstr("0 to 32768"));
+  EXPECT_THAT(failureOfAction(R"({ do = "ioctl", file = "a", value = 1, keep = true })"),
+              HasSubstr("either"));
+  for (const std::string data :
+       {"1", "[1]", "[[0, 9, 1]]", "[[32765, 4, 1]]", "[[-1, 4, 1]]", "[[0, 4, 1, 1]]"})
+    EXPECT_THAT(failureOfAction(R"({ do = "ioctl", file = "a", data = )" + data + "}"),
+                HasSubstr("'data' is a list"));
+  EXPECT_THAT(failureOfAction(R"({ do = "show", file = ")" + std::string(256, 'a') + "\" }"),
+              HasSubstr("255 bytes"));
   std::string many;
   for (int count = 0; count < 33; ++count)
     many += R"({ do = "pause" },)";
@@ -60,8 +69,9 @@ TEST(ProgramFile, RefusesADamagedFileOrReadsWhatTheAgentCanRun) {
   int accepted = 0;
   for (int round = 0; round < 3000; ++round) {
     std::string text = whole;
-    const std::string piece =
-        random.percent(50) ? whole.substr(random.below(whole.size()), random.below(12)) : std::to_string(random.word() >> random.below(64));
+    const std::string piece = random.percent(50)
+                                  ? whole.substr(random.below(whole.size()), random.below(12))
+                                  : std::to_string(random.word() >> random.below(64));
     text.replace(random.below(text.size()), random.below(6), piece);
     std::vector<Program> programs;
     if (failureOf([&] { programs = parsePrograms(text, "f"); }) != "no error")

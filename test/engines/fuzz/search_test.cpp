@@ -1,3 +1,4 @@
+#include "analyzer/base/support/error.h"
 #include "analyzer/engines/fuzz/program_file.h"
 #include "analyzer/engines/fuzz/reproducers/crashes.h"
 #include "analyzer/engines/fuzz/reproducers/races.h"
@@ -12,7 +13,8 @@ using testing::ElementsAre;
 using testing::UnorderedElementsAre;
 
 struct Searched {
-  explicit Searched(Search::Options options, const std::vector<Program>& stored = {}, int steps = 1500)
+  explicit Searched(Search::Options options, const std::vector<Program>& stored = {},
+                    int steps = 1500)
       : search(relay, driver, relay.guest()->offers(), {}, stored, options) {
     for (; steps > 0; --steps)
       search.step();
@@ -76,10 +78,28 @@ TEST(Search, MakesOnlyProgramsThatCanBeSavedAndReadAgain) {
   }
 }
 
+TEST(Relay, GivesUpOnGuestsThatDoNotStartUnlessNothingWouldBeLost) {
+  std::vector<Program> history;
+  int starts = 0;
+  const StartGuest onlySecond = [&](Purpose purpose) {
+    if (++starts != 2)
+      throw Error("no boot", "Try again.");
+    return pretendGuests(history)(purpose);
+  };
+  Relay relay(onlySecond, Purpose::Search);
+  EXPECT_THROW(relay.guest(), Error);
+  EXPECT_EQ(relay.run({{ioctlOf(countIoctl)}}).fate, Outcome::Fate::Well);
+  relay.freshen();
+  EXPECT_EQ(relay.run({{ioctlOf(countIoctl)}}).fate, Outcome::Fate::Dead);
+  EXPECT_TRUE(relay.hasGivenUp());
+  EXPECT_EQ(relay.finish(true).size(), 1U);
+}
+
 TEST(Aims, JoinTheProgramsOfASuspectAndHaveItStalled) {
   const Driver driver = pretendDriver();
   Finding suspect;
-  suspect.accesses = {Access{.callPath = driver.sites[1].frames}, Access{.callPath = driver.sites[2].frames}};
+  suspect.accesses = {Access{.callPath = driver.sites[1].frames},
+                      Access{.callPath = driver.sites[2].frames}};
   Corpus corpus;
   Aims aims(driver, {suspect}, corpus);
   aims.noteEntry(corpus.add({ioctlOf(fireIoctl)}, {}, 1), {.accesses = {{1, 0, 0}}});
@@ -92,7 +112,8 @@ TEST(Aims, JoinTheProgramsOfASuspectAndHaveItStalled) {
   EXPECT_GT(trial.stallPercent, 0U);
 }
 
-Reproducer reduced(const std::vector<Program>& leads, const std::vector<Program>& corpus, double timeUsed = 0) {
+Reproducer reduced(const std::vector<Program>& leads, const std::vector<Program>& corpus,
+                   double timeUsed = 0) {
   std::vector<Program> history;
   Relay relay(pretendGuests(history), Purpose::Reproduce);
   const std::vector<RaceGoal> goals{{{racingSites}, leads}};
@@ -106,14 +127,15 @@ const Action pause{.verb = Verb::Pause, .number = 1};
 const Program race{ioctlOf(fireIoctl, 1), ioctlOf(countIoctl, 2)};
 
 TEST(Reproducers, KeepAnActionWhoseEffectOutlastsItsProgram) {
-  const Reproducer reproducer =
-      reduced({{pause, arm, pause, ioctlOf(fireIoctl, 1, {{4, 4, 9}}), ioctlOf(countIoctl, 2), pause}}, {});
+  const Reproducer reproducer = reduced(
+      {{pause, arm, pause, ioctlOf(fireIoctl, 1, {{4, 4, 9}}), ioctlOf(countIoctl, 2), pause}}, {});
   EXPECT_TRUE(reproducer.isConfirmed);
   EXPECT_THAT(reproducer.programs, ElementsAre(Program{arm}, race));
 }
 
 TEST(Reproducers, FindTheStateThatTheyNeedInTheCorpus) {
-  const Reproducer reproducer = reduced({race}, {{pause}, {pause, arm, pause}, {ioctlOf(countIoctl)}});
+  const Reproducer reproducer =
+      reduced({race}, {{pause}, {pause, arm, pause}, {ioctlOf(countIoctl)}});
   EXPECT_TRUE(reproducer.isConfirmed);
   EXPECT_THAT(reproducer.programs, ElementsAre(Program{arm}, race));
 }
@@ -133,7 +155,8 @@ TEST(Reproducers, OfACrashHaveOnlyWhatItTakes) {
                       {ioctlOf(breakIoctl)}};
   const Reproducer reproducer = reduceCrash(relay, mishap, [] { return true; });
   EXPECT_TRUE(reproducer.isConfirmed);
-  EXPECT_THAT(reproducer.programs, ElementsAre(UnorderedElementsAre(ioctlOf(countIoctl), ioctlOf(breakIoctl))));
+  EXPECT_THAT(reproducer.programs,
+              ElementsAre(UnorderedElementsAre(ioctlOf(countIoctl), ioctlOf(breakIoctl))));
   EXPECT_TRUE(crashesPlainDriver(relay, mishap.crash, reproducer.programs));
   EXPECT_FALSE(crashesPlainDriver(relay, {Crash::Kind::Oops, "another"}, reproducer.programs));
 }

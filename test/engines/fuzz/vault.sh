@@ -1,6 +1,6 @@
 #!/bin/sh
 # vault.sh LOCKGAP SECONDS [OPTION...]
-# With no workload, the search gets past a sequence of ioctls with magic values, a keyword, a failed
+# With no workload, the search gets past two sequences of ioctls with magic values, a keyword, a failed
 # allocation and a suspend. Each race gets a few actions that show it again.
 # shellcheck source=test/cli/common.sh
 . "$(dirname "$0")/../../cli/common.sh"
@@ -8,19 +8,19 @@
 seconds=$2
 shift 2
 cp -r "$tests/vault" "the vault"
-all='["vault.racy_failure", "vault.racy_keyword", "vault.racy_sequence", "vault.racy_suspend"]'
+all='(["code", "failure", "keyword", "sequence", "suspend"] | map("vault.racy_" + .))'
 
 expect 1 fuzz "the vault" --duration "$seconds" --corpus corpus.toml -o "what it found" --format json "$@"
-contains err "the compiler found 6 ioctls"
+contains err "the compiler found 7 ioctls"
 contains err "actions a second"
 report_has ".complete and ([.findings[].variable] | unique == $all)"
-# The third call passes __GFP_NOFAIL.
-report_has '.stats | .fault_points == 3 and .fault_points_failed == 2 and .suspects_found > 0'
+# One call passes __GFP_NOFAIL.
+report_has '.stats | .fault_points == 4 and .fault_points_failed == 3 and .suspects_found > 0'
 cp out found.json
 
 jq -r '.findings | unique_by(.variable)[] | .id + " " + .reproducer' found.json >reproducers
 while read -r id file; do
-	[ "$(grep -c '^  {' "$file")" -le 6 ] || fail "$(cat "$file") has more actions than it needs"
+	[ "$(grep -c '^  {' "$file")" -le 7 ] || fail "$(cat "$file") has more actions than it needs"
 	expect 1 run "the vault" --replay "$file" --duration 2 --format json "$@"
 	report_has ".complete and any(.findings[]; .id == \"$id\")"
 done <reproducers

@@ -417,7 +417,8 @@ TEST(Coverage, OfSeveralLogsOfOneBuildHasWhatRanInAny) {
       else
         recording.compile(writes(isOpen ? "open" : "show"));
     }
-    counts.push_back(coverageOf(Trace(recording.parsed(), recording.modules()), run).at(0).accessSitesRun);
+    counts.push_back(
+        coverageOf(Trace(recording.parsed(), recording.modules()), run).at(0).accessSitesRun);
   }
   EXPECT_THAT(counts, testing::ElementsAre(1, 2));
 }

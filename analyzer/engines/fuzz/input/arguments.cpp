@@ -46,7 +46,8 @@ std::string Arguments::filledIn(const std::string& format) {
   for (std::smatch found; std::regex_search(rest, found, conversion); rest = found.suffix()) {
     const bool isWord = found[1] == "s" || found[1].length() > 1;
     const std::string word = own_.keywords.empty() ? "a" : random_.among(own_.keywords);
-    text += found.prefix().str() + (isWord ? word.substr(0, word.find('%')) : std::to_string(number(2)));
+    text += found.prefix().str() +
+            (isWord ? word.substr(0, word.find('%')) : std::to_string(number(2)));
   }
   return text + rest;
 }
@@ -60,7 +61,8 @@ std::string Arguments::keyword() {
   if (text.ends_with('=') || text.ends_with(' '))
     text += std::to_string(number(2));
   else if (random_.percent(15))
-    text += " " + (random_.percent(50) ? std::to_string(number(2)) : filledIn(random_.among(keywords)));
+    text +=
+        " " + (random_.percent(50) ? std::to_string(number(2)) : filledIn(random_.among(keywords)));
   return text.substr(0, sizeof(protocol::Text) - 1);
 }
 
@@ -71,13 +73,14 @@ std::string Arguments::textFor(const std::string& shown) {
   const bool showsWords = !words.empty() && printable(words[0]) == words[0];
   std::int64_t value = 0;
   const bool showsNumber =
-      showsWords && std::from_chars(shown.data(), shown.data() + shown.size(), value).ec == std::errc();
+      showsWords &&
+      std::from_chars(shown.data(), shown.data() + shown.size(), value).ec == std::errc();
   if (showsNumber && (value == 0 || value == 1) && random_.percent(60))
     return value == 0 ? "1" : "0";
   if (showsNumber && random_.percent(50)) {
     const auto old = static_cast<std::uint64_t>(value);
-    return std::to_string(
-        static_cast<std::int64_t>(random_.among<std::uint64_t>({old, old + 1, old - 1, old * 2, old / 2})));
+    return std::to_string(static_cast<std::int64_t>(
+        random_.among<std::uint64_t>({old, old + 1, old - 1, old * 2, old / 2})));
   }
   if (showsWords && !showsNumber && random_.percent(60))
     return printable(random_.among(words)).substr(0, sizeof(protocol::Text) / 2);

@@ -2,8 +2,6 @@
 
 #include "analyzer/engines/fuzz/input/repertoire.h"
 
-#include <set>
-
 namespace lockgap::fuzz {
 
 /// Where the driver compared a value of a program's with another, gives it that other, as
@@ -12,14 +10,15 @@ class Hints {
 public:
   Hints(const Repertoire& repertoire, Random& random) : repertoire_(repertoire), random_(random) {}
 
-  /// The likeliest first, and none that was given before.
-  std::vector<Program> from(const Program& program, const std::vector<Comparison>& comparisons, size_t most);
+  /// The likeliest first, and none that has been given a few times before.
+  std::vector<Program> from(const Program& program, const std::vector<Comparison>& comparisons,
+                            size_t most);
 
 private:
   const Repertoire& repertoire_;
   Random& random_;
-  /// A verb, an ioctl's number, the place in its argument and the value.
-  std::set<std::tuple<Verb, std::uint64_t, int, std::uint64_t>> given_;
+  /// How often, by the action's position, its ioctl or its file, the place in it and the value.
+  std::map<std::tuple<size_t, std::uint64_t, int, std::uint64_t>, int> given_;
 };
 
 } // namespace lockgap::fuzz

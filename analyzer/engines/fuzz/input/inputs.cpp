@@ -36,9 +36,10 @@ Member memberOf(const json& row) {
 
 bool Ioctl::isTypeSure() const {
   const unsigned size = _IOC_SIZE(number);
-  return !members.empty() && (!base.empty() || std::ranges::all_of(members, [&](const Member& member) {
-                                return member.offset <= size;
-                              }));
+  return !members.empty() &&
+         (!base.empty() || std::ranges::all_of(members, [&](const Member& member) {
+           return member.offset <= size;
+         }));
 }
 
 std::vector<Member> Ioctl::fields() const {
@@ -46,11 +47,14 @@ std::vector<Member> Ioctl::fields() const {
     return members;
   constexpr unsigned usualSize = 64;
   constexpr unsigned mostWords = 64;
-  const unsigned size = _IOC_SIZE(number) != 0 ? _IOC_SIZE(number) : members.empty() ? usualSize : 4;
+  const unsigned size = _IOC_SIZE(number) != 0 ? _IOC_SIZE(number)
+                        : members.empty()      ? usualSize
+                                               : 4;
   std::vector<Member> words;
   if (size == 8)
     words.push_back({"", 0, 8});
-  for (unsigned offset = base.empty() ? 0 : 4; offset < size && words.size() < mostWords; offset += 4)
+  for (unsigned offset = base.empty() ? 0 : 4; offset < size && words.size() < mostWords;
+       offset += 4)
     words.push_back({"", offset, std::min(4U, size - offset)});
   words.insert(words.end(), members.begin(), members.end());
   return words;

@@ -111,7 +111,9 @@ void Repertoire::addNode(const Offer& node) {
 }
 
 void Repertoire::addAttribute(const Offer& attribute) {
-  const auto allows = [&](char letter) { return attribute.detail.find(letter) != std::string::npos; };
+  const auto allows = [&](char letter) {
+    return attribute.detail.find(letter) != std::string::npos;
+  };
   const bool isOwn = inputs_.attributes.contains(fs::path(attribute.path).filename());
   // A macro may have named a file of the driver's, but those of the core that cannot be read are
   // commands, such as `remove`.
@@ -142,7 +144,8 @@ void Repertoire::shelve(const std::vector<Offer>& offers) {
   });
   for (size_t index = 0; index < shelves_.size(); ++index) {
     const auto count = static_cast<double>(std::max<size_t>(1, shelves_[index].sorts.size()));
-    shelves_[index].account.worth = familyWorth.at(index) * std::sqrt(std::min(1.0, count / fullFamily));
+    shelves_[index].account.worth =
+        familyWorth.at(index) * std::sqrt(std::min(1.0, count / fullFamily));
   }
 }
 
@@ -154,7 +157,7 @@ const Repertoire::Sort* Repertoire::find(const Action& action) const {
 Arguments Repertoire::argumentsFor(const Action& action, const Ioctl* ioctl) {
   static const Vocabulary none;
   const auto attribute = inputs_.attributes.find(fs::path(action.file).filename());
-  const Vocabulary& own = ioctl != nullptr                       ? ioctl->vocabulary
+  const Vocabulary& own = ioctl != nullptr                        ? ioctl->vocabulary
                           : attribute != inputs_.attributes.end() ? attribute->second
                                                                   : none;
   return {random_, own, inputs_.vocabulary};
@@ -192,8 +195,9 @@ Program Repertoire::nextUntried() {
 Program Repertoire::draw(const Action* near) {
   const auto priceOf = [&](const Shelf& shelf) {
     // Several are drawn before any is charged, and they should not all be alike.
-    return shelf.sorts.empty() ? HUGE_VAL
-                               : shelf.account.price() * static_cast<double>(100 + random_.below(100));
+    return shelf.sorts.empty()
+               ? HUGE_VAL
+               : shelf.account.price() * static_cast<double>(100 + random_.below(100));
   };
   std::array<double, familyWorth.size()> prices{};
   std::ranges::transform(shelves_, prices.begin(), priceOf);
@@ -217,7 +221,8 @@ void Repertoire::vary(Action& action) {
   Arguments arguments = argumentsFor(action, ioctl);
   switch (action.verb) {
   case Verb::Ioctl:
-    arguments.vary(action, ioctl != nullptr ? *ioctl : Ioctl{static_cast<std::uint32_t>(action.number)});
+    arguments.vary(action,
+                   ioctl != nullptr ? *ioctl : Ioctl{static_cast<std::uint32_t>(action.number)});
     break;
   case Verb::Store:
     action.text = arguments.textFor(shown_[action.file]);
@@ -265,7 +270,8 @@ void Repertoire::charge(const Program& program, const Outcome& outcome, double g
     const auto found = byKey_.find(keyOf(program[index]));
     if (found == byKey_.end())
       continue;
-    const double share = running == 0 || result.wasRunning ? std::max(0.0, rest.count()) / sharing : 0;
+    const double share =
+        running == 0 || result.wasRunning ? std::max(0.0, rest.count()) / sharing : 0;
     for (Account* account : {&found->second->account, &shelfOf(found->second->family).account}) {
       account->seconds += result.time.count() + share;
       account->gains += gain;

@@ -57,7 +57,8 @@ private:
   using Key = std::tuple<Verb, std::string, std::string, std::uint64_t>;
   static Key keyOf(const Action& action);
 
-  void add(Family family, Action action, const Ioctl* ioctl = nullptr, const Ioctl* getter = nullptr);
+  void add(Family family, Action action, const Ioctl* ioctl = nullptr,
+           const Ioctl* getter = nullptr);
   void addIoctls(Family family, const std::string& node, const std::vector<const Ioctl*>& ioctls);
   void addNode(const Offer& node);
   void addAttribute(const Offer& attribute);

@@ -11,8 +11,8 @@ constexpr Seconds usualPatience = 2s;
 /// That driver is not stalled, so a race in it is much rarer.
 constexpr Seconds plainPatience = 10s;
 
-/// Offsets differ between two builds, and so does what is inlined. What is left of a warning's title
-/// is its line, and of an oops's the fault.
+/// Offsets differ between two builds, and so does what is inlined. What is left of a warning's
+/// title is its line, and of an oops's the fault.
 std::string gistOf(const Crash& crash) {
   const std::string& title = crash.title;
   if (crash.kind == Crash::Kind::Oops)
@@ -26,7 +26,8 @@ bool crashesWithin(Relay& relay, const std::vector<Program>& programs, Seconds p
                    const std::function<bool(const Crash&)>& isWanted) {
   Seconds spent{0};
   for (unsigned round = 0; round < 4 || spent < patience; ++round) {
-    const Outcome outcome = relay.runAfter({programs.begin(), programs.end() - 1}, replayTrial(programs.back(), round));
+    const Outcome outcome =
+        relay.runAfter({programs.begin(), programs.end() - 1}, replayTrial(programs.back(), round));
     if (std::ranges::any_of(outcome.crashes, isWanted)) {
       relay.freshen();
       return true;
@@ -73,7 +74,6 @@ Reproducer reduceCrash(Relay& relay, const Mishap& mishap, const std::function<b
 }
 
 bool crashesPlainDriver(Relay& plain, const Crash& crash, const std::vector<Program>& programs) {
-  plain.freshen();
   return crashesWithin(plain, programs, plainPatience,
                        [&](const Crash& other) { return gistOf(other) == gistOf(crash); });
 }

@@ -28,7 +28,9 @@ ReproducerFolder::ReproducerFolder(const StartGuest& start, const Search& search
       time_(time) {}
 
 double ReproducerFolder::timeUsed() const {
-  return relay_.hasGivenUp() || time_.count() == 0 ? 1 : (std::chrono::steady_clock::now() - began_) / time_;
+  return relay_.hasGivenUp() || time_.count() == 0
+             ? 1
+             : (std::chrono::steady_clock::now() - began_) / time_;
 }
 
 std::filesystem::path ReproducerFolder::write(const std::string& name, const std::string& subject,
@@ -52,10 +54,13 @@ void ReproducerFolder::addToCrashes(Report& report, bool leavesTime) {
     if (mishap == search_.crashes().end())
       continue;
     // Each gets an equal share, and so do the races that are left.
-    const double limit = timeUsed() + (1 - timeUsed()) / static_cast<double>(left-- + (leavesTime ? 1 : 0));
-    const Reproducer reproducer = reduceCrash(relay_, mishap->second, [&] { return timeUsed() < limit; });
+    const double limit =
+        timeUsed() + (1 - timeUsed()) / static_cast<double>(left-- + (leavesTime ? 1 : 0));
+    const Reproducer reproducer =
+        reduceCrash(relay_, mishap->second, [&] { return timeUsed() < limit; });
     crash.reproducer = write(fileNameFor("crash", crash.title), crash.title, reproducer, report);
-    if (reproducer.isConfirmed)
+    plain_.freshen();
+    if (reproducer.isConfirmed && plain_.guest() != nullptr)
       crash.hasPlainDriverToo = crashesPlainDriver(plain_, crash, reproducer.programs);
   }
   plain_.finish(false);
@@ -85,15 +90,16 @@ void ReproducerFolder::addTo(Report& report, const Recordings& recordings) {
   for (size_t index = 0; const Reproducer& reproducer : races.results()) {
     Finding& finding = *findings[index++];
     const auto& [one, other] = finding.accesses;
-    finding.reproducer = write(finding.id(),
-                               fmt::format("The race on {} between {}() and {}().", finding.variable,
-                                           one.place().function, other.place().function),
-                               reproducer, report);
+    finding.reproducer =
+        write(finding.id(),
+              fmt::format("The race on {} between {}() and {}().", finding.variable,
+                          one.place().function, other.place().function),
+              reproducer, report);
   }
-  for (const auto& [function, mishap] : search_.blocks()) {
-    const std::filesystem::path file = write(fileNameFor("blocked", function),
-                                             "A task was blocked in " + function, {mishap.recent}, report);
-    report.notes.push_back(fmt::format("the actions that left a task blocked in {} are in {}", function, file.string()));
+  for (const auto& [effect, mishap] : search_.stoppages()) {
+    const std::filesystem::path file = write(
+        fileNameFor("stoppage", effect), "These actions " + effect + ".", {mishap.recent}, report);
+    report.notes.push_back("the actions that " + effect + " are in " + file.string());
   }
 }
 

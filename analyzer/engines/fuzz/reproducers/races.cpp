@@ -17,11 +17,12 @@ constexpr size_t fewActions = 3;
 constexpr size_t mostLeads = 4;
 
 bool isShownIn(const RaceGoal& goal, const Outcome& outcome) {
-  return std::ranges::any_of(goal.sites,
-                             [&](const SitePair& sites) { return outcome.candidates.contains(sites); });
+  return std::ranges::any_of(
+      goal.sites, [&](const SitePair& sites) { return outcome.candidates.contains(sites); });
 }
 
-/// With both sides at once, so that a replay can witness it, and without data that it does not need.
+/// With both sides at once, so that a replay can witness it, and without data that it does not
+/// need.
 Program tidied(Program program, const std::function<bool(const Program&)>& works) {
   const auto adopt = [&](const Program& other) {
     if (other != program && works(other))
@@ -94,7 +95,8 @@ void RaceReducer::cutDrafts() {
     if ((last.time.count() > 0 || works(draft)) && last.time < quickRun)
       draft = tidied(std::move(draft), works);
     for (Work& other : works_) {
-      if (!other.result.isConfirmed && isShownIn(*other.goal, last) && draft.size() <= other.draft.size())
+      if (!other.result.isConfirmed && isShownIn(*other.goal, last) &&
+          draft.size() <= other.draft.size())
         other = {other.goal, before.lead, draft, before.repeatsFor, draft.size() <= fewActions};
     }
     work.isCut = true;
@@ -113,13 +115,15 @@ void RaceReducer::confirm() {
   for (const auto repeatsFor : {briefRepeats, shortRepeats, 2 * shortRepeats, 4 * shortRepeats}) {
     std::vector<Program> tried;
     for (const Work& work : works_) {
-      if (work.draft.empty() || work.result.isConfirmed || !hasTime() || std::ranges::count(tried, work.draft) != 0)
+      if (work.draft.empty() || work.result.isConfirmed || !hasTime() ||
+          std::ranges::count(tried, work.draft) != 0)
         continue;
       const Program draft = tried.emplace_back(work.draft);
       const Outcome outcome = relay_.run({draft, std::max(work.repeatsFor, repeatsFor)});
       for (Work& other : works_) {
         // A short draft of another race's will do as well.
-        const bool fits = other.draft == draft || other.draft.empty() || draft.size() <= std::max(other.draft.size(), fewActions);
+        const bool fits = other.draft == draft || other.draft.empty() ||
+                          draft.size() <= std::max(other.draft.size(), fewActions);
         if (!other.result.isConfirmed && fits && isShownIn(*other.goal, outcome))
           other.result = {{draft}, true};
       }
@@ -156,7 +160,8 @@ std::optional<std::vector<size_t>> RaceReducer::fewestOf(size_t steps, const Att
   return needed;
 }
 
-void RaceReducer::cutPreparation(const Work& work, std::vector<Program>& preparation, size_t position) {
+void RaceReducer::cutPreparation(const Work& work, std::vector<Program>& preparation,
+                                 size_t position) {
   const Program whole = preparation[position];
   const auto keep = [&](size_t count, const std::vector<size_t>& needed) {
     Program& part = preparation[position];
@@ -211,8 +216,12 @@ void RaceReducer::findPreparation(Work& work, std::vector<Program> sources) {
 }
 
 void RaceReducer::reduceSlowly(const std::vector<Program>& corpus) {
-  const auto allow = [this](double shareOfRest) { limit_ = timeUsed_() + (1 - timeUsed_()) * shareOfRest; };
-  const auto lacksDraft = [](const Work& work) { return work.draft.empty() && !work.result.isConfirmed; };
+  const auto allow = [this](double shareOfRest) {
+    limit_ = timeUsed_() + (1 - timeUsed_()) * shareOfRest;
+  };
+  const auto lacksDraft = [](const Work& work) {
+    return work.draft.empty() && !work.result.isConfirmed;
+  };
   if (std::ranges::any_of(works_, lacksDraft)) {
     allow(0.2);
     tryLeads(longRepeats);

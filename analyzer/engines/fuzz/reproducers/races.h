@@ -21,7 +21,8 @@ public:
   /// The goals are in the order of their importance.
   RaceReducer(Relay& relay, const std::vector<RaceGoal>& goals, TimeUsed timeUsed);
 
-  /// For the races that need no state from an earlier program. It uses up to this share of the time.
+  /// For the races that need no state from an earlier program. It uses up to this share of the
+  /// time.
   void reduceQuickly(double share);
   /// For the rest, which takes several guests each. The corpus may have what they need.
   void reduceSlowly(const std::vector<Program>& corpus);

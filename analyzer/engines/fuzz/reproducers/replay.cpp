@@ -56,7 +56,8 @@ Boot replay(Guest& guest, const std::vector<Program>& programs, const Driver& dr
   Seconds spent{0};
   for (unsigned round = 0; guest.isWell() && spent < duration; ++round) {
     for (const Program& program : programs) {
-      const Outcome outcome = guest.run(replayTrial(program, &program == &programs.back() ? round : 0));
+      const Outcome outcome =
+          guest.run(replayTrial(program, &program == &programs.back() ? round : 0));
       spent += outcome.time;
       lost = outcome.fate == Outcome::Fate::LostDevice ? outcome.trouble : "";
       if (!guest.isWell())
@@ -65,7 +66,8 @@ Boot replay(Guest& guest, const std::vector<Program>& programs, const Driver& dr
   }
   Boot boot = guest.end(true);
   for (const std::string& name : missing)
-    boot.problems.push_back("the actions use " + name + ", which this driver and guest do not have");
+    boot.problems.push_back("the actions use " + name +
+                            ", which this driver and guest do not have");
   if (!lost.empty())
     boot.notes.push_back("the replay ended early, as " + lost + " had gone");
   return boot;

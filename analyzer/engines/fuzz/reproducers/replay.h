@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analyzer/engines/fuzz/guest.h"
 #include "analyzer/engines/fuzz/driver.h"
+#include "analyzer/engines/fuzz/guest.h"
 
 #include <filesystem>
 

@@ -69,7 +69,9 @@ void Aims::addAimsOf(std::uint32_t id, const Reach& reach) {
       const bool isUnlocked = reach.lock.empty() || partner.lock.empty();
       if (isSuspected || (reach.lock != partner.lock && !isTolerated(sites)))
         add({reach.entry, partner.entry, Order::Parallel}, sites,
-            isSuspected ? suspectWorth : isUnlocked ? unlockedWorth : otherLockWorth);
+            isSuspected  ? suspectWorth
+            : isUnlocked ? unlockedWorth
+                         : otherLockWorth);
     }
     const size_t otherEntry = reaches_[otherId].front().entry;
     if (other.kind == Site::Kind::Read && other.has(Trait::Decides))
@@ -103,8 +105,8 @@ void Aims::noteOutcome(const Program& program, const Outcome& outcome) {
   for (const auto& [sites, hasLock] : outcome.candidates) {
     if (sites.second >= driver_.sites.size())
       continue;
-    const bool frees =
-        driver_.sites[sites.first].has(Trait::Frees) || driver_.sites[sites.second].has(Trait::Frees);
+    const bool frees = driver_.sites[sites.first].has(Trait::Frees) ||
+                       driver_.sites[sites.second].has(Trait::Frees);
     if (!hasLock && !frees)
       continue;
     const auto [known, isNew] = candidates_.try_emplace(sites);
@@ -134,8 +136,9 @@ Trial Aims::next() {
     Aim& aim = best->second;
     // Its worth is brought up to date only now, and then another may be the best.
     const auto met = std::erase_if(aim.pairs, [&, order = order](const auto& pair) {
-      const bool hasMet = order == Order::Parallel ? candidates_.contains(pair.first) || tries_[{pair.first, order}] >= 3
-                                                   : tries_[{pair.first, order}] >= 2;
+      const bool hasMet = order == Order::Parallel
+                              ? candidates_.contains(pair.first) || tries_[{pair.first, order}] >= 3
+                              : tries_[{pair.first, order}] >= 2;
       aim.worth -= hasMet ? pair.second : 0;
       return hasMet;
     });
@@ -146,8 +149,9 @@ Trial Aims::next() {
     if (met > 0)
       continue;
 
-    Trial trial{order == Order::Sequence ? inSequence(corpus_[first].program, corpus_[second].program)
-                                         : inParallel(corpus_[first].program, corpus_[second].program)};
+    Trial trial{order == Order::Sequence
+                    ? inSequence(corpus_[first].program, corpus_[second].program)
+                    : inParallel(corpus_[first].program, corpus_[second].program)};
     for (const auto& [sites, worth] : aim.pairs) {
       ++tries_[{sites, order}];
       if (worth == suspectWorth)

@@ -5,7 +5,8 @@
 namespace lockgap::fuzz {
 
 void Quarantine::addTo(Suspects& suspects, const Action& action) {
-  const bool isNamed = action.verb == Verb::Step || action.verb == Verb::Script || action.verb == Verb::Fail;
+  const bool isNamed =
+      action.verb == Verb::Step || action.verb == Verb::Script || action.verb == Verb::Fail;
   suspects.emplace(action.verb, action.file, isNamed ? action.text : "",
                    action.verb == Verb::Ioctl ? action.number : 0);
 }
@@ -24,7 +25,8 @@ void Quarantine::blame(const Program& program, const Outcome& outcome) {
   }
   const Suspects& blamed = !changes.empty() ? changes : !running.empty() ? running : all;
   // A step does much of the work, and may have met a rare race, so it gets another chance.
-  const bool hasStep = std::ranges::any_of(blamed, [](const auto& each) { return std::get<Verb>(each) == Verb::Step; });
+  const bool hasStep = std::ranges::any_of(
+      blamed, [](const auto& each) { return std::get<Verb>(each) == Verb::Step; });
   if (!blamed.empty() && (!hasStep || !warned_.insert(blamed).second))
     held_.insert(blamed);
 }
@@ -35,7 +37,8 @@ bool Quarantine::holds(const Program& program) const {
   Suspects all;
   for (const Action& action : program)
     addTo(all, action);
-  return std::ranges::any_of(held_, [&](const Suspects& held) { return std::ranges::includes(all, held); });
+  return std::ranges::any_of(
+      held_, [&](const Suspects& held) { return std::ranges::includes(all, held); });
 }
 
 } // namespace lockgap::fuzz

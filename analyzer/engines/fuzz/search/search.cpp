@@ -20,7 +20,13 @@ constexpr size_t mostHintsAtOnce = 48;
 constexpr size_t recentPrograms = 6;
 constexpr size_t mostContexts = 6;
 
-FILE* tuningLog() { static FILE* f = getenv("FZLOG") ? fopen(getenv("FZLOG"), "w") : nullptr; return f; } // TUNING
+/// What that call is then compared with is the next step, if the driver expects a sequence.
+Program withLastCallAgain(Program program) {
+  if (program.back().verb == Verb::Ioctl || program.back().verb == Verb::Write)
+    program.push_back(program.back());
+  return withinLimits(std::move(program));
+}
+
 Features common(const Features& some, const Features& others) {
   Features both;
   std::ranges::set_intersection(some, others, std::back_inserter(both));
@@ -77,7 +83,8 @@ bool Search::hasWork(Strategy strategy) const {
 Search::Strategy Search::chooseStrategy() const {
   auto best = static_cast<size_t>(Strategy::Fresh);
   for (size_t index = 0; index < strategies_.size(); ++index) {
-    if (hasWork(static_cast<Strategy>(index)) && strategies_[index].price() < strategies_[best].price())
+    if (hasWork(static_cast<Strategy>(index)) &&
+        strategies_[index].price() < strategies_[best].price())
       best = index;
   }
   return static_cast<Strategy>(best);
@@ -93,16 +100,17 @@ void Search::step() {
   // One that has had nothing to do must not make up for all of that time at once.
   Account& account = strategies_.at(static_cast<size_t>(strategy));
   constexpr double mostSaved = 1.5;
-  account.seconds = std::max(account.seconds, (strategies_.back().price() - mostSaved) * account.worth);
+  account.seconds =
+      std::max(account.seconds, (strategies_.back().price() - mostSaved) * account.worth);
   follow(strategy);
-  if (FILE* f = tuningLog()) fprintf(f, "S %d gains %zu t %.2f\n", int(strategy), gains_.size(), tally_.time.count()); // TUNING
   // Trimming one program may show what is new in another.
   constexpr int mostTrims = 3;
   for (int count = 0; !gains_.empty(); ++count)
     admit(takeFirst(gains_), count < mostTrims && strategy != Strategy::Resume);
   // What is slow is done last, and has seldom paid. All is to be tried once, though.
   const Seconds spent = tally_.time - before + 1ms;
-  account.seconds += spent.count() * (strategy <= Strategy::Sweep ? 1 : 1 + std::min(2.0, spent / 500ms));
+  account.seconds +=
+      spent.count() * (strategy <= Strategy::Sweep ? 1 : 1 + std::min(2.0, spent / 500ms));
 }
 
 void Search::follow(Strategy strategy) {
@@ -114,7 +122,7 @@ void Search::follow(Strategy strategy) {
     sweep();
     break;
   case Strategy::Survey:
-    survey(corpus_[takeFirst(toSurvey_)].program);
+    survey(withLastCallAgain(corpus_[takeFirst(toSurvey_)].program));
     break;
   case Strategy::Fault:
     run({takeFirst(faulty_)});
@@ -159,7 +167,8 @@ Outcome Search::survey(const Program& program) {
     faulty_.emplace(outcome.time * contexts.size() * contexts.size(), withinLimits(faulty));
   }
   const auto affordable = static_cast<size_t>(timeForHints / (outcome.time + 1ms));
-  for (int rank = 4; Program& hinted : hints_.from(program, outcome.comparisons, std::min(affordable, mostHintsAtOnce)))
+  for (int rank = 4; Program & hinted : hints_.from(program, outcome.comparisons,
+                                                    std::min(affordable, mostHintsAtOnce)))
     hinted_.emplace(outcome.time * ++rank, std::move(hinted));
   return outcome;
 }
@@ -169,15 +178,18 @@ void Search::mutate() {
   const Program& other = corpus_[corpus_.choose(random_)].program;
   const Program program = composer_.mutated(corpus_[parent].program, other);
   // Other values may be easier to tell in a comparison than the entry's own were.
-  const Outcome outcome = hinted_.empty() && random_.percent(10) ? survey(program) : run({program});
+  const Outcome outcome =
+      hinted_.size() < mostHintsAtOnce && random_.percent(15) ? survey(program) : run({program});
   corpus_[parent].account.seconds += outcome.time.count();
-  corpus_[parent].account.gains += !gains_.empty() && !isPair(gains_.back().features.front()) ? 1 : 0;
+  corpus_[parent].account.gains +=
+      !gains_.empty() && !isPair(gains_.back().features.front()) ? 1 : 0;
 }
 
 Outcome Search::run(const Trial& trial) {
   if (quarantine_.holds(trial.program)) {
     // It is charged all the same, or what chose it would go on choosing it.
-    const Outcome nothing{.time = quick / 4, .results = std::vector<ActionResult>(trial.program.size())};
+    const Outcome nothing{.time = quick / 4,
+                          .results = std::vector<ActionResult>(trial.program.size())};
     repertoire_.charge(trial.program, nothing, 0);
     ++tally_.heldBack;
     return nothing;
@@ -191,10 +203,10 @@ Outcome Search::run(const Trial& trial) {
   for (const AccessSeen& access : outcome.accesses)
     tally_.sites.insert(access.site);
   tally_.faultsMade.insert(outcome.faultsMade.begin(), outcome.faultsMade.end());
-  if (FILE* f = tuningLog()) { fprintf(f, "P %.4f %zu %d", outcome.time.count(), tally_.sites.size(), int(outcome.fate)); for (size_t i = 0; i < trial.program.size(); ++i) { auto& a = trial.program[i]; fprintf(f, "\t%d|%s|%s|%lx|%.4f|%d", int(a.verb), a.file.c_str(), a.verb == Verb::Step || a.verb == Verb::Script ? a.text.c_str() : "", a.verb == Verb::Ioctl ? (a.number == 0x8946 && !a.patches.empty() ? a.patches[0].value : a.number) : 0, outcome.results[i].time.count(), outcome.results[i].error); } fprintf(f, "\n"); fflush(f); } // TUNING
   noteMishaps(trial.program, outcome);
   if (!isWell) {
-    quarantine_.blame(trial.program, outcome);
+    if (outcome.fate != Outcome::Fate::EmulatorFault)
+      quarantine_.blame(trial.program, outcome);
     // What it has reached stays new, for a program that leaves the guest alive.
     repertoire_.charge(trial.program, outcome, 0);
     return outcome;
@@ -230,7 +242,9 @@ void Search::noteMishaps(const Program& program, const Outcome& outcome) {
     crashes_.try_emplace(crash.title, mishap);
   }
   if (outcome.fate == Outcome::Fate::Blocked)
-    blocks_.try_emplace(outcome.trouble, mishap);
+    stoppages_.try_emplace("left a task blocked in " + outcome.trouble, mishap);
+  if (outcome.fate == Outcome::Fate::Dead && outcome.crashes.empty() && !relay_.hasGivenUp())
+    stoppages_.try_emplace("made the guest hang or stop", mishap);
   if (outcome.fate == Outcome::Fate::LostDevice)
     tally_.lostDevices.insert(outcome.trouble);
   if (outcome.fate != Outcome::Fate::Well) {
@@ -255,7 +269,8 @@ void Search::splitOffQuickPart(Gain& gain) {
   Features shown = common(gain.features, featuresOf(outcome));
   if (shown.empty())
     return;
-  std::erase_if(gain.features, [&](Feature feature) { return std::ranges::binary_search(shown, feature); });
+  std::erase_if(gain.features,
+                [&](Feature feature) { return std::ranges::binary_search(shown, feature); });
   gains_.push_front({std::move(part), std::move(outcome), std::move(shown)});
 }
 
@@ -264,8 +279,10 @@ void Search::followUp(size_t entry, const Outcome& outcome) {
   const Program& program = corpus_[entry].program;
   if (outcome.hadEvents && std::ranges::count(program, protocol::newcomers, &Action::file) == 0 &&
       std::ranges::count(program, Verb::Script, &Action::verb) == 0)
-    hinted_.emplace(0s, inSequence(program, {{.verb = Verb::Step, .file = protocol::newcomers,
-                                             .text = protocol::newcomersStep, .number = entry}}));
+    hinted_.emplace(0s, inSequence(program, {{.verb = Verb::Step,
+                                              .file = protocol::newcomers,
+                                              .text = protocol::newcomersStep,
+                                              .number = entry}}));
 }
 
 void Search::admit(Gain gain, bool trims) {

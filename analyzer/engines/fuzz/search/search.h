@@ -9,7 +9,7 @@
 
 namespace lockgap::fuzz {
 
-/// A crash or a blocked task, with what had been run just before.
+/// A crash or a stoppage, with what had been run just before.
 struct Mishap {
   Crash crash;
   /// The last is the one in which it happened.
@@ -56,11 +56,21 @@ public:
   [[nodiscard]] std::vector<Program> programsToStore() const;
   /// The first of each title.
   [[nodiscard]] const std::map<std::string, Mishap>& crashes() const { return crashes_; }
-  /// By the function that was blocked.
-  [[nodiscard]] const std::map<std::string, Mishap>& blocks() const { return blocks_; }
+  /// Guests that were lost without a crash, by what the actions did, in words.
+  [[nodiscard]] const std::map<std::string, Mishap>& stoppages() const { return stoppages_; }
 
 private:
-  enum class Strategy : std::uint8_t { Resume, Sweep, Survey, Fault, Hint, Aim, Witness, Mutate, Fresh };
+  enum class Strategy : std::uint8_t {
+    Resume,
+    Sweep,
+    Survey,
+    Fault,
+    Hint,
+    Aim,
+    Witness,
+    Mutate,
+    Fresh
+  };
 
   /// A program that has shown new features.
   struct Gain {
@@ -109,7 +119,7 @@ private:
   Seconds guestBegan_{0};
   Tally tally_;
   std::map<std::string, Mishap> crashes_;
-  std::map<std::string, Mishap> blocks_;
+  std::map<std::string, Mishap> stoppages_;
 };
 
 } // namespace lockgap::fuzz

@@ -15,13 +15,14 @@ unsigned Witnesses::triesOf(const Unsettled& finding) const {
 }
 
 bool Witnesses::empty() const {
-  return std::ranges::all_of(findings_,
-                             [&](const Unsettled& finding) { return triesOf(finding) == mostTries; });
+  return std::ranges::all_of(
+      findings_, [&](const Unsettled& finding) { return triesOf(finding) == mostTries; });
 }
 
 Trial Witnesses::next() {
   const Unsettled& finding = *std::ranges::min_element(findings_, {}, [&](const Unsettled& each) {
-    return std::pair(triesOf(each) == mostTries, triesOf(each) + 2 * static_cast<unsigned>(each.severity));
+    return std::pair(triesOf(each) == mostTries,
+                     triesOf(each) + 2 * static_cast<unsigned>(each.severity));
   });
   const unsigned tries = tries_[finding.id]++;
   const std::vector<Program> leads = aims_.leadsTo(finding.sites);

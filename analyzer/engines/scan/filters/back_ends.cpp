@@ -49,16 +49,6 @@ void BackEnds::noteCall(const Function& caller, size_t step) {
     slots_[program_.ownerOf(table->name)].insert(slot);
 }
 
-std::optional<Index> BackEnds::unitOf(const Use& use) const {
-  const Index unit = program_.function(use.function).unit;
-  const auto slots = slots_.find(program_.ownerOf(use.touch->field));
-  if (slots == slots_.end() || std::ranges::none_of(slots->second, [&](Text slot) {
-        return operations_.at(slot).hasBackEnd(unit);
-      }))
-    return std::nullopt;
-  return unit;
-}
-
 bool BackEnds::areRivals(const Use& first, const Use& second) const {
   const Index here = program_.function(first.function).unit;
   const Index there = program_.function(second.function).unit;

@@ -11,8 +11,6 @@ class BackEnds {
 public:
   explicit BackEnds(const Program& program);
 
-  /// The unit that it is in, if that is a back end of the object which has the field.
-  [[nodiscard]] std::optional<Index> unitOf(const Use& use) const;
   /// Whether the two are in files that cannot both serve the object which has the field.
   [[nodiscard]] bool areRivals(const Use& first, const Use& second) const;
 

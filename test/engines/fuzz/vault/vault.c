@@ -23,6 +23,7 @@ struct vault_key {
 #define VAULT_TAKE _IO('v', 4)
 #define VAULT_DEPOSIT _IO('v', 5)
 #define VAULT_GROW _IO('v', 6)
+#define VAULT_DIAL _IO('v', 7)
 
 enum stage { SHUT, KNOCKED, UNLOCKED, OPEN };
 
@@ -34,6 +35,7 @@ static struct vault {
 	/* Made at load, so that no constant gives it away. */
 	u32 combination;
 	unsigned long racy_sequence, safe_sequence;
+	unsigned long racy_code, safe_code;
 	unsigned long racy_keyword, safe_keyword;
 	unsigned long racy_failure, safe_failure;
 	unsigned long racy_suspend, safe_suspend;
@@ -94,11 +96,29 @@ static long take(void)
 	return 0;
 }
 
+/* Each file counts for itself, every step runs the same code, and a wrong one starts over. */
+static long dial(struct file *file, unsigned long digits)
+{
+	static const unsigned long code[] = { 0x3141, 0x5926, 0x5358, 0x9793 };
+	unsigned long *step = file->private_data;
+	bool is_whole;
+
+	mutex_lock(&vault.lock);
+	*step = digits == code[*step % ARRAY_SIZE(code)] ? *step + 1 : 0;
+	is_whole = *step == ARRAY_SIZE(code);
+	mutex_unlock(&vault.lock);
+	if (is_whole)
+		TOUCH_TWINS(code);
+	return 0;
+}
+
 static long deposit(void)
 {
 	mutex_lock(&vault.lock);
 	vault.racy_sequence++;
 	vault.safe_sequence++;
+	vault.racy_code++;
+	vault.safe_code++;
 	vault.racy_keyword++;
 	vault.safe_keyword++;
 	vault.racy_failure++;
@@ -142,8 +162,22 @@ static long vault_ioctl(struct file *file, unsigned int number, unsigned long ar
 		return deposit();
 	case VAULT_GROW:
 		return grow();
+	case VAULT_DIAL:
+		return dial(file, argument);
 	}
 	return -ENOTTY;
+}
+
+static int vault_open(struct inode *inode, struct file *file)
+{
+	file->private_data = kzalloc(sizeof(unsigned long), GFP_KERNEL);
+	return file->private_data ? 0 : -ENOMEM;
+}
+
+static int vault_release(struct inode *inode, struct file *file)
+{
+	kfree(file->private_data);
+	return 0;
 }
 
 static ssize_t vault_read(struct file *file, char __user *to, size_t size, loff_t *at)
@@ -187,6 +221,8 @@ ATTRIBUTE_GROUPS(vault);
 
 static const struct file_operations vault_operations = {
 	.owner = THIS_MODULE,
+	.open = vault_open,
+	.release = vault_release,
 	.unlocked_ioctl = vault_ioctl,
 	.read = vault_read,
 };

@@ -13,7 +13,8 @@ void keepNew(std::vector<Target>& now, const std::vector<Target>& before) {
 
 } // namespace
 
-Devices::Devices(const std::string& module) : module_(module), inventory_(module), atFirst_(inventory_.stock()) {}
+Devices::Devices(const std::string& module)
+    : module_(module), inventory_(module), atFirst_(inventory_.stock()) {}
 
 void Devices::refresh() {
   if (!inventory_.refresh())

@@ -5,7 +5,8 @@
 namespace lockgap::guest {
 
 /// The devices that were there when the agent started. Actions name those, and one that has left
-/// and come back under another name is still found. Any thread may use it, but not during refresh().
+/// and come back under another name is still found. Any thread may use it, but not during
+/// refresh().
 class Devices {
 public:
   explicit Devices(const std::string& module);

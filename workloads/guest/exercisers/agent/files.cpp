@@ -147,11 +147,13 @@ bool Files::call(const protocol::Action& action, const std::filesystem::path& pa
   case Verb::Write:
     if (offset != 0)
       ::lseek(number, offset, SEEK_SET);
-    return (action.verb == Verb::Read ? ::read(number, buffer.prepare(action), action.number)
-                                      : ::write(number, buffer.prepare(action), action.number)) >= 0;
+    return (action.verb == Verb::Read
+                ? ::read(number, buffer.prepare(action), action.number)
+                : ::write(number, buffer.prepare(action), action.number)) >= 0;
   case Verb::Ioctl:
-    return action.argument == Argument::Value ? file->request(action.number, action.value)
-                                              : file->request(action.number, buffer.prepare(action));
+    return action.argument == Argument::Value
+               ? file->request(action.number, action.value)
+               : file->request(action.number, buffer.prepare(action));
   case Verb::Poll:
     return file->becomesReadable(std::chrono::milliseconds(2));
   case Verb::Map:

@@ -51,8 +51,9 @@ std::optional<Payloads> askAboutLink(std::uint16_t type, const std::string& name
     errno = -static_cast<const nlmsgerr*>(mnl_nlmsg_get_payload(message))->error;
     return errno == 0 ? std::optional(Payloads()) : std::nullopt;
   }
-  return payloadsIn({static_cast<const char*>(mnl_nlmsg_get_payload_offset(message, sizeof(ifinfomsg))),
-                     static_cast<const char*>(mnl_nlmsg_get_payload_tail(message))});
+  return payloadsIn(
+      {static_cast<const char*>(mnl_nlmsg_get_payload_offset(message, sizeof(ifinfomsg))),
+       static_cast<const char*>(mnl_nlmsg_get_payload_tail(message))});
 }
 
 struct Link {

@@ -41,11 +41,13 @@ protocol::Channel& findChannel() {
   throw std::runtime_error("cannot map the memory that the host shares");
 }
 
-template <std::size_t Capacity> void fill(protocol::Bytes<Capacity>& bytes, const std::string& text) {
+template <std::size_t Capacity>
+void fill(protocol::Bytes<Capacity>& bytes, const std::string& text) {
   bytes.size = text.copy(bytes.data.data(), Capacity);
 }
 
-template <std::size_t Capacity> void fill(protocol::Bytes<Capacity>& bytes, const Descriptor& file) {
+template <std::size_t Capacity>
+void fill(protocol::Bytes<Capacity>& bytes, const Descriptor& file) {
   bytes.size = file.read(bytes.data.data(), Capacity);
 }
 
@@ -61,7 +63,8 @@ std::string listAttributes(const Inventory::Stock& stock) {
   // What an item of configfs has shows only while there is one.
   std::vector<fs::path> items;
   for (const fs::path& root : roots) {
-    if (root.parent_path() == "/sys/kernel/config" && ::mkdir((root / "item").c_str(), S_IRWXU) == 0)
+    if (root.parent_path() == "/sys/kernel/config" &&
+        ::mkdir((root / "item").c_str(), S_IRWXU) == 0)
       items.push_back(root / "item");
   }
   std::string lines;
@@ -70,7 +73,8 @@ std::string listAttributes(const Inventory::Stock& stock) {
       lines += "attribute\t" + file.string() + "\t-" + ((mode & S_IRUSR) != 0 ? "r" : "") +
                ((mode & S_IWUSR) != 0 ? "w" : "") + (upsetsDevice(file.filename()) ? "u\n" : "\n");
     });
-    for (const fs::path& option : root.parent_path() == "/sys/class/net" ? linkOptionsOf(root) : std::vector<fs::path>())
+    for (const fs::path& option :
+         root.parent_path() == "/sys/class/net" ? linkOptionsOf(root) : std::vector<fs::path>())
       lines += "attribute\t" + option.string() + "\t-rw\n";
   }
   for (const fs::path& item : items)
@@ -98,7 +102,8 @@ public:
     std::thread([this] { watch(); }).detach();
     for (Errand errand = Errand::Run; errand != Errand::Leave;) {
       // The host needs well under a millisecond to choose the next program.
-      for (const Clock::time_point idle = Clock::now() + 1ms; channel_.asked == channel_.answered;) {
+      for (const Clock::time_point idle = Clock::now() + 1ms;
+           channel_.asked == channel_.answered;) {
         if (Clock::now() > idle)
           std::this_thread::sleep_for(1ms);
       }

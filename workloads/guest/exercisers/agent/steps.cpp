@@ -75,7 +75,7 @@ Steps stepsFor(const Devices& devices) {
   }
   for (const auto& [kind, targets] : stock.targets) {
     for (const Target& target : targets) {
-      if (kind == "net")
+      if (kind == "net" || kind == "wifi")
         addInterfaceSteps(target.folder, steps);
       else if (kind == "sound" && target.folder.filename().native().starts_with("card"))
         addCardSteps(target.folder, steps);
@@ -85,7 +85,9 @@ Steps stepsFor(const Devices& devices) {
     for (const fs::path& root : *roots)
       steps[{"attributes", root}] = useAttributes;
   }
-  steps[{protocol::newcomersStep, protocol::newcomers}] = [&devices](const fs::path&) { useNewcomers(devices); };
+  steps[{protocol::newcomersStep, protocol::newcomers}] = [&devices](const fs::path&) {
+    useNewcomers(devices);
+  };
   return steps;
 }
 

@@ -204,13 +204,25 @@ void selfTestAtForcedSpeed(const Interface& interface) {
 
 std::vector<Disruption> disruptions(const Quirks& quirks) {
   std::vector<Disruption> all{{"dump", dumpHardwareState},
-{"wake-on-lan", changeWakeOnLan}, {"message-level", changeMessageLevel},
-{"private-flags", changePrivateFlags}, {"coalescing", changeCoalescing}, {"timestamping", changeTimestamping},
-{"phy-register", rewritePhyRegister}, {"address", changeMacAddress}, {"blink", blinkLed},
-{"vlan", addAndRemoveVlan}, {"xdp", passTrafficThroughXdp}, {"channels", changeChannels},
-{"down-and-up", cycleLink}, {"rings", changeRings}, {"mtu", changeMtu},
-{"features", changeFeatures}, {"pause-frames", changePauseFrames}, {"energy-saving", changeEnergySaving},
-{"negotiate", restartNegotiation}, {"self-test", selfTestAtForcedSpeed}};
+                              {"wake-on-lan", changeWakeOnLan},
+                              {"message-level", changeMessageLevel},
+                              {"private-flags", changePrivateFlags},
+                              {"coalescing", changeCoalescing},
+                              {"timestamping", changeTimestamping},
+                              {"phy-register", rewritePhyRegister},
+                              {"address", changeMacAddress},
+                              {"blink", blinkLed},
+                              {"vlan", addAndRemoveVlan},
+                              {"xdp", passTrafficThroughXdp},
+                              {"channels", changeChannels},
+                              {"down-and-up", cycleLink},
+                              {"rings", changeRings},
+                              {"mtu", changeMtu},
+                              {"features", changeFeatures},
+                              {"pause-frames", changePauseFrames},
+                              {"energy-saving", changeEnergySaving},
+                              {"negotiate", restartNegotiation},
+                              {"self-test", selfTestAtForcedSpeed}};
   if (quirks.fixedRings)
     std::erase_if(all, [](const Disruption& each) { return each.apply == changeRings; });
   return all;
