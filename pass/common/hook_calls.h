@@ -1,5 +1,6 @@
 #pragma once
 
+#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/IRBuilder.h>
 
 /// The name of a hook, which the compiler checks against the ABI header.

@@ -2,6 +2,7 @@
 
 #include "pass/common/source_files.h"
 
+#include <llvm/IR/Module.h>
 #include <llvm/Support/JSON.h>
 
 namespace lockgap::pass {

@@ -68,7 +68,7 @@ static unsigned int empty_set(void)
 
 	do {
 		end = atomic_read(&count);
-		for (; index < min(end, (unsigned int)MAX_KEYS); index++) {
+		for (; index < min_t(unsigned int, end, MAX_KEYS); index++) {
 			id = xchg(&room->ids[index], 0);
 			key = id ? xchg(&room->set[id - 1], 0) : 0;
 			if (key && lockgap_field_of(key, 3) != OF_THREAD)

@@ -108,8 +108,7 @@ TEST(CrashReader, TitlesAnOopsByItsFunctionAndNotByItsAddress) {
        "Call Trace:", "RIP: 0010:caller+0x1/0x2", " </TASK>",
        "BUG: unable to handle page fault for address: ffff888800000000", "RIP: 0010:f+0x9/0x20 [m]",
        "Call Trace:", " </TASK>",
-       "Oops: general protection fault, probably for non-canonical address 0xdead0100: 0000 [#1] "
-       "SMP",
+       "Oops: general protection fault, probably for non-canonical address 0xdead: 0000 [#1]",
        "RIP: 0010:g+0x1/0x2", "Call Trace:", " </TASK>",
        "Unable to handle kernel NULL pointer dereference at virtual address 0000000000000008",
        "pc : h+0x1/0x2"});

@@ -50,6 +50,7 @@ briefly() {
 connect_interfaces() {
 	[ -n "$ethernet_pair" ] || return 0
 	use_network_library
+	# shellcheck disable=SC2030 # a link that does not come up must not hold up the search
 	(patience=6 && ETHERNET_PAIR=$ethernet_pair connect_ethernet_pair) 2>/dev/null
 }
 

@@ -169,7 +169,7 @@ Report fuzz(const StartGuest& start, const Driver& driver, const std::vector<Fin
   Report report = advise(recordings.soFar(options.all));
   describeSearch(search, driver, suspects, report);
   report.stats["guests"] = boots.size();
-  report.stats["searched_ms"] = searched / std::chrono::milliseconds(1);
+  report.stats["searched_ms"] = std::chrono::round<std::chrono::milliseconds>(searched).count();
   if (endedEarly)
     report.markIncomplete("the search ended early, as no guest came as far as its first action");
   ReproducerFolder folder(start, search, inputs, options.folder, options.replayCommand,

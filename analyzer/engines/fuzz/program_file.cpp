@@ -68,6 +68,7 @@ std::string actionText(const Action& action) {
   add("value", numberText(action.value), action.argument == Argument::Value);
   add("keep", "true", action.argument == Argument::Previous);
   std::vector<std::string> patches;
+  patches.reserve(action.patches.size());
   for (const auto& [offset, size, value] : action.patches)
     patches.push_back(fmt::format("[{}, {}, {}]", offset,
                                   size == 0 ? "\"pointer\"" : std::to_string(size),

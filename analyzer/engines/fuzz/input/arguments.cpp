@@ -124,7 +124,7 @@ void Arguments::fill(Action& action, const Ioctl& ioctl) {
     return;
   }
   const std::vector<Member> fields = ioctl.fields();
-  const unsigned chance = random_.among({20U, 50U, 90U});
+  const size_t chance = random_.among({20U, 50U, 90U});
   for (size_t index = 0; index < fields.size(); ++index) {
     // The first members tend to choose what the call is about, and the last to be reserved.
     if (fields[index].kind == Member::Kind::Pointer || random_.percent(chance * 3 / (3 + index)))
