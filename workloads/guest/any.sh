@@ -14,18 +14,8 @@
 #   KIND_mend     for fuzz.sh: brings back devices that have gone
 #   KIND_leave    lets go of the driver
 
-# shellcheck source=lib/common.sh
-. /lockgap/lib/common.sh
-# shellcheck source=lib/jobs.sh
-. /lockgap/lib/jobs.sh
-# shellcheck source=lib/classes.sh
-. /lockgap/lib/classes.sh
-# shellcheck source=lib/disturbances.sh
-. /lockgap/lib/disturbances.sh
-for part in /lockgap/setup/*.sh /lockgap/classes/*.sh; do
-	# shellcheck source=/dev/null
-	. "$part"
-done
+# shellcheck source=lib/all_classes.sh
+. /lockgap/lib/all_classes.sh
 
 work_steadily() {
 	background=$jobs

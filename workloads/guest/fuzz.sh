@@ -4,18 +4,8 @@
 # starts the agent, which does what the host tells it. What only a shell can do, the agent has done
 # here: those are the scripts.
 
-# shellcheck source=lib/common.sh
-. /lockgap/lib/common.sh
-# shellcheck source=lib/jobs.sh
-. /lockgap/lib/jobs.sh
-# shellcheck source=lib/classes.sh
-. /lockgap/lib/classes.sh
-# shellcheck source=lib/disturbances.sh
-. /lockgap/lib/disturbances.sh
-for part in /lockgap/setup/*.sh /lockgap/classes/*.sh; do
-	# shellcheck source=/dev/null
-	. "$part"
-done
+# shellcheck source=lib/all_classes.sh
+. /lockgap/lib/all_classes.sh
 
 mkdir /run/scripts
 
