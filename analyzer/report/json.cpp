@@ -100,6 +100,8 @@ Json findingJson(const Finding& finding) {
           {"rule", finding.rule ? ruleJson(*finding.rule) : Json()},
           {"code_ran", finding.codeRan ? Json(*finding.codeRan) : Json()},
           {"reproducer", textOrNull(finding.reproducer)},
+          {"reproducer_confirmed",
+           finding.reproducer.empty() ? Json() : Json(finding.isReproducerConfirmed)},
           {"accesses", listOf(finding.accesses, accessJson)}};
 }
 

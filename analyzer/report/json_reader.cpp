@@ -112,7 +112,8 @@ Finding findingOf(const ParsedJson& json) {
       .hidden = named(textOf(json, "hidden_by_default"), lastHidden),
       .proof = named(textOf(json, "proof"), Proof::Witnessed),
       .hasLostLock = json.value("lost_lock", false),
-      .reproducer = textOf(json, "reproducer")};
+      .reproducer = textOf(json, "reproducer"),
+      .isReproducerConfirmed = optional(json, "reproducer_confirmed") == true};
   readSeverity(json, finding);
   for (Access& access : finding.accesses) {
     if (access.field.empty())

@@ -130,7 +130,7 @@ private:
                                   side(finding.accesses[1]), nameOf(finding.evidence)))
          << ' ' << styled(Style::Faint, "[" + finding.id() + "]") << '\n';
     if (!finding.reproducer.empty())
-      out_ << "    " << styled(Style::Faint, "reproducer: " + finding.reproducer) << '\n';
+      out_ << "    " << styled(Style::Faint, reproducerOf(finding)) << '\n';
   }
 
   void writeUsualLock(const Finding& finding) {

@@ -181,6 +181,11 @@ std::string lockLackedBy(const Finding& finding) {
   return finding.accesses[0].holds(finding.missingLock) ? "" : finding.missingLock;
 }
 
+std::string reproducerOf(const Finding& finding) {
+  return (finding.isReproducerConfirmed ? "reproducer: " : "reproducer, not seen to work: ") +
+         finding.reproducer;
+}
+
 std::vector<std::string> remarksOn(const Finding& finding) {
   std::vector<std::string> remarks;
   if (finding.hasLostLock)
@@ -195,7 +200,7 @@ std::vector<std::string> remarksOn(const Finding& finding) {
   if (!finding.explanation.empty())
     remarks.push_back(finding.explanation);
   if (!finding.reproducer.empty())
-    remarks.push_back("reproducer: " + finding.reproducer);
+    remarks.push_back(reproducerOf(finding));
   return remarks;
 }
 

@@ -53,6 +53,8 @@ std::vector<std::string> asidesOf(const Report& report);
 std::string headlineOf(const Finding& finding);
 /// The missing lock, unless the offender holds it in a way that does not help.
 std::string lockLackedBy(const Finding& finding);
+/// It must have one.
+std::string reproducerOf(const Finding& finding);
 /// What else there is to know about it.
 std::vector<std::string> remarksOn(const Finding& finding);
 std::vector<std::string> remarksOn(const Crash& crash);

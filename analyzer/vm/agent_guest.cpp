@@ -13,6 +13,7 @@ using namespace std::chrono_literals;
 using protocol::Errand;
 using Fate = fuzz::Outcome::Fate;
 
+constexpr const char* copyOfLog = "so-far.log";
 /// The runtime writes its records within a quarter of a second.
 constexpr auto timeToWriteLog = 700ms;
 /// The agent gives up on a task long before. This is for when it is itself blocked.
@@ -47,6 +48,7 @@ AgentGuest::~AgentGuest() {
   // After an interrupt, the log is left for `lockgap analyze`.
   supervisor_.reset();
   try {
+    std::filesystem::remove(runner_.directory() / copyOfLog);
     if (!machine_.logDisk.empty())
       trimTrailingZeros(machine_.logDisk);
   } catch (const std::exception&) {
@@ -124,13 +126,12 @@ fuzz::Outcome AgentGuest::run(const fuzz::Trial& trial) {
 
 std::filesystem::path AgentGuest::logSoFar() {
   // Beside the modules, and without the hole that most of the disk is.
-  std::filesystem::path copy = runner_.directory() / "so-far.log";
+  std::filesystem::path copy = runner_.directory() / copyOfLog;
   writeFile(copy, readUpToHole(machine_.logDisk));
   return copy;
 }
 
 Boot AgentGuest::end(bool unloads) {
-  std::filesystem::remove(runner_.directory() / "so-far.log");
   const bool canAnswer = fate_ == Fate::Well || fate_ == Fate::LostDevice;
   bool isDropped = !blockedIn_.empty();
   if (canAnswer && unloads && ask(Errand::Leave))

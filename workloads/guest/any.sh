@@ -1,5 +1,5 @@
 #!/bin/sh
-# shellcheck source-path=SCRIPTDIR
+# shellcheck source-path=SCRIPTDIR source-path=SCRIPTDIR/lib
 # The workload for any driver. It makes the devices that the profile's `setup` asks for, looks at
 # what has appeared, and works each class of device: first steadily, then while disturbing it.
 #

@@ -1,5 +1,5 @@
 #!/bin/sh
-# shellcheck source-path=SCRIPTDIR
+# shellcheck source-path=SCRIPTDIR source-path=SCRIPTDIR/lib
 # The workload of `lockgap fuzz` and of `run --replay`. It sets the devices up as any.sh does, and
 # starts the agent, which does what the host tells it. What only a shell can do, the agent has done
 # here: those are the scripts.

@@ -165,8 +165,9 @@ struct Finding {
   std::optional<bool> codeRan;
   /// The offender held the missing lock in an old revision, or when a baseline was written.
   bool hasLostLock = false;
-  /// From `fuzz`: the file for `run --replay`.
+  /// From `fuzz`: the file for `run --replay`, and whether that was seen to work.
   std::string reproducer;
+  bool isReproducerConfirmed = false;
 
   /// Made of the field and the two functions, so it outlasts line shifts and kernel versions.
   /// For a violation of a rule only the offender counts: the other side is just an example.

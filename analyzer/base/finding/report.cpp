@@ -24,8 +24,10 @@ std::vector<Finding> distinct(std::vector<Finding> findings) {
       isKnown = true;
       if (!known.rule)
         known.rule = finding.rule;
-      if (known.reproducer.empty())
+      if (known.reproducer.empty()) {
         known.reproducer = finding.reproducer;
+        known.isReproducerConfirmed = finding.isReproducerConfirmed;
+      }
     }
     if (!isKnown) {
       byVariable.emplace(finding.variable, kept.size());

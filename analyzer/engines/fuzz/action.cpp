@@ -50,6 +50,12 @@ Program inParallel(const Program& one, const Program& other) {
   return withinLimits(std::move(both));
 }
 
+Program apart(Program program) {
+  for (Action& action : program)
+    action.handle = action.verb < Verb::Show ? (action.handle + 2) % protocol::mostHandles : 0;
+  return program;
+}
+
 Program allAtOnce(Program program) {
   unsigned free = 1;
   while (std::ranges::count(program, free, &Action::task) != 0)

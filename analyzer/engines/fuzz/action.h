@@ -46,6 +46,9 @@ Program inSequence(const Program& first, const Program& second);
 /// Each on tasks of its own.
 Program inParallel(const Program& one, const Program& other);
 
+/// With descriptors of its own, so that no lock of the file keeps it from another program.
+Program apart(Program program);
+
 /// With what task 0 does, on a free task if there is one. Faults stay, and so do the settings
 /// that other actions may need.
 Program allAtOnce(Program program);

@@ -45,6 +45,10 @@ public:
       }
     } catch (const Interrupted&) {
       store();
+      progress(
+          "interrupted; `lockgap analyze` gives the races so far from the logs in " +
+          options_.folder.parent_path().string() +
+          (options_.corpus.empty() ? "" : ", and the corpus is in " + options_.corpus.string()));
       throw;
     }
     store();
@@ -146,11 +150,11 @@ std::vector<Program> readCorpus(const std::filesystem::path& file) {
 Report fuzz(const StartGuest& start, const Driver& driver, const std::vector<Finding>& suspects,
             const Advise& advise, const Options& options) {
   const Inputs& inputs = driver.inputs;
-  progress(fmt::format(
-      "the compiler found {} ioctls, {} attributes, {} constants, {} keywords and {} "
-      "calls that may fail",
-      inputs.ioctls.size(), inputs.attributes.size(), inputs.vocabulary.constants.size(),
-      inputs.vocabulary.keywords.size(), inputs.faultPoints.size()));
+  progress(fmt::format("from the compiler: ioctls {}, attributes {}, constants {}, keywords {}, "
+                       "calls that may fail {}",
+                       inputs.ioctls.size(), inputs.attributes.size(),
+                       inputs.vocabulary.constants.size(), inputs.vocabulary.keywords.size(),
+                       inputs.faultPoints.size()));
   Relay relay(start, Purpose::Search);
   Guest* first = relay.guest();
   Search search(relay, driver, first == nullptr ? std::vector<Offer>() : first->offers(), suspects,

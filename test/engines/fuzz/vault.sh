@@ -11,7 +11,7 @@ cp -r "$tests/vault" "the vault"
 all='(["code", "failure", "keyword", "sequence", "suspend"] | map("vault.racy_" + .))'
 
 expect 1 fuzz "the vault" --duration "$seconds" --corpus corpus.toml -o "what it found" --format json "$@"
-contains err "the compiler found 7 ioctls"
+contains err "from the compiler: ioctls 7"
 contains err "actions a second"
 report_has ".complete and ([.findings[].variable] | unique == $all)"
 # One call passes __GFP_NOFAIL.

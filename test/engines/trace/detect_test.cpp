@@ -383,6 +383,13 @@ TEST(BlindSpots, NameThinlySampledFunctionsAndWhereALimitWasMet) {
                           testing::MatchesRegex(R"(thin-sampling: walk\(\) .*sampling=0.*)")));
 }
 
+TEST(MissingLock, IsTheFieldsOwnAndNotOneOfWhichBothSidesHoldAnInstance) {
+  EXPECT_EQ(findingOf(writes("bare").under("session.mutex"),
+                      writes("locked").under("session.mutex").under("nic.lock"))
+                .missingLock,
+            "nic.lock");
+}
+
 TEST(FindingId, DependsOnlyOnTheFieldAndTheTwoFunctions) {
   const std::string id = findingOf(writes("bare"), lockedRead).id();
   EXPECT_THAT(id, testing::MatchesRegex("[0-9a-f]{16}"));

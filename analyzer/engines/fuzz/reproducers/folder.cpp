@@ -39,8 +39,12 @@ std::filesystem::path ReproducerFolder::write(const std::string& name, const std
   std::vector<std::string> heading{subject, replayCommand_ + " " + shellQuote(file)};
   if (!reproducer.isConfirmed)
     heading.emplace_back("These actions are not cut down, and have not been seen to repeat it.");
-  writeFile(file, programsText(reproducer.programs, heading,
-                               std::bind_front(&Inputs::describe, &inputs_)));
+  std::vector<Program> programs = reproducer.programs;
+  for (Program& program : programs)
+    std::ranges::stable_sort(program, {}, [](const Action& action) {
+      return std::pair(action.verb != Verb::Fail, action.task);
+    });
+  writeFile(file, programsText(programs, heading, std::bind_front(&Inputs::describe, &inputs_)));
   ++report.stats["reproducers"];
   report.stats["reproducers_confirmed"] += reproducer.isConfirmed ? 1 : 0;
   return file;
@@ -90,6 +94,7 @@ void ReproducerFolder::addTo(Report& report, const Recordings& recordings) {
   for (size_t index = 0; const Reproducer& reproducer : races.results()) {
     Finding& finding = *findings[index++];
     const auto& [one, other] = finding.accesses;
+    finding.isReproducerConfirmed = reproducer.isConfirmed;
     finding.reproducer =
         write(finding.id(),
               fmt::format("The race on {} between {}() and {}().", finding.variable,

@@ -14,7 +14,7 @@ constexpr auto shortRepeats = 150ms;
 /// Many drivers have a timer of two seconds.
 constexpr auto longRepeats = 2300ms;
 constexpr size_t fewActions = 3;
-constexpr size_t mostLeads = 4;
+constexpr size_t mostLeads = 5;
 
 bool isShownIn(const RaceGoal& goal, const Outcome& outcome) {
   return std::ranges::any_of(
@@ -82,7 +82,14 @@ void RaceReducer::cutDrafts() {
   for (Work& work : works_) {
     if (work.draft.empty() || work.isCut || work.result.isConfirmed)
       continue;
-    const Work before = work;
+    Work before = work;
+    // When tasks repeat, steps in any order make a sequence, and the result would mislead.
+    const auto worksAtOnce = [&] {
+      return isShownIn(*before.goal, tryOut(before.draft, before.lead, 0ms));
+    };
+    if (before.repeatsFor == briefRepeats && before.draft.size() > fewActions && worksAtOnce() &&
+        worksAtOnce() && worksAtOnce())
+      before.repeatsFor = 0ms;
     Outcome last;
     const auto works = [&](const Program& program) {
       Outcome outcome = tryOut(program, before.lead, before.repeatsFor);
@@ -92,6 +99,10 @@ void RaceReducer::cutDrafts() {
       return isShown;
     };
     Program draft = cutDown(before.draft, works);
+    if (draft.size() > 2 * fewActions && before.repeatsFor == 0ms) {
+      before.repeatsFor = briefRepeats;
+      draft = cutDown(draft, works);
+    }
     if ((last.time.count() > 0 || works(draft)) && last.time < quickRun)
       draft = tidied(std::move(draft), works);
     for (Work& other : works_) {

@@ -149,9 +149,12 @@ Trial Aims::next() {
     if (met > 0)
       continue;
 
+    const Program& one = corpus_[first].program;
+    const Program& other = corpus_[second].program;
+    // Some races need one file, and some two.
     Trial trial{order == Order::Sequence
-                    ? inSequence(corpus_[first].program, corpus_[second].program)
-                    : inParallel(corpus_[first].program, corpus_[second].program)};
+                    ? inSequence(one, other)
+                    : inParallel(one, tried_.size() % 2 == 0 ? other : apart(other))};
     for (const auto& [sites, worth] : aim.pairs) {
       ++tries_[{sites, order}];
       if (worth == suspectWorth)
@@ -196,8 +199,10 @@ std::vector<Program> Aims::leadsTo(const std::set<SitePair>& pairs) const {
   }
   for (const auto& [site, otherSite] : pairs) {
     for (const Program& one : programsReaching(site)) {
-      for (const Program& other : programsReaching(otherSite))
+      for (const Program& other : programsReaching(otherSite)) {
         add(inParallel(one, other));
+        add(inParallel(one, apart(other)));
+      }
     }
   }
   return leads;

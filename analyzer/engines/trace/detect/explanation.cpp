@@ -7,6 +7,10 @@
 namespace lockgap {
 namespace {
 
+std::string_view structOf(std::string_view name) {
+  return name.substr(0, name.find('.'));
+}
+
 std::string explainSameLock(const Race& race) {
   for (const Hold& mine : race.offender->locks) {
     for (const Hold& theirs : race.other->locks) {
@@ -29,7 +33,14 @@ std::string explainSameLock(const Race& race) {
 
 std::string missingLock(const Race& race, const FieldIndex& use) {
   const auto best = std::ranges::max_element(race.other->locks, {}, [&](const Hold& hold) {
-    return std::tuple(!hold.isCores(), !hold.isShared, use.sitesUnder(race.variable, *hold.name));
+    // Both may hold a lock of each file's own, and that is then the most used.
+    const bool isFieldsOwn = structOf(*hold.name) == structOf(race.variable) &&
+                             std::ranges::none_of(race.offender->locks, [&](const Hold& own) {
+                               return *own.name == *hold.name;
+                             });
+    return std::tuple(!hold.isCores(), !hold.isShared,
+                      isFieldsOwn && !explainSameLock(race).empty(),
+                      use.sitesUnder(race.variable, *hold.name));
   });
   return best == race.other->locks.end() ? "" : *best->name;
 }
