@@ -5,6 +5,7 @@
 #include "pass/common/hook_calls.h"
 #include "runtime-kmod/fuzz/abi.h"
 
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -67,6 +68,11 @@ void addFault(CallInst& call, const FaultRule& rule, StringRef name) {
   result->addIncoming(&call, made->getParent());
 }
 
+bool isSamePlace(const DILocation* a, const DILocation* b) {
+  return a != nullptr && b != nullptr && a->getLine() == b->getLine() &&
+         a->getColumn() == b->getColumn();
+}
+
 } // namespace
 
 json::Array addFaults(Module& module, SourceFiles& files) {
@@ -74,7 +80,8 @@ json::Array addFaults(Module& module, SourceFiles& files) {
   for (Function& function : module) {
     if (!mayBeInstrumented(function) || files.belongsToKernel(function))
       continue;
-    StringMap<unsigned> counts;
+    // A macro may make its call in several branches, as alloc_hooks() does. They are one point.
+    StringMap<std::vector<const DILocation*>> placesByCallee;
     for (Instruction& instruction : instructions(function)) {
       auto* call = dyn_cast<CallInst>(&instruction);
       const Function* callee = call == nullptr ? nullptr : call->getCalledFunction();
@@ -87,14 +94,21 @@ json::Array addFaults(Module& module, SourceFiles& files) {
       // As the driver's source spells it.
       name = name.ltrim('_');
       name.consume_back("_noprof");
-      points.emplace_back(call, rule,
-                          formatv("{0}:{1}#{2}", function.getName(), name, ++counts[name]));
+      std::vector<const DILocation*>& places = placesByCallee[name];
+      const DILocation* place = call->getDebugLoc();
+      const size_t index =
+          find_if(places, [&](const DILocation* other) { return isSamePlace(place, other); }) -
+          places.begin();
+      if (index == places.size())
+        places.push_back(place);
+      points.emplace_back(call, rule, formatv("{0}:{1}#{2}", function.getName(), name, index + 1));
     }
   }
   json::Array names;
   for (const auto& [call, rule, name] : points) {
     addFault(*call, *rule, name);
-    names.push_back(name);
+    if (!is_contained(names, json::Value(name)))
+      names.push_back(name);
   }
   return names;
 }

@@ -3,6 +3,7 @@
 
 // SITES: fault allocate:kzalloc#1
 // SITES: fault allocate:kzalloc#2
+// SITES: fault tagged:kzalloc#1
 // SITES: fault wait:wait_for_completion_timeout#1
 // SITES: fault claim:request_irq#1
 
@@ -16,6 +17,15 @@
 void *allocate(unsigned int flags)
 {
 	return kzalloc(8, flags) ?: kzalloc(4, 0);
+}
+
+#define WITH_TAG(call) (is_tagging ? (tag = 1, call) : call)
+int is_tagging, tag;
+
+/* What the source has once is one point. */
+void *tagged(void)
+{
+	return WITH_TAG(kzalloc(8, 0));
 }
 
 /* One cannot fail while it may sleep. The other only has a name like an allocator's. */
