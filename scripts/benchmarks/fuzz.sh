@@ -5,7 +5,7 @@
 # kernel. The default drivers are those of test/engines/fuzz/aside.txt. Then it replays the
 # reproducers of up to 8 findings of each, three times at most, and draws the findings to judge.
 # What FOLDER has is not made again, so it can be resumed. JOBS says how many guests run at once, and
-# MODES which of fuzz, blind and run are wanted.
+# MODES which of fuzz, blind and run are wanted. One that is left out shows as 0.
 set -eu
 export LC_ALL=C
 # shellcheck source=scripts/benchmarks/lib/common.sh
