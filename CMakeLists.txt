@@ -72,6 +72,7 @@ install(FILES README.md DESTINATION share/doc/lockgap)
 
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
+find_package(LLVM ${LLVM_MAJOR}.1 REQUIRED CONFIG HINTS /usr/lib/llvm-${LLVM_MAJOR})
 
 # Each part is compiled as one unit, which takes a third of the time. So the helpers in its files'
 # anonymous namespaces need names of their own.

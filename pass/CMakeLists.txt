@@ -1,5 +1,3 @@
-find_package(LLVM ${LLVM_MAJOR}.1 REQUIRED CONFIG HINTS /usr/lib/llvm-${LLVM_MAJOR})
-
 # What both plugins need: the names of fields, what the knowledge says about each call, and summaries.
 lockgap_library(marking common summarize)
 target_include_directories(lockgap_marking SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})

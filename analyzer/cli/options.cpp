@@ -311,6 +311,24 @@ void declareExplore(CLI::App& command, explore::Options& options) {
       ->check(CLI::IsMember({"race"}).description(""));
   addRepeatable(command, "--only-library", options.libraries, "NAME",
                 "Of the libraries, explore only those named like this");
+  command
+      .add_option("--spurious-wakeups", options.spuriousWakeUps,
+                  "How often each thread may wake from a condition unsignalled (default 1)")
+      ->type_name("N")
+      ->transform(wholeNumber(most, 0));
+  command
+      .add_option_function<std::string>(
+          "--equivalence",
+          [&](const std::string& name) {
+            options.equivalence = name == "observed" ? explore::Equivalence::Observed
+                                                     : explore::Equivalence::Conflicts;
+          },
+          "With conflicts, try every order even of stores that nobody reads")
+      ->type_name("observed|conflicts")
+      ->check(CLI::IsMember({"observed", "conflicts"}).description(""));
+  command.add_option("-j,--jobs", options.jobs, "Executions at once (default: one on each core)")
+      ->type_name("N")
+      ->transform(wholeNumber(mostJobs));
   command.add_option("--time-limit", options.seconds, "Stop after this long (default 600)")
       ->type_name("SECONDS")
       ->transform(wholeNumber(most));

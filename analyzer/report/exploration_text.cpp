@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <span>
 
 namespace lockgap {
@@ -62,12 +63,16 @@ void writePairs(std::ostream& out, const char* heading, const char* between,
   if (pairs.empty())
     return;
   out << heading << '\n';
-  for (const AccessPair& pair : std::span(pairs).first(std::min(pairs.size(), pairsShown)))
-    out << printable(
-               fmt::format("  {}  {}  {}", pair.sides[0].text(), between, pair.sides[1].text()))
-        << '\n';
-  if (pairs.size() > pairsShown)
-    out << fmt::format("  and {} more, which the JSON has\n", pairs.size() - pairsShown);
+  // One line of source may have several instructions.
+  std::set<std::string> lines;
+  for (const AccessPair& pair : pairs) {
+    const std::string line =
+        fmt::format("  {}  {}  {}", pair.sides[0].text(), between, pair.sides[1].text());
+    if (lines.insert(line).second && lines.size() <= pairsShown)
+      out << printable(line) << '\n';
+  }
+  if (lines.size() > pairsShown)
+    out << fmt::format("  and {} more, which the JSON has\n", lines.size() - pairsShown);
   out << '\n';
 }
 

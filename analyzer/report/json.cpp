@@ -135,7 +135,8 @@ Json placeJson(const CodePlace& place) {
           {"file", textOrNull(place.file)},
           {"line", place.line == 0 ? Json() : Json(place.line)},
           {"module", textOrNull(place.module)},
-          {"offset", place.offset}};
+          {"offset", place.offset},
+          {"symbol", textOrNull(place.symbol)}};
 }
 
 Json stepJson(const InterleavingStep& step) {

@@ -156,8 +156,12 @@ Coverage coverageOf(const ParsedJson& json) {
 }
 
 CodePlace placeOf(const ParsedJson& json) {
-  return {textOf(json, "module"), json.at("offset"), textOf(json, "function"), textOf(json, "file"),
-          json.at("line").is_null() ? 0 : json.at("line").get<unsigned>()};
+  return {textOf(json, "module"),
+          json.at("offset"),
+          textOf(json, "function"),
+          textOf(json, "file"),
+          json.at("line").is_null() ? 0 : json.at("line").get<unsigned>(),
+          textOf(json, json.contains("symbol") ? "symbol" : "function")};
 }
 
 unsigned threadOf(const ParsedJson& json) {

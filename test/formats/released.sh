@@ -31,8 +31,9 @@ contains out "Note: shards of version 1 do not record their sources"
 refuses "both are shard 2/2, and they differ" scan --merge "$tests"/summaries-1-part-*.bin
 
 # A schedule fits only the binary that it came from, but it is read whole before that shows.
-refuses "behaves differently than $tests/schedule-1.txt says, at step 1" \
-	explore --replay "$tests/schedule-1.txt" true
+for schedule in "$tests"/schedule-[12].txt; do
+	refuses "behaves differently than $schedule says, at step 1" explore --replay "$schedule" true
+done
 
 # The report is a check of test/project/meter.
 expect 1 report "$tests/report-1.json" --format json

@@ -60,7 +60,7 @@ std::string Failure::id() const {
   // An assertion's message has its line before its condition.
   const size_t condition = message.find("assertion `");
   return idOf(fmt::format(
-      "{} {} {}", nameOf(kind), place.function.empty() ? offsetOf(place) : place.function,
+      "{} {} {}", nameOf(kind), place.symbol.empty() ? offsetOf(place) : place.symbol,
       kind == Kind::Assertion && condition != std::string::npos ? message.substr(condition) : ""));
 }
 

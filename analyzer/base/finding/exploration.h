@@ -15,6 +15,8 @@ struct CodePlace {
   std::string function;
   std::string file;
   unsigned line = 0;
+  /// The one at the offset. The function and line may be those of an inlined function, or a caller.
+  std::string symbol;
 
   /// Such as `worker dekker.c:14`, or `dekker+0x11a9`.
   [[nodiscard]] std::string text() const;

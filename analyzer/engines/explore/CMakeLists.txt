@@ -1,7 +1,8 @@
 lockgap_library(search search)
 
 lockgap_library(explore . process x86)
-target_link_libraries(lockgap_explore PUBLIC lockgap_search lockgap_finding PRIVATE Zydis dw)
+target_link_libraries(lockgap_explore PUBLIC lockgap_search lockgap_finding PRIVATE Zydis dw LLVMDemangle)
+target_include_directories(lockgap_explore SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 set_source_files_properties(process/tracking.cpp PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
 
 # It needs no C++ library, and must not bring one into a C program. A system call keeps the vector

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace lockgap::explore {
 namespace {
 
@@ -42,6 +44,13 @@ void ExitStatuses::add(const Machine& machine,
     if (added && status != 0)
       entry->second.first = describe(thread);
   }
+}
+
+bool ExitStatuses::isRoutine(const Machine& machine) const {
+  return std::ranges::all_of(machine.threads(), [&](const Thread& thread) {
+    return thread.state != Thread::State::Exiting ||
+           (thread.exitStatus == 0 && byStatus_.contains(0));
+  });
 }
 
 void ExitStatuses::resetCounts() {

@@ -24,6 +24,8 @@ class ExitStatuses {
 public:
   /// Counts the execution that has just ended. `describe` is asked for the first with each status.
   void add(const Machine& machine, const std::function<ScheduledFailure(ThreadId)>& describe);
+  /// Whether that execution is one more that exits with 0.
+  [[nodiscard]] bool isRoutine(const Machine& machine) const;
   /// For a search that starts again.
   void resetCounts();
 

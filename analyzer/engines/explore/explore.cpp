@@ -1,31 +1,35 @@
 #include "analyzer/engines/explore/explore.h"
 
-#include "analyzer/base/support/cache.h"
 #include "analyzer/base/support/error.h"
 #include "analyzer/base/support/files.h"
-#include "analyzer/base/support/fingerprint.h"
 #include "analyzer/base/support/process.h"
 #include "analyzer/base/support/progress.h"
-#include "analyzer/engines/explore/exits.h"
-#include "analyzer/engines/explore/pairs.h"
-#include "analyzer/engines/explore/schedule.h"
-#include "analyzer/engines/explore/search/search.h"
-#include "analyzer/engines/explore/verdict.h"
+#include "analyzer/engines/explore/helpers.h"
+#include "analyzer/engines/explore/replay.h"
+#include "analyzer/engines/explore/results.h"
+#include "analyzer/engines/explore/storing_loops.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <thread>
 
 namespace lockgap::explore {
 namespace {
 
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
 
 /// A program with an endless execution usually has endlessly many.
 constexpr unsigned mostCutExecutions = 20;
-constexpr std::uintmax_t mostScheduleBytesKept = std::uintmax_t{256} << 20U;
-constexpr auto progressInterval = std::chrono::milliseconds(250);
+/// After so many without news, slow threads are taken to be computing.
+constexpr unsigned mostSlowThreads = 100;
+/// A search that ends sooner needs no helpers, and gives the same report each time.
+constexpr auto timeAlone = 200ms;
+constexpr auto choreInterval = 20ms;
+constexpr auto transientInterval = 250ms;
+constexpr auto progressInterval = 10s;
 
 fs::path findExecutable(const std::string& name) {
   if (const std::optional<fs::path> path = findProgram(name); path && !fs::is_regular_file(name))
@@ -35,280 +39,273 @@ fs::path findExecutable(const std::string& name) {
   return fs::absolute(name);
 }
 
-class Explorer final : SearchListener, MemoryModel::ReorderingListener {
-public:
-  Explorer(const Options& options, Model model)
-      : options_(options), started_(Clock::now()),
-        schedulePath_(options.schedule.empty() ? "" : fs::absolute(options.schedule)),
-        machine_({findExecutable(options.command.front()), options.command, options.libraries,
-                  model, started_ + std::chrono::seconds(options.seconds)}) {
-    report_.engine = Engine::Explore;
-    report_.exploration = {.model = std::string(nameOf(model)),
-                           .racesAreFindings = options.racesAreFindings};
-    report_.stats = {{"log_bytes", 0},
-                     {"dropped", 0},
-                     {"executions", 0},
-                     {"redundant_executions", 0},
-                     {"discarded_executions", 0}};
+void checkLibraries(const Machine& machine, const std::vector<std::string>& libraries) {
+  for (const std::string& wanted : libraries) {
+    if (std::ranges::none_of(machine.space().modules(), [&](const Module& module) {
+          return module.path.filename().native().find(wanted) != std::string::npos;
+        }))
+      throw Error("the program loads no library named like '" + wanted + "'",
+                  "`ldd PROGRAM` lists those that it does.");
   }
+}
 
-  Report run(Model model, const std::optional<Schedule>& schedule) {
-    try {
-      machine_.start();
-      checkStarted(machine_, options_.command.front());
-      checkLibraries();
-      memory_.emplace(machine_, model, static_cast<ReorderingListener*>(this));
-      if (schedule)
-        replay(*schedule);
-      else
-        search();
-    } catch (const Unsupported& unsupported) {
-      throw Error(unsupported.what + ", at " +
-                      Symbols(machine_.space()).placeOf(unsupported.code).text(),
-                  unsupported.nextStep);
+/// Whether that long has passed since `last`, which it then moves on.
+bool isDue(Clock::time_point& last, Clock::duration interval, Clock::time_point now) {
+  const bool hasPassed = now - last >= interval;
+  last = hasPassed ? now : last;
+  return hasPassed;
+}
+
+/// Searches until no more is found out about the program that would change the search.
+class Explorer {
+public:
+  Explorer(const Options& options, Clock::time_point started, Machine& machine, MemoryModel& memory,
+           Results& results)
+      : options_(options), started_(started), machine_(machine), memory_(memory), results_(results),
+        searchOptions_{.equivalence =
+                           options.preemptions ? Equivalence::Conflicts : options.equivalence,
+                       .preemptions = options.preemptions} {}
+
+  void run() {
+    Report& report = results_.report();
+    while (!searchOnce()) {
+      report.stats["discarded_executions"] += report.stats["executions"] + 1;
+      memory_.rollBack(0);
+      machine_.relearn();
+      machine_.setStoringRounds(storingRounds_);
+      results_.resetCounts();
     }
-    clearTransientProgress();
-    concludeExits();
-    if (!machine_.hasMadeThread())
-      report_.notes.emplace_back("the program made no thread, so there was nothing to interleave");
-    const Symbols symbols(machine_.space());
-    report_.exploration.races = races_.describe(machine_, symbols);
-    report_.exploration.reorderable = reorderable_.describe(machine_, symbols);
-    report_.stats["executions"] = executions_;
-    report_.stats["redundant_executions"] = redundant_;
-    report_.stats["threads"] = machine_.threadCount();
-    return std::move(report_);
+    if (report.stats["executions"] == 0 && report.isComplete())
+      report.markIncomplete("in every execution a thread was stopped in a loop that it would have "
+                            "left, as at " +
+                            lastLoop_);
   }
 
 private:
-  void checkLibraries() const {
-    for (const std::string& wanted : options_.libraries) {
-      if (std::ranges::none_of(machine_.space().modules(), [&](const Module& module) {
-            return module.path.filename().native().find(wanted) != std::string::npos;
-          }))
-        throw Error("the program loads no library named like '" + wanted + "'",
-                    "`ldd PROGRAM` lists those that it does.");
-    }
-  }
-
-  void search() {
-    while (true) {
-      Search search(machine_, *memory_, *this, {.preemptions = options_.preemptions});
-      const bool isExhausted = search.run();
-      if (!Machine::foundSharing() || stoppedBecause_) {
-        if (!isExhausted || Machine::foundSharing())
-          report_.markIncomplete(
-              stoppedBecause_.value_or("it stopped at the first failure; --keep-going goes on"));
-        if (search.skippedPreemptions())
-          report_.markIncomplete(fmt::format(
-              "interleavings with more than {} preemptions were left out", *options_.preemptions));
-        return;
+  /// False if it has to start again.
+  bool searchOnce() {
+    WakeupTree tree;
+    Search search(machine_, memory_, tree, searchOptions_);
+    Helpers helpers(tree);
+    tree.whileWaiting([&] { helpers.reap(); });
+    const Clock::time_point begun = Clock::now();
+    bool isVoid = false;
+    for (bool goesOn = true; goesOn && !tree.isFinished();) {
+      if (search.takeNext()) {
+        const Ending ending = search.run();
+        isVoid = learnFrom(ending);
+        goesOn = conclude(search, tree, isVoid ? Ending::Diverged : ending) && !isVoid;
+      } else {
+        std::this_thread::yield();
       }
-      memory_->rollBack(0);
-      machine_.acceptSharing();
-      report_.stats["discarded_executions"] += std::exchange(executions_, 0) + 1;
-      redundant_ = 0;
-      cut_ = 0;
-      report_.incompleteBecause.clear();
-      for (Failure& failure : report_.exploration.failures)
-        failure.executions = 0;
-      exits_.resetCounts();
+      const Clock::time_point now = Clock::now();
+      goesOn = !reachesLimit(tree, now) && goesOn;
+      if (goesOn && isDue(lastChores_, choreInterval, now)) {
+        showProgress(tree, now);
+        helpers.reap();
+        if (now - begun > timeAlone)
+          helpers.topUp(options_.jobs - 1, [&] { help(search, tree); });
+      }
     }
-  }
+    helpers.stop();
 
-  void replay(const Schedule& schedule) {
-    for (const Machine::Lineage& lineage : schedule.lineages)
-      machine_.idOf(lineage);
-    for (const Address word : schedule.sharedWords)
-      machine_.share(word);
-    std::vector<Actor> actors;
-    for (const Schedule::Turn& turn : schedule.turns) {
-      const bool timesOut = turn.kind == Schedule::Turn::Kind::TimeOut;
-      const bool isFlush = turn.kind == Schedule::Turn::Kind::Flush;
-      if (timesOut)
-        memory_->listBlocked(actors);
-      else
-        memory_->listEnabled(actors);
-      const auto actor = std::ranges::find_if(actors, [&](Actor any) {
-        return memory_->threadOf(any) == turn.thread && memory_->isBuffer(any) == isFlush &&
-               (!isFlush || memory_->operationOf(any).address == turn.address);
-      });
-      const size_t number = memory_->events().size() + 1;
-      if (actor != actors.end())
-        timesOut ? memory_->timeOut(*actor) : memory_->step(*actor);
-      if (actor == actors.end() || Schedule::Turn::of(memory_->events().back(), isFlush) != turn)
-        throw divergence(fmt::format("at step {}, which was T{}'s at {}", number, turn.thread,
-                                     Symbols(machine_.space()).placeOf(turn.code).text()));
+    Report& report = results_.report();
+    report.stats["executions"] = tree.tally().executions;
+    report.stats["redundant_executions"] = tree.tally().redundant;
+    const bool isExhausted = !isVoid && !search.takeNext() && tree.isFinished();
+    if (machine_.slowThreads() > (isExhausted ? 0 : mostSlowThreads)) {
+      machine_.bePatient();
+      isVoid = true;
     }
-    memory_->listEnabled(actors);
-    if (Machine::foundSharing() ||
-        (!actors.empty() && !machine_.isOver() && judge(machine_).kind != Verdict::Kind::Failed))
-      throw divergence("by the end of the schedule");
-    executionEnded(Ending::Whole);
-  }
-
-  [[nodiscard]] Error divergence(const std::string& where) const {
-    return {fmt::format("the program behaves differently than {} says, {}",
-                        options_.replay.string(), where),
-            "Replay with the same binary, libraries, arguments and input, or explore it again."};
-  }
-
-  bool executionEnded(Ending ending) override {
-    if (!Machine::foundSharing() && !takeResult(ending))
+    if (isVoid && !stoppedBecause_)
       return false;
-    const Clock::time_point now = Clock::now();
-    if (now - lastProgress_ > progressInterval) {
-      lastProgress_ = now;
-      transientProgress(fmt::format("{} executions, {} failures", executions_,
-                                    report_.exploration.failures.size()));
+    if (isVoid || !isExhausted)
+      report.markIncomplete(
+          stoppedBecause_.value_or("it stopped at the first failure; --keep-going goes on"));
+    if (tree.tally().skippedPreemptions)
+      report.markIncomplete(fmt::format("interleavings with more than {} preemptions were left out",
+                                        *options_.preemptions));
+    return true;
+  }
+
+  /// True if the execution shows that the search went by something wrong.
+  bool learnFrom(Ending ending) {
+    results_.locate();
+    if (machine_.wasMisled() || machine_.slowThreads() > mostSlowThreads)
+      return true;
+    if (ending == Ending::Diverged) {
+      if (searchOptions_.equivalence == Equivalence::Conflicts)
+        throw Error("the program took other steps when the same schedule was run again",
+                    "Let every library be explored, and keep its input the same.");
+      searchOptions_.equivalence = Equivalence::Conflicts;
+      results_.report().notes.emplace_back(
+          "the order of calls that are not explored changed what the program did, so the search "
+          "went by --equivalence conflicts");
+      return true;
     }
-    if (now - started_ > std::chrono::seconds(options_.seconds))
-      stoppedBecause_ = fmt::format("the time limit of {} s was reached", options_.seconds);
-    else if (options_.executions && executions_ >= *options_.executions)
-      stoppedBecause_ = fmt::format("the limit of {} executions was reached", executions_);
-    else if (cut_ >= mostCutExecutions)
-      stoppedBecause_ = fmt::format("it gave up after {} executions that did not end", cut_);
-    return !stoppedBecause_ && !Machine::foundSharing();
+    const std::optional<ThreadId> thread = stoppedTooSoon(ending);
+    if (thread && storingRounds_ == IdleRounds::most)
+      results_.report().markIncomplete(fmt::format(
+          "the loop at {} was cut off after {} rounds, though others still took notice of its "
+          "stores",
+          results_.placeOf(*thread, machine_.threads()[*thread].code()), storingRounds_));
+    else if (thread)
+      ++storingRounds_;
+    return storingRounds_ != machine_.storingRounds();
+  }
+
+  [[nodiscard]] std::optional<ThreadId> stoppedTooSoon(Ending ending) const {
+    return ending == Ending::Whole ? findThreadStoppedTooSoon(machine_, memory_.events())
+                                   : std::nullopt;
+  }
+
+  void noteRaces(Search& search, Ending ending) {
+    if (ending != Ending::Impossible && ending != Ending::Diverged)
+      search.forEachNewRace(
+          [&](const Event& earlier, const Event& later) { results_.noteRace(earlier, later); });
+  }
+
+  static void count(const Verdict& verdict, WakeupTree& tree) {
+    ++(verdict.kind == Verdict::Kind::Unreal ? tree.tally().redundant : tree.tally().executions);
   }
 
   /// False if the search is to stop.
-  bool takeResult(Ending ending) {
-    Verdict verdict =
-        ending == Ending::Redundant ? Verdict{Verdict::Kind::Unreal} : judge(machine_);
-    if (ending == Ending::TooLong && verdict.kind != Verdict::Kind::Failed) {
-      const Event& last = memory_->events().back();
-      verdict = {Verdict::Kind::Cut, last.thread, last.operation.code};
-    }
-    if (verdict.kind == Verdict::Kind::Unreal) {
-      ++redundant_;
-      return true;
-    }
-    ++executions_;
-    if (!std::exchange(hasWritten_, true))
-      machine_.files().commit();
-    if (verdict.kind == Verdict::Kind::Cut && cut_++ == 0)
-      report_.markIncomplete(fmt::format(
-          "{}, at {}",
-          ending == Ending::TooLong
-              ? fmt::format("an execution took more than {} steps", memory_->events().size())
-              : machine_.reasonOf(machine_.threads()[verdict.thread]),
-          Symbols(machine_.space()).placeOf(verdict.code).text()));
-    if (verdict.kind == Verdict::Kind::Cut)
-      return true;
-    if (verdict.kind == Verdict::Kind::Passed) {
-      exits_.add(machine_, [&](ThreadId thread) { return scheduled({.thread = thread}); });
-      return !exits_.vary() || options_.keepsGoing;
-    }
-    noteFailure(verdict);
-    return options_.keepsGoing;
+  bool conclude(Search& search, WakeupTree& tree, Ending ending) {
+    if (ending == Ending::Diverged)
+      return false;
+    noteRaces(search, ending);
+    results_.locate();
+    const Verdict verdict = results_.verdictOn(ending, memory_);
+    if (verdict.code != 0 && verdict.kind == Verdict::Kind::Unreal && lastLoop_.empty())
+      lastLoop_ = results_.placeOf(verdict.thread, verdict.code);
+    count(verdict, tree);
+    search.planAlternatives();
+    return results_.take(verdict, ending, memory_);
   }
 
-  void concludeExits() {
-    const std::vector<Failure>& failures = report_.exploration.failures;
-    if (options_.replay.empty() && !exits_.vary()) {
-      if (failures.empty())
-        exits_.checkNotAllFail(options_.command.front(), report_.isComplete());
+  /// A helper's process. It leaves each execution that is news to the leader, which runs it again.
+  /// If that would change how later ones run, it also ends, and the leader forks another.
+  void help(Search& search, WakeupTree& tree) {
+    search.becomeHelper();
+    machine_.becomeHelper();
+    const size_t lessons = machine_.lessons();
+    while (!tree.isFinished() && !tree.tally().isStopped) {
+      if (!search.takeNext()) {
+        std::this_thread::yield();
+        continue;
+      }
+      const size_t pairs = results_.pairCount();
+      Ending ending = Ending::Diverged;
+      try {
+        ending = search.run();
+      } catch (...) {
+        return search.leaveToLeader();
+      }
+      if (ending == Ending::Diverged || machine_.wasMisled() || machine_.lessons() != lessons)
+        return search.leaveToLeader();
+      noteRaces(search, ending);
+      const Verdict verdict = results_.verdictOn(ending, memory_);
+      if (results_.pairCount() != pairs || !results_.isRoutine(verdict) || stoppedTooSoon(ending)) {
+        search.leaveToLeader();
+        continue;
+      }
+      count(verdict, tree);
+      search.planAlternatives();
+    }
+  }
+
+  bool reachesLimit(const WakeupTree& tree, Clock::time_point now) {
+    if (now - started_ > std::chrono::seconds(options_.seconds))
+      stoppedBecause_ = fmt::format("the time limit of {} s was reached", options_.seconds);
+    else if (options_.executions && tree.tally().executions >= *options_.executions)
+      stoppedBecause_ = fmt::format("the limit of {} executions was reached", *options_.executions);
+    else if (results_.cutCount() >= mostCutExecutions)
+      stoppedBecause_ =
+          fmt::format("it gave up after {} executions that did not end", mostCutExecutions);
+    else if (tree.isFull())
+      stoppedBecause_ = "its plans filled 3 GB; --equivalence conflicts needs no such memory";
+    return stoppedBecause_.has_value();
+  }
+
+  void showProgress(WakeupTree& tree, Clock::time_point now) {
+    const bool isLasting = isDue(lastProgress_, progressInterval, now);
+    if (!isDue(lastTransient_, transientInterval, now) && !isLasting)
       return;
-    }
-    for (ScheduledFailure& exit : exits_.failures()) {
-      if (failures.empty() || options_.keepsGoing)
-        addFailure(std::move(exit));
-    }
-  }
-
-  void noteFailure(const Verdict& verdict) {
-    std::vector<Failure>& failures = report_.exploration.failures;
-    const std::uint32_t reason =
-        machine_.threads()[verdict.thread].state == Thread::State::FailedAssertion
-            ? machine_.threads()[verdict.thread].reason
-            : 0;
-    const auto [known, added] =
-        failureNumbers_.try_emplace({verdict.kind, verdict.code, reason}, failures.size());
-    if (!added) {
-      ++failures[known->second].executions;
-      return;
-    }
-    addFailure(scheduled(verdict));
-  }
-
-  void addFailure(ScheduledFailure found) {
-    std::vector<Failure>& failures = report_.exploration.failures;
-    found.failure.schedule =
-        options_.replay.empty() ? saveSchedule(found.schedule, failures.empty()) : options_.replay;
-    failures.push_back(std::move(found.failure));
-  }
-
-  /// Of the execution that has just ended.
-  [[nodiscard]] ScheduledFailure scheduled(const Verdict& verdict) const {
-    Schedule schedule{memory_->model(),
-                      {machine_.lineages().begin() + 1, machine_.lineages().end()},
-                      machine_.sharedWords()};
-    for (const Event& event : memory_->events())
-      schedule.turns.push_back(Schedule::Turn::of(event, memory_->isBuffer(event.actor)));
-    return {describe(verdict, machine_, *memory_, Symbols(machine_.space())), textOf(schedule)};
-  }
-
-  [[nodiscard]] fs::path saveSchedule(const std::string& text, bool isFirst) const {
-    fs::path file = schedulePath_;
-    if (!isFirst || file.empty()) {
-      const fs::path folder = cacheDirectory() / "schedules";
-      pruneToSize(folder, mostScheduleBytesKept);
-      file = folder / (Fingerprint().add(text).hex().substr(0, 12) + ".schedule");
-    }
-    replaceFile(file, text);
-    return file;
-  }
-
-  void raced(const Event& earlier, const Event& later) override {
-    const auto isPlain = [](const Event& event) {
-      return event.operation.kind < Operation::Kind::Atomic;
-    };
-    if (earlier.operation.kind == Operation::Kind::Sync ||
-        later.operation.kind == Operation::Kind::Sync || (!isPlain(earlier) && !isPlain(later)))
-      return;
-    const auto& [first, second] = earlier.operation.code <= later.operation.code
-                                      ? std::tie(earlier, later)
-                                      : std::tie(later, earlier);
-    races_.add(first.thread, first.operation, second.thread, second.operation);
-  }
-
-  void mayOvertake(ThreadId thread, const Operation& store, const Operation& later) override {
-    reorderable_.add(thread, store, thread, later);
+    const std::uint64_t executions = tree.tally().executions;
+    const double share =
+        static_cast<double>(executions + tree.tally().redundant) / tree.estimateLeaves();
+    const std::string line = fmt::format(
+        "{} of at most {} s: {} executions of about {:.2g}, failures: {}",
+        std::chrono::duration_cast<std::chrono::seconds>(now - started_).count(), options_.seconds,
+        executions, static_cast<double>(executions) / std::clamp(share, 1e-200, 1.0),
+        results_.failureCount());
+    isLasting ? progress(line) : transientProgress(line);
   }
 
   const Options& options_;
   Clock::time_point started_;
+  Clock::time_point lastChores_ = started_;
+  Clock::time_point lastTransient_ = started_;
   Clock::time_point lastProgress_ = started_;
-  /// Absolute, since the program may change directory.
-  fs::path schedulePath_;
-  Machine machine_;
-  std::optional<MemoryModel> memory_;
-  Report report_;
-  PairSet races_;
-  PairSet reorderable_;
-  std::map<std::tuple<Verdict::Kind, Address, std::uint32_t>, size_t> failureNumbers_;
-  ExitStatuses exits_;
+  Machine& machine_;
+  MemoryModel& memory_;
+  Results& results_;
+  SearchOptions searchOptions_;
+  unsigned storingRounds_ = 1;
   std::optional<std::string> stoppedBecause_;
-  std::uint64_t executions_ = 0;
-  std::uint64_t redundant_ = 0;
-  unsigned cut_ = 0;
-  bool hasWritten_ = false;
+  /// One in which a thread was stopped for nothing.
+  std::string lastLoop_;
 };
+
+Report exploreWith(const Options& options, Model model, const std::optional<Schedule>& schedule) {
+  const Clock::time_point started = Clock::now();
+  Machine machine({findExecutable(options.command.front()), options.command, options.libraries,
+                   model, schedule ? schedule->spuriousWakeUps : options.spuriousWakeUps,
+                   started + std::chrono::seconds(options.seconds)});
+  try {
+    machine.start();
+    checkStarted(machine, options.command.front());
+    checkLibraries(machine, options.libraries);
+    Results results(options, model, machine);
+    MemoryModel memory(machine, model, &results);
+    if (schedule) {
+      replay(*schedule, options.replay, machine, memory);
+      results.locate();
+      results.take(judge(machine), Ending::Whole, memory);
+      results.report().stats["executions"] = 1;
+    } else {
+      Explorer(options, started, machine, memory, results).run();
+    }
+    clearTransientProgress();
+    return results.finish();
+  } catch (const Unsupported& unsupported) {
+    const Symbols symbols(machine.space());
+    throw Error(
+        unsupported.what + ", at " +
+            symbols.placeOf(symbols.ownCodeFor(unsupported.code, machine.momentNow())).text(),
+        unsupported.nextStep);
+  }
+}
 
 } // namespace
 
-Report explore(const Options& options) {
+Report explore(Options options) {
   std::optional<Schedule> schedule;
-  if (!options.replay.empty())
+  if (!options.replay.empty()) {
     schedule = parseSchedule(readFile(options.replay, limits::schedule), options.replay);
-  else if (!options.schedule.empty())
+  } else if (!options.schedule.empty()) {
     checkReplaceable(options.schedule, scheduleSignature, "a schedule");
+    // The program may change directory.
+    options.schedule = fs::absolute(options.schedule);
+  }
   const Model model = options.model.value_or(schedule ? schedule->model : Model::Tso);
   if (schedule && schedule->model != model)
     throw Error(
         fmt::format("{} is a schedule for {}", options.replay.string(), nameOf(schedule->model)),
         "Leave out --model: a replay uses the schedule's.");
-  return Explorer(options, model).run(model, schedule);
+  if (options.jobs == 0)
+    options.jobs = std::max(1U, std::thread::hardware_concurrency());
+  return exploreWith(options, model, schedule);
 }
 
 } // namespace lockgap::explore

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analyzer/base/finding/report.h"
-#include "analyzer/engines/explore/search/program.h"
+#include "analyzer/engines/explore/search/happens_before.h"
 
 namespace lockgap::explore {
 
@@ -13,6 +13,11 @@ struct Options {
   bool keepsGoing = false;
   bool racesAreFindings = false;
   std::vector<std::string> libraries;
+  Equivalence equivalence = Equivalence::Observed;
+  /// In each thread.
+  unsigned spuriousWakeUps = 1;
+  /// 0 for one on each core.
+  unsigned jobs = 0;
   unsigned seconds = 600;
   std::optional<std::uint64_t> executions;
   std::optional<unsigned> preemptions;
@@ -22,6 +27,6 @@ struct Options {
   std::filesystem::path schedule;
 };
 
-Report explore(const Options& options);
+Report explore(Options options);
 
 } // namespace lockgap::explore

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "analyzer/engines/explore/process/machine.h"
 #include "analyzer/engines/explore/search/memory_model.h"
 #include "analyzer/engines/explore/symbols.h"
 
@@ -9,18 +8,25 @@ namespace lockgap::explore {
 /// Keeps one example of each pair of instructions.
 class PairSet {
 public:
-  void add(ThreadId firstThread, const Operation& first, ThreadId secondThread,
-           const Operation& second);
-  void clear() { *this = {}; }
+  void add(const Deed& first, const Deed& second);
+  [[nodiscard]] size_t size() const { return pairs_.size(); }
+  /// Finds the program's own lines for the new ones. To be called before their execution is undone.
+  void locate(const Machine& machine, const Symbols& symbols);
   /// Without those on a spinlock's own word.
   [[nodiscard]] std::vector<AccessPair> describe(const Machine& machine,
                                                  const Symbols& symbols) const;
 
 private:
   using Key = std::pair<Address, Address>;
-  using Side = std::pair<ThreadId, Operation>;
+  struct Side {
+    ThreadId thread = 0;
+    Operation operation;
+    size_t programStep = 0;
+    Address ownCode = 0;
+  };
 
   std::map<Key, std::array<Side, 2>> pairs_;
+  std::vector<Key> new_;
   /// Nearly every pair is one of the last few again.
   std::array<Key, 256> recent_{};
 };

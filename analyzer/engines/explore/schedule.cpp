@@ -2,17 +2,17 @@
 
 #include "analyzer/base/support/error.h"
 #include "analyzer/base/support/text.h"
-#include "analyzer/engines/explore/process/layout.h"
+#include "analyzer/engines/explore/process/thread.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <charconv>
+#include <climits>
 
 namespace lockgap::explore {
 namespace {
 
-constexpr std::string_view header = "lockgap schedule 1";
 constexpr std::array<std::string_view, 3> modelNames{"sc", "tso", "pso"};
 constexpr std::array<std::string_view, 3> turnNames{"run", "flush", "timeout"};
 constexpr const char* saveItAgain =
@@ -35,6 +35,12 @@ bool addLine(Schedule& schedule, const std::vector<std::string>& words) {
   const auto* turn = std::ranges::find(turnNames, words.front());
   if (words.front() == "shared" && numbers.size() == 1 && numbers[0] < layout::end)
     schedule.sharedWords.insert(numbers[0]);
+  else if (words.front() == "exact" && numbers.size() == 1)
+    schedule.exactLoops.insert(numbers[0]);
+  else if (words.front() == "spurious" && numbers.size() == 1 && numbers[0] <= UINT_MAX)
+    schedule.spuriousWakeUps = numbers[0];
+  else if (words.front() == "rounds" && numbers.size() == 1 && numbers[0] - 1 < IdleRounds::most)
+    schedule.storingRounds = numbers[0];
   else if (words.front() == "thread" && numbers.size() == 2 &&
            schedule.lineages.size() + 1 < maxThreads)
     schedule.lineages.emplace_back(numbers[0], numbers[1]);
@@ -49,7 +55,8 @@ bool addLine(Schedule& schedule, const std::vector<std::string>& words) {
 
 } // namespace
 
-Schedule::Turn Schedule::Turn::of(const Event& event, bool isFlush) {
+Schedule::Turn Schedule::Turn::of(const Event& event) {
+  const bool isFlush = event.isFlush();
   const Kind kind = event.timedOut ? Kind::TimeOut : Kind::Run;
   // The explorer's own words are handed out in the order of the whole search.
   const bool isExplorers = event.operation.address - layout::words < layout::wordsSize;
@@ -58,11 +65,15 @@ Schedule::Turn Schedule::Turn::of(const Event& event, bool isFlush) {
 }
 
 std::string textOf(const Schedule& schedule) {
-  std::string text = fmt::format("{}\nmodel {}\n", header, nameOf(schedule.model));
+  std::string text = fmt::format("{}{}\nmodel {}\nspurious {:x}\nrounds {:x}\n", scheduleSignature,
+                                 schedule.version, nameOf(schedule.model), schedule.spuriousWakeUps,
+                                 schedule.storingRounds);
   for (const auto& [parent, number] : schedule.lineages)
     text += fmt::format("thread {:x} {:x}\n", parent, number);
   for (const Address word : schedule.sharedWords)
     text += fmt::format("shared {:x}\n", word);
+  for (const Address loop : schedule.exactLoops)
+    text += fmt::format("exact {:x}\n", loop);
   for (const Schedule::Turn& turn : schedule.turns)
     text += fmt::format("{} {:x} {:x} {:x} {:x}\n", turnNames.at(static_cast<size_t>(turn.kind)),
                         turn.thread, turn.code, turn.address, turn.value);
@@ -73,12 +84,13 @@ Schedule parseSchedule(const std::string& text, const std::string& name) {
   const std::vector<std::string> lines = numberedLines(text);
   if (lines.empty() || !lines.front().starts_with(scheduleSignature))
     throw Error(name + " is not a schedule", saveItAgain);
-  if (split(lines.front(), " \t\r").size() != 3)
-    throw Error(name + ":1: there is more on the line than `" + std::string(header) + "`",
+  const std::vector<std::string> header = split(lines.front(), " \t\r");
+  if (header.size() != 3)
+    throw Error(name + ":1: there is more on the line than `lockgap schedule` and a version",
                 "Its lines must end in LF or CRLF.");
-  if (quotedLine(lines, 1) != header)
+  if (header.back() != "1" && header.back() != "2")
     throw Error(name + " is from a newer lockgap", "Upgrade lockgap.");
-  Schedule schedule;
+  Schedule schedule{.version = header.back() == "1" ? 1U : 2U};
   for (size_t index = 1; index < lines.size(); ++index) {
     const std::vector<std::string> words = split(lines[index], " \t");
     if (words == std::vector<std::string>{"end"})

@@ -21,14 +21,19 @@ struct Schedule {
     Address address = 0;
     std::uint64_t value = 0;
 
-    static Turn of(const Event& event, bool isFlush);
+    static Turn of(const Event& event);
     bool operator==(const Turn&) const = default;
   };
 
   Model model = Model::Tso;
+  unsigned version = 2;
+  /// What the search went by, as each changes which steps the threads take.
+  unsigned spuriousWakeUps = 0;
+  unsigned storingRounds = 1;
   /// From thread 1 on: its parent, and which of its children it is.
   std::vector<std::pair<ThreadId, unsigned>> lineages;
   std::set<Address> sharedWords;
+  std::set<Address> exactLoops;
   std::vector<Turn> turns;
 
   bool operator==(const Schedule&) const = default;

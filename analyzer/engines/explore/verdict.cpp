@@ -17,10 +17,6 @@ bool isStuck(const Thread& thread) {
   return thread.state == State::Running || thread.state == State::Spinning;
 }
 
-Address codeOf(const Thread& thread) {
-  return thread.state == State::Running ? thread.operation.code : thread.stoppedAt;
-}
-
 std::string valueOf(const Data& data, unsigned size) {
   constexpr std::int64_t largestInDecimal = 1'000'000;
   const unsigned unused = 64 - 8 * std::min(size, 8U);
@@ -34,10 +30,11 @@ std::string valueOf(const Data& data, unsigned size) {
 }
 
 const char* actionOf(Sync sync) {
-  constexpr std::array names{"lock",          "lock",   "trylock",   "read-lock",
-                             "try-read-lock", "unlock", "post",      "take",
-                             "try-take",      "await",  "wait",      "wake",
-                             "stop-waiting",  "signal", "signalled", "broadcast"};
+  constexpr std::array names{"lock",      "lock",      "trylock", "read-lock",    "try-read-lock",
+                             "unlock",    "post",      "take",    "try-take",     "await",
+                             "look",      "wait",      "wake",    "stop-waiting", "signal",
+                             "signalled", "broadcast", "signal",  "look",         "read-clock",
+                             "sleep"};
   return names.at(static_cast<size_t>(sync));
 }
 
@@ -48,8 +45,14 @@ public:
 
   /// The action and the variable.
   [[nodiscard]] InterleavingStep stepOf(ThreadId thread, const Operation& operation) const {
-    InterleavingStep step{.thread = thread, .place = symbols_.placeOf(operation.code)};
-    if (const std::optional<ThreadId> other = Machine::threadJoinedBy(operation)) {
+    InterleavingStep step{.thread = thread};
+    if (operation.kind == Kind::Membarrier) {
+      step.action = "membarrier";
+    } else if (operation.kind == Kind::Choice) {
+      step.action = operation.argument != 0 ? "spurious-wake-up" : "choose";
+    } else if (operation.address == layout::zeroWord) {
+      step.action = "poll";
+    } else if (const std::optional<ThreadId> other = Machine::threadJoinedBy(operation)) {
       step.action = *other == thread && operation.sync == Sync::Add ? "finish" : "join";
       step.variable = step.action == "join" ? fmt::format("T{}", *other) : "";
     } else if (operation.kind == Kind::Fence) {
@@ -57,8 +60,9 @@ public:
       step.variable = operation.argument != 0 ? fmt::format("T{}", operation.argument) : "";
     } else {
       constexpr std::array names{"", "load", "store", "load", "atomic"};
-      step.action = operation.kind == Kind::Sync ? actionOf(operation.sync)
-                                                 : names.at(static_cast<size_t>(operation.kind));
+      step.action = operation.kind == Kind::Sync || operation.unlocks
+                        ? actionOf(operation.sync)
+                        : names.at(static_cast<size_t>(operation.kind));
       step.variable = symbols_.variableAt(machine_.ownerOfWord(operation.address));
     }
     return step;
@@ -77,8 +81,7 @@ public:
       InterleavingStep step = stepAt(index);
       if (step.isDelayed)
         step.action = "flush";
-      // glibc's own, as a thread ends or prints, would only be noise.
-      if (step.action != "fence" || !step.place.module.starts_with("libc.so"))
+      if (!isNoise(events_[index]))
         steps.push_back(std::move(step));
       for (auto [made, last] = delayedAfter.equal_range(index); made != last; ++made)
         steps.push_back(stepAt(made->second));
@@ -87,6 +90,23 @@ public:
   }
 
 private:
+  /// A wake-up that did not happen, a load that only the search needs, the lock within a futex, the
+  /// unwinder's work, or glibc's own fence as a thread ends or prints.
+  [[nodiscard]] bool isNoise(const Event& event) const {
+    const Operation& operation = event.operation;
+    if (operation.kind == Kind::Choice)
+      return event.before.word() == 0;
+    if (operation.kind == Kind::Load &&
+        machine_.history()[event.programStep].before.purpose == Thread::Purpose::Observation)
+      return true;
+    if (operation.kind == Kind::Sync && operation.sync <= Sync::Unlock)
+      return machine_.ownerOfWord(operation.address) != operation.address;
+    const std::string module = symbols_.placeOf(operation.code).module;
+    return module.starts_with("libgcc_s.so") ||
+           (operation.kind == Kind::Fence && operation.argument == 0 &&
+            module.starts_with("libc.so"));
+  }
+
   /// Whether something that its thread did later took effect first.
   [[nodiscard]] bool isDelayed(EventId index) const {
     const Event& store = events_[index];
@@ -103,13 +123,18 @@ private:
     const Event& event = events_[index];
     const Operation& operation = event.operation;
     InterleavingStep step = stepOf(event.thread, operation);
+    // A full buffer's fence is no step of the program's.
+    const bool isPrograms = event.programStep < machine_.history().size();
+    step.place = symbols_.placeOf(
+        isPrograms ? symbols_.ownCodeFor(operation.code, machine_.momentAt(event.programStep))
+                   : operation.code);
     step.isDelayed = isDelayed(index);
     if (event.timedOut)
       step.action = "time-out";
     else if (operation.kind == Kind::Atomic)
       step.value =
           valueOf(event.before, operation.size) + " -> " + valueOf(event.after, operation.size);
-    else if (operation.kind < Kind::Atomic)
+    else if (operation.kind < Kind::Atomic && !operation.unlocks)
       step.value = valueOf(event.after, operation.size);
     return step;
   }
@@ -125,7 +150,10 @@ std::string describeDeadlock(const Machine& machine, const Narrator& narrator,
   std::vector<std::string> waits;
   for (ThreadId id = 0; id < machine.threadCount(); ++id) {
     const Thread& thread = machine.threads()[id];
-    const std::string place = isStuck(thread) ? symbols.placeOf(codeOf(thread)).text() : "";
+    const std::string place =
+        isStuck(thread)
+            ? symbols.placeOf(symbols.ownCodeFor(thread.code(), machine.momentOf(id))).text()
+            : "";
     if (thread.state == State::Spinning) {
       waits.push_back(fmt::format("T{} spins for ever at {}", id, place));
     } else if (thread.state == State::Running) {
@@ -147,7 +175,7 @@ Verdict judge(const Machine& machine) {
     for (ThreadId id = 0; id < threads.size(); ++id) {
       if (matches(threads[id], id) &&
           (!verdict || threads[id].latestStep < threads[verdict->thread].latestStep))
-        verdict = {kind, id, codeOf(threads[id])};
+        verdict = {kind, id, threads[id].code()};
     }
     return verdict;
   };
@@ -159,7 +187,8 @@ Verdict judge(const Machine& machine) {
       }))
     return *cut;
   if (const auto unreal = first(Verdict::Kind::Unreal, [&](const Thread& thread, ThreadId id) {
-        return thread.state == State::Spinning && wouldLeaveLoop(machine.history(), threads, id);
+        return thread.state == State::SetAside ||
+               (thread.state == State::Spinning && wouldLeaveLoop(machine.history(), threads, id));
       }))
     return *unreal;
   if (machine.isOver())
@@ -169,8 +198,8 @@ Verdict judge(const Machine& machine) {
   for (ThreadId id = threads.size(); id-- > 0;) {
     if (isStuck(threads[id]) &&
         (verdict.kind == Verdict::Kind::Passed || threads[id].state == State::Spinning ||
-         threads[id].purpose != Thread::Purpose::Join))
-      verdict = {Verdict::Kind::Deadlock, id, codeOf(threads[id])};
+         !Machine::threadJoinedBy(threads[id].operation)))
+      verdict = {Verdict::Kind::Deadlock, id, threads[id].code()};
   }
   return verdict;
 }
@@ -179,9 +208,11 @@ Failure describe(const Verdict& verdict, const Machine& machine, const MemoryMod
                  const Symbols& symbols) {
   const Narrator narrator(machine, memory, symbols);
   const Thread& thread = machine.threads()[verdict.thread];
-  Failure failure{.thread = verdict.thread,
-                  .place = symbols.placeOf(verdict.code),
-                  .output = machine.files().output()};
+  Failure failure{
+      .thread = verdict.thread,
+      .place = symbols.placeOf(verdict.code,
+                               symbols.ownCodeFor(verdict.code, machine.momentOf(verdict.thread))),
+      .output = machine.files().output()};
   const std::vector<Event>& events = memory.events();
   size_t end = events.size();
   if (verdict.kind == Verdict::Kind::Deadlock) {

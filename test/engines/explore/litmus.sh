@@ -1,5 +1,6 @@
 #!/bin/sh
-# Each verdict of litmus.tsv on a stripped binary, with each distinct execution run exactly once.
+# Each verdict of litmus.tsv on a stripped binary. Going by conflicts, each distinct execution is run
+# exactly once, and the default runs no more.
 # shellcheck source=test/cli/common.sh
 . "$(dirname "$0")/../../cli/common.sh"
 export XDG_CACHE_HOME="$scratch/cache"
@@ -15,7 +16,10 @@ while read -r name sc tso pso; do
 		*) wanted=0 ;;
 		esac
 		printf '%s: ' "$name"
-		expect $wanted explore --model "${verdict%%:*}" --keep-going --format json ./litmus </dev/null
+		set -- --model "${verdict%%:*}" --keep-going --format json ./litmus
+		expect $wanted explore "$@" </dev/null
+		report_has ".complete and .stats.executions <= ${verdict##*:}"
+		expect $wanted explore --equivalence conflicts "$@" </dev/null
 		report_has ".complete and .stats.executions == ${verdict##*:}"
 	done
 	under_pso=$((under_pso + $(jq '.stats | .executions + .redundant_executions' out)))

@@ -1,219 +1,186 @@
 // The search against brute force, on random litmus programs.
 
 #include "analyzer/engines/explore/search/search.h"
+#include "test/engines/explore/brute_force.h"
 
 #include <gtest/gtest.h>
 
-#include <algorithm>
-#include <random>
-#include <set>
+#include <deque>
 
-namespace lockgap::explore {
+namespace lockgap::explore::litmus {
 namespace {
 
-constexpr unsigned variables = 3;
-constexpr unsigned lockVariable = variables;
-
-struct Instruction {
-  enum Kind : std::uint8_t {
-    Load,
-    Store,
-    Fence,
-    Exchange,
-    Increment,
-    LoadAndSkipIfZero,
-    Lock,
-    Unlock
-  };
-  Kind kind = Load;
-  unsigned variable = 0;
-  unsigned value = 0;
-};
-using Code = std::vector<std::vector<Instruction>>;
-
-/// What each thread has read and how far it has come, and the memory.
-struct Outcome {
-  std::vector<std::vector<unsigned>> reads;
-  std::vector<size_t> positions;
-  std::array<unsigned, variables + 1> memory{};
-
-  explicit Outcome(size_t threads) : reads(threads), positions(threads) {}
-  auto operator<=>(const Outcome&) const = default;
-};
-
-/// The textbook machine with store buffers, tried in every way. It shares no code with the search.
-class BruteForce {
+class Interpreter final : public Program {
 public:
-  BruteForce(const Code& code, Model model) : code_(code), model_(model) {}
-
-  std::set<Outcome> outcomes() {
-    add({Outcome(code_.size()), std::vector<Buffer>(code_.size())});
-    std::set<Outcome> ends;
-    while (!waiting_.empty()) {
-      const State state = std::move(waiting_.back());
-      waiting_.pop_back();
-      const size_t before = moves_;
-      for (size_t thread = 0; thread < code_.size(); ++thread) {
-        flush(state, thread);
-        if (state.first.positions[thread] < code_[thread].size())
-          run(state, thread);
-      }
-      if (moves_ == before)
-        ends.insert(state.first);
-    }
-    return ends;
+  explicit Interpreter(const Code& code) : code_(code), now_(code.size()), next_(code.size()) {
+    for (ThreadId thread = 0; thread < code.size(); ++thread)
+      passStoreFences(thread);
   }
-
-private:
-  using Buffer = std::vector<std::pair<unsigned, unsigned>>;
-  using State = std::pair<Outcome, std::vector<Buffer>>;
-
-  void add(const State& state) {
-    ++moves_;
-    if (seen_.insert(state).second)
-      waiting_.push_back(state);
-  }
-
-  void flush(const State& state, size_t thread) {
-    const Buffer& buffer = state.second[thread];
-    std::set<unsigned> passed;
-    for (int i = 0; i < std::ssize(buffer) && (i == 0 || model_ == Model::Pso); ++i) {
-      if (!passed.insert(buffer[i].first).second)
-        continue;
-      State next = state;
-      next.first.memory.at(buffer[i].first) = buffer[i].second;
-      next.second[thread].erase(next.second[thread].begin() + i);
-      add(next);
-    }
-  }
-
-  void run(State state, size_t thread) {
-    Outcome& outcome = state.first;
-    Buffer& buffer = state.second[thread];
-    const auto [kind, variable, value] = code_[thread][outcome.positions[thread]++];
-    unsigned& cell = outcome.memory.at(variable);
-    unsigned seen = cell;
-    for (const auto& [buffered, bufferedValue] : buffer)
-      seen = buffered == variable ? bufferedValue : seen;
-
-    const bool isLocked = kind == Instruction::Exchange || kind >= Instruction::Lock;
-    // Under SC too, others can come between the two halves of an increment.
-    const bool drains = isLocked || kind == Instruction::Fence || model_ == Model::Sc;
-    if ((drains && !buffer.empty()) || (kind == Instruction::Lock && cell != 0))
-      return;
-    if (kind != Instruction::Store && kind != Instruction::Fence && kind < Instruction::Lock)
-      outcome.reads[thread].push_back(seen);
-    if (kind == Instruction::LoadAndSkipIfZero && seen == 0)
-      ++outcome.positions[thread];
-    const unsigned stored = kind == Instruction::Increment ? seen + 1 : value;
-    if (isLocked)
-      cell = stored;
-    else if (kind == Instruction::Store || kind == Instruction::Increment)
-      buffer.emplace_back(variable, stored);
-    add(state);
-  }
-
-  const Code& code_;
-  Model model_;
-  std::set<State> seen_;
-  std::vector<State> waiting_;
-  size_t moves_ = 0;
-};
-
-class Interpreter final : public Program, public SearchListener {
-public:
-  explicit Interpreter(const Code& code) : code_(code), now_(code.size()), next_(code.size()) {}
 
   [[nodiscard]] ThreadId threadCount() const override { return code_.size(); }
   [[nodiscard]] const Operation& next(ThreadId thread) const override {
     using Kind = Operation::Kind;
-    static constexpr std::array kinds{Kind::Load,   Kind::Store, Kind::Fence, Kind::Atomic,
-                                      Kind::Modify, Kind::Load,  Kind::Sync,  Kind::Sync};
-    if (now_.positions[thread] >= code_[thread].size())
+    static constexpr std::array kinds{Kind::Load,   Kind::Store,      Kind::Fence,  Kind::Atomic,
+                                      Kind::Modify, Kind::Load,       Kind::Atomic, Kind::Choice,
+                                      Kind::None,   Kind::Membarrier, Kind::Sync,   Kind::Sync,
+                                      Kind::Sync,   Kind::Store,      Kind::Sync,   Kind::Sync};
+    static constexpr std::array syncs{Sync::Lock,   Sync::TryLock, Sync::Unlock,
+                                      Sync::Unlock, Sync::Add,     Sync::Take};
+    const size_t position = now_.outcome.positions[thread];
+    if (position >= code_[thread].size())
       return next_[thread] = {};
-    const auto [kind, variable, value] = code_[thread][now_.positions[thread]];
-    return next_[thread] = {.kind = kinds.at(kind),
-                            .sync = kind == Instruction::Lock ? Sync::Lock : Sync::Unlock,
-                            .size = 4,
-                            .address = Address{variable} * 4,
-                            .argument = value};
+    const auto [kind, variable, value] = code_[thread][position];
+    const bool compares = kind == Instruction::CompareExchange;
+    const bool unlocks = kind == Instruction::UnlockByStore;
+    return next_[thread] = {
+               .kind = kinds.at(kind),
+               .sync = syncs.at(kind < Instruction::Lock ? 0 : kind - Instruction::Lock),
+               .writes = compares ? Operation::Writes::IfEqual : Operation::Writes::IfUnequal,
+               .unlocks = unlocks,
+               .size = static_cast<std::uint8_t>(kinds.at(kind) < Kind::Fence ? 4 : 0),
+               .storeFences =
+                   static_cast<std::uint16_t>(now_.storeFences[thread] + (unlocks ? 1 : 0)),
+               .address = Address{variable} * 4,
+               .argument = compares ? 0 : value,
+               .code = position};
   }
   std::optional<ThreadId> perform(ThreadId thread, Data& data) override {
     past_.push_back(now_);
-    const auto [kind, variable, value] = code_[thread][now_.positions[thread]++];
-    if (kind != Instruction::Store && kind != Instruction::Fence && kind < Instruction::Lock)
-      now_.reads[thread].push_back(data.word());
-    if (kind == Instruction::LoadAndSkipIfZero && data.word() == 0)
-      ++now_.positions[thread];
-    data = Data::of(kind == Instruction::Increment ? data.word() + 1 : value);
+    const Instruction& instruction = code_[thread][now_.outcome.positions[thread]++];
+    if (instruction.tellsWhatItRead())
+      now_.outcome.reads[thread].push_back(data.word());
+    now_.outcome.positions[thread] += instruction.skipsAfterReading(data.word()) ? 1 : 0;
+    now_.storeFences[thread] += instruction.kind == Instruction::UnlockByStore ? 1 : 0;
+    if (instruction.kind != Instruction::CompareExchange || data.word() == 0)
+      data = Data::of(instruction.kind == Instruction::Increment ? data.word() + 1
+                                                                 : instruction.value);
+    passStoreFences(thread);
     return std::nullopt;
   }
   void timeOut(ThreadId /*thread*/) override { FAIL() << "nothing has a timeout"; }
   [[nodiscard]] bool isOver() const override { return false; }
   [[nodiscard]] Data read(Address address, unsigned /*size*/) const override {
-    return Data::of(now_.memory.at(address / 4));
+    return Data::of(now_.outcome.memory.at(address / 4));
   }
   void write(Address address, unsigned /*size*/, const Data& data) override {
     past_.push_back(now_);
-    now_.memory.at(address / 4) = data.word();
+    now_.outcome.memory.at(address / 4) = data.word();
   }
   [[nodiscard]] Mark mark() const override { return {past_.size()}; }
   void rollBack(Mark mark) override {
-    for (; past_.size() > mark.steps; past_.pop_back())
-      now_ = past_.back();
+    if (mark.steps < past_.size())
+      now_ = past_[mark.steps];
+    past_.resize(mark.steps, now_);
   }
-  bool executionEnded(Ending ending) override {
-    if (ending == Ending::Whole)
-      outcomes_.insert(now_);
-    return true;
-  }
-  [[nodiscard]] const std::set<Outcome>& outcomes() const { return outcomes_; }
+  [[nodiscard]] const Outcome& outcome() const { return now_.outcome; }
 
 private:
+  struct State {
+    Outcome outcome;
+    std::array<unsigned, 4> storeFences{};
+
+    explicit State(size_t threads) : outcome(threads) {}
+  };
+
+  void passStoreFences(ThreadId thread) {
+    for (size_t& at = now_.outcome.positions[thread];
+         at < code_[thread].size() && code_[thread][at].kind == Instruction::StoreFence; ++at)
+      ++now_.storeFences[thread];
+  }
+
   const Code& code_;
-  Outcome now_;
-  std::vector<Outcome> past_;
-  std::set<Outcome> outcomes_;
+  State now_;
+  std::vector<State> past_;
   mutable std::vector<Operation> next_;
 };
 
-/// A skip may jump over a lock or an unlock, so some of them deadlock.
-Code randomCode(unsigned seed) {
-  std::mt19937 random(seed);
-  const auto below = [&](unsigned limit) { return static_cast<unsigned>(random() % limit); };
-  Code code(2 + below(3));
-  const unsigned used = 2 + below(variables - 1);
-  for (std::vector<Instruction>& thread : code) {
-    for (unsigned left = 1 + below(9 / code.size() + 1); left > 0; --left) {
-      const unsigned kind = below(3) == 0 ? below(Instruction::Lock) : below(2);
-      thread.push_back({static_cast<Instruction::Kind>(kind), below(used), below(4)});
-    }
-    if (below(3) == 0) {
-      const unsigned first = below(thread.size());
-      thread.insert(thread.begin() + first + 1 + below(thread.size() - first),
-                    {Instruction::Unlock, lockVariable, 0});
-      thread.insert(thread.begin() + first, {Instruction::Lock, lockVariable, ownerMark});
-    }
+struct Worker {
+  Interpreter program;
+  MemoryModel memory;
+  Search search;
+  bool hasRun = false;
+
+  Worker(const Code& code, Model model, WakeupTree& tree, Equivalence equivalence)
+      : program(code), memory(program, model), search(program, memory, tree, {equivalence}) {}
+};
+
+struct Explored {
+  std::set<Outcome> outcomes;
+  unsigned executions = 0;
+};
+
+/// The workers take turns at random, each staying in the middle of an execution meanwhile.
+Explored search(const Code& code, Model model, Equivalence equivalence, unsigned workerCount = 1) {
+  WakeupTree tree;
+  std::deque<Worker> workers;
+  for (unsigned count = 0; count < workerCount; ++count)
+    workers.emplace_back(code, model, tree, equivalence);
+  Explored explored;
+  for (std::mt19937 random(workerCount); !tree.isFinished();) {
+    // The first is slow, so that the others get far ahead of it.
+    Worker& worker = workers[std::max(random() % workerCount, random() % workerCount)];
+    if (std::exchange(worker.hasRun, false))
+      worker.search.planAlternatives();
+    if (!worker.search.takeNext())
+      continue;
+    worker.hasRun = true;
+    const Ending ending = worker.search.run();
+    EXPECT_NE(ending, Ending::Diverged);
+    if (ending == Ending::Diverged)
+      break;
+    if (ending == Ending::Whole)
+      explored.outcomes.insert(worker.program.outcome());
+    explored.executions += ending == Ending::Whole ? 1 : 0;
   }
-  return code;
+  return explored;
+}
+
+/// What nobody reads is no part of an outcome, for an equivalence that goes by what is read.
+std::set<Outcome> withoutMemory(const std::set<Outcome>& outcomes) {
+  std::set<Outcome> seen;
+  for (Outcome outcome : outcomes) {
+    outcome.memory = {};
+    seen.insert(outcome);
+  }
+  return seen;
+}
+
+void checkAgainstBruteForce(Model model, bool isPlain, unsigned seeds) {
+  for (unsigned seed = 0; seed < seeds; ++seed) {
+    SCOPED_TRACE(seed);
+    const Code code = randomCode(seed, isPlain);
+    const std::set<Outcome> expected = BruteForce(code, model).outcomes();
+    const Explored ordered = search(code, model, Equivalence::Conflicts, 1 + seed % 2 * 2);
+    const Explored observed = search(code, model, Equivalence::Observed, 1 + seed / 2 % 2 * 2);
+    ASSERT_TRUE(ordered.outcomes == expected)
+        << ordered.outcomes.size() << " outcomes for " << expected.size();
+    ASSERT_TRUE(withoutMemory(observed.outcomes) == withoutMemory(expected))
+        << withoutMemory(observed.outcomes).size() << " for " << withoutMemory(expected).size();
+    EXPECT_LE(observed.executions, ordered.executions);
+  }
 }
 
 class Oracle : public testing::TestWithParam<Model> {};
 
 TEST_P(Oracle, TheSearchReachesExactlyTheOutcomesOfBruteForce) {
-  for (unsigned seed = 0; seed < 1500; ++seed) {
-    const Code code = randomCode(seed);
-    Interpreter program(code);
-    MemoryModel memory(program, GetParam());
-    ASSERT_TRUE(Search(program, memory, program).run());
-    const std::set<Outcome> expected = BruteForce(code, GetParam()).outcomes();
-    ASSERT_TRUE(program.outcomes() == expected)
-        << "seed " << seed << ": " << program.outcomes().size() << " outcomes for "
-        << expected.size();
-  }
+  checkAgainstBruteForce(GetParam(), true, 1500);
+}
+
+TEST_P(Oracle, AlsoWithChoicesBarriersAndMoreWaysToWait) {
+  checkAgainstBruteForce(GetParam(), false, 1000);
+}
+
+TEST_P(Oracle, OfStoresThatNobodyReadsOnlyTheLastCounts) {
+  Code code{{{Instruction::Store, 0, 1}}};
+  for (unsigned value = 2; value <= 4; ++value)
+    code.push_back({{Instruction::Store, 0, value}, {Instruction::Store, 0, value + 4}});
+  EXPECT_EQ(search(code, GetParam(), Equivalence::Conflicts).executions, 630U);
+  EXPECT_EQ(search(code, GetParam(), Equivalence::Observed).executions, 1U);
+  code[0].push_back({Instruction::Load, 0});
+  EXPECT_EQ(withoutMemory(search(code, GetParam(), Equivalence::Observed).outcomes).size(), 7U);
 }
 
 INSTANTIATE_TEST_SUITE_P(Models, Oracle, testing::Values(Model::Sc, Model::Tso, Model::Pso));
 
 } // namespace
-} // namespace lockgap::explore
+} // namespace lockgap::explore::litmus

@@ -10,7 +10,10 @@ namespace lockgap::explore {
 namespace {
 
 Schedule randomSchedule(std::mt19937_64& random) {
-  Schedule schedule{static_cast<Model>(random() % 3)};
+  Schedule schedule{.model = static_cast<Model>(random() % 3),
+                    .spuriousWakeUps = static_cast<unsigned>(random() % 3),
+                    .storingRounds = static_cast<unsigned>(1 + random() % 3),
+                    .exactLoops = {random()}};
   const unsigned threads = 1 + random() % 5;
   for (unsigned thread = 1; thread < threads; ++thread)
     schedule.lineages.emplace_back(random() % thread, thread);

@@ -38,6 +38,24 @@ contains out "my racer+0x"
 build endless 'for (;;) x++'
 expect 3 explore --time-limit 1 ./endless
 
+# Nobody reads these stores, so their 48,620 orders are one.
+build writer 'for (int i = 0; i < 9; i++) x = i'
+expect 0 explore --model sc --format json ./writer
+report_has '.stats.executions == 1'
+for jobs in 1 3; do
+	expect 0 explore --model sc --equivalence conflicts -j $jobs --format json ./writer
+	report_has '.stats.executions == 48620'
+done
+
+build large 'for (int i = 0; i < 40; i++) x++'
+expect 3 explore --time-limit 13 ./large
+grep -qE '1[0-3] of at most 13 s: [0-9]+ executions of about [0-9.e+]+' err || fail "it showed no progress"
+
+gcc -pthread "$tests/programs/posix.c" -o posix
+expect 1 explore --save-schedule woken ./posix wait-in-if
+expect 1 explore --replay woken ./posix wait-in-if
+expect 0 explore --spurious-wakeups 0 ./posix wait-in-if
+
 build talker 'x++; puts("spoken"); FILE *f = fopen("written", "a"); fputs("once\n", f); fclose(f)'
 expect 0 explore --format json ./talker
 report_has '.stats.executions > 1'
@@ -54,7 +72,11 @@ gcc -pthread "$tests/programs/dekker.c" -o dekker
 expect 1 explore --save-schedule saved ./dekker
 contains out "(delayed)"
 expect 1 explore --replay saved ./dekker
-refuses "behaves differently" explore --replay saved ./dekker fenced
+sed -E '1s/2$/1/; /^(spurious|rounds|exact) /d' saved >version-1
+expect 1 explore --replay version-1 ./dekker
+for schedule in saved version-1; do
+	refuses "behaves differently" explore --replay $schedule ./dekker fenced
+done
 refuses "is a schedule for tso" explore --replay saved --model sc ./dekker
 tr '\n' '\r' <saved >old-mac
 refuses "must end in LF or CRLF" explore --replay old-mac ./dekker
@@ -63,6 +85,8 @@ refuses "cut short" explore --replay short ./dekker
 
 build forker 'fork()'
 refuses "the system call clone (56) is not supported" explore ./forker
+build async 'pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, 0); pthread_cancel(pthread_self())'
+refuses "asynchronous cancellation is not supported, at work async.c:6" explore ./async
 build random '__asm__ volatile("rdrand %%eax" ::: "eax")'
 refuses "rdrand eax\` is not supported, at work random.c:6" explore ./random
 build alone 'x++' -static

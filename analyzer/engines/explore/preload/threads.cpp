@@ -6,10 +6,12 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
-#include <dlfcn.h>
 #include <execinfo.h>
+#include <linux/futex.h>
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <threads.h>
+#include <unistd.h>
 
 namespace lockgap::explore {
 
@@ -17,114 +19,100 @@ constinit thread_local unsigned ownId;
 
 namespace {
 
-/// These take locks of the C library's own. Each runs as one step, and its accesses are not
-/// explored.
-constexpr std::array opaqueFunctions = {"pthread_create",
-                                        "pthread_join",
-                                        "pthread_detach",
-                                        "pthread_key_create",
-                                        "pthread_getattr_np",
-                                        "printf",
-                                        "fprintf",
-                                        "vprintf",
-                                        "vfprintf",
-                                        "__printf_chk",
-                                        "__fprintf_chk",
-                                        "__vprintf_chk",
-                                        "__vfprintf_chk",
-                                        "dprintf",
-                                        "puts",
-                                        "fputs",
-                                        "putchar",
-                                        "putc",
-                                        "fputc",
-                                        "putwc",
-                                        "fwrite",
-                                        "fflush",
-                                        "perror",
-                                        "fopen",
-                                        "fdopen",
-                                        "fclose",
-                                        "fread",
-                                        "fgets",
-                                        "getc",
-                                        "fgetc",
-                                        "getchar",
-                                        "ungetc",
-                                        "getline",
-                                        "getdelim",
-                                        "__isoc99_scanf",
-                                        "__isoc99_fscanf",
-                                        "setvbuf",
-                                        "__cxa_atexit",
-                                        "__cxa_thread_atexit_impl",
-                                        "localtime",
-                                        "localtime_r",
-                                        "gmtime_r",
-                                        "strerror",
-                                        "dlsym",
-                                        "dl_iterate_phdr",
-                                        "__tls_get_addr"};
-
 struct Start {
   void* (*routine)(void*);
   void* argument;
   unsigned id;
+  int detachState;
 };
 
-template <typename Function> Function* original(Function* /*ours*/, const char* name) {
-  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
-}
+/// glibc's join mostly frees what is never used again here, and costs more than a small test does.
+/// So a thread that returns leaves its result here. Different threads write the members, so each
+/// has a word of its own.
+struct Ending {
+  void* result;
+  std::uint64_t hasResult;
+  std::uint64_t wasDetached;
+};
+constinit thread_local Ending ownEnding{};
 
 decltype(&pthread_create) createThread;
 decltype(&pthread_join) joinThread;
+decltype(&pthread_detach) detachThread;
+decltype(&pthread_getattr_np) describeThread;
 long (*drawRandom)();
 
 /// Does glibc's lazy set-up before the first thread, or each execution would repeat it.
 void prepare() {
   createThread = original(pthread_create, "pthread_create");
   joinThread = original(pthread_join, "pthread_join");
-  for (const char* name : opaqueFunctions)
-    request(Request::Opaque, addressOf(dlsym(RTLD_NEXT, name)));
+  announceOpaqueFunctions();
   // backtrace() loads the unwinder now, so that pthread_exit() need not.
   void* frame = nullptr;
   backtrace(&frame, 0);
 }
 
+/// `idWord` is the one that the program gave to set_tid_address(), if it did.
+[[noreturn]] void cleanUpAndExit(std::uint32_t* idWord) {
+  abandonMutexes();
+  if (idWord != nullptr) {
+    __atomic_store_n(idWord, 0, __ATOMIC_SEQ_CST);
+    lockgapFutex(idWord, FUTEX_WAKE, 1, nullptr, 0, 0);
+  }
+  syscall(SYS_exit, 0);
+  __builtin_unreachable();
+}
+
 __attribute__((constructor)) void announce() {
+  detachThread = original(pthread_detach, "pthread_detach");
+  describeThread = original(pthread_getattr_np, "pthread_getattr_np");
   drawRandom = reinterpret_cast<long (*)()>(dlsym(RTLD_NEXT, "random"));
-  request(Request::Futex, reinterpret_cast<std::uint64_t>(&lockgapFutexEntry));
+  request(Request::Entries, reinterpret_cast<std::uint64_t>(&lockgapFutexEntry),
+          reinterpret_cast<std::uint64_t>(&cleanUpAndExit));
 }
 
 void* begin(void* record) {
   const Start& start = *static_cast<Start*>(record);
   ownId = start.id;
-  return start.routine(start.argument);
+  ownEnding.result = start.routine(start.argument);
+  ownEnding.hasResult = start.detachState == PTHREAD_CREATE_JOINABLE ? 1 : 0;
+  return ownEnding.result;
 }
 
 int create(pthread_t* thread, const pthread_attr_t* wanted, Start start, std::uint64_t caller) {
   if (createThread == nullptr)
     prepare();
-  int detachState = PTHREAD_CREATE_JOINABLE;
+  start.detachState = PTHREAD_CREATE_JOINABLE;
   if (wanted != nullptr)
-    pthread_attr_getdetachstate(wanted, &detachState);
+    pthread_attr_getdetachstate(wanted, &start.detachState);
   start.id = request(Request::Spawn, caller);
   auto* record = std::bit_cast<Start*>(request(Request::Stack, start.id));
   *record = start;
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setdetachstate(&attributes, detachState);
+  pthread_attr_setdetachstate(&attributes, start.detachState);
   pthread_attr_setstack(&attributes, record, stackSize);
   return createThread(thread, &attributes, begin, record);
 }
 
-int join(pthread_t thread, void** result, std::uint64_t caller) {
+int join(pthread_t thread, void** result, const Waiter& waiter, bool onlyTries = false) {
   if (pthread_equal(thread, pthread_self()) != 0)
-    return EDEADLK;
-  if (joinThread == nullptr || request(Request::Join, thread, caller) != 0)
+    return onlyTries ? EBUSY : EDEADLK;
+  const auto* finished =
+      std::bit_cast<const std::uint32_t*>(request(Request::FinishedWord, thread));
+  if (joinThread == nullptr || finished == nullptr)
     return ESRCH;
-  void* returned = nullptr;
-  const int error = joinThread(thread, &returned);
+  if (onlyTries && waiter.step(Sync::Read, finished) == 0)
+    return EBUSY;
+  const std::uint64_t was =
+      onlyTries ? 1 : waiter.awaitOrCancel(Sync::AwaitAtLeast, Sync::Read, finished, 1);
+  if (was == cancelled)
+    exitCancelled();
+  if (was == timedOut)
+    return ETIMEDOUT;
+  const Ending& ending = ofThread(thread, ownEnding);
+  void* returned = ending.result;
+  const int error = ending.hasResult > ending.wasDetached ? 0 : joinThread(thread, &returned);
   if (result != nullptr)
     *result = returned;
   return error;
@@ -149,7 +137,33 @@ LOCKGAP_EXPORT int pthread_create(pthread_t* thread, const pthread_attr_t* attri
 }
 
 LOCKGAP_EXPORT int pthread_join(pthread_t thread, void** result) {
-  return join(thread, result, LOCKGAP_CALLER);
+  return join(thread, result, Waiter(LOCKGAP_CALLER));
+}
+
+LOCKGAP_EXPORT int pthread_tryjoin_np(pthread_t thread, void** result) noexcept {
+  return join(thread, result, Waiter(LOCKGAP_CALLER), true);
+}
+
+LOCKGAP_EXPORT int pthread_timedjoin_np(pthread_t thread, void** result, const timespec* deadline) {
+  return join(thread, result, Waiter(LOCKGAP_CALLER, deadline));
+}
+
+LOCKGAP_EXPORT int pthread_clockjoin_np(pthread_t thread, void** result, clockid_t /*clock*/,
+                                        const timespec* deadline) {
+  return join(thread, result, Waiter(LOCKGAP_CALLER, deadline));
+}
+
+LOCKGAP_EXPORT int pthread_detach(pthread_t thread) noexcept {
+  ofThread(thread, ownEnding).wasDetached = 1;
+  return detachThread(thread);
+}
+
+/// glibc knows of no guard below a stack that it was given, and Rust's runtime insists on one.
+LOCKGAP_EXPORT int pthread_getattr_np(pthread_t thread, pthread_attr_t* attributes) noexcept {
+  const int error = describeThread(thread, attributes);
+  if (error == 0)
+    pthread_attr_setguardsize(attributes, 4096);
+  return error;
 }
 
 LOCKGAP_EXPORT int thrd_create(thrd_t* thread, thrd_start_t routine, void* argument) {
@@ -161,7 +175,7 @@ LOCKGAP_EXPORT int thrd_create(thrd_t* thread, thrd_start_t routine, void* argum
 
 LOCKGAP_EXPORT int thrd_join(thrd_t thread, int* result) {
   void* returned = nullptr;
-  const int error = join(thread, &returned, LOCKGAP_CALLER);
+  const int error = join(thread, &returned, Waiter(LOCKGAP_CALLER));
   if (result != nullptr)
     *result = static_cast<int>(addressOf(returned));
   return error == 0 ? thrd_success : thrd_error;

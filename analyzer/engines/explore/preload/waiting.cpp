@@ -1,33 +1,20 @@
 #include "analyzer/engines/explore/preload/waiting.h"
 
-#include <cerrno>
-#include <linux/futex.h>
-
 namespace lockgap::explore {
 namespace {
 
-constexpr std::int64_t second = 1'000'000'000;
-
 thread_local bool hasTimedOutEarly;
+
+} // namespace
 
 std::int64_t nanosecondsOf(const timespec& time) {
   constexpr std::int64_t longest = 4'000'000'000;
-  return (time.tv_sec < longest ? time.tv_sec : longest) * second + time.tv_nsec;
-}
-
-std::int64_t now() {
-  return static_cast<std::int64_t>(request(Request::SleepUntil, 0));
+  return std::clamp<std::int64_t>(time.tv_sec, 0, longest) * second + time.tv_nsec;
 }
 
 const std::uint64_t* wordsFor(const void* address) {
   return std::bit_cast<const std::uint64_t*>(request(Request::WordsFor, addressOf(address)));
 }
-
-std::uint64_t ownBit() {
-  return std::uint64_t{1} << ownId;
-}
-
-} // namespace
 
 std::uint64_t Waiter::step(Sync sync, const volatile void* word, std::uint64_t argument) const {
   return request(Request::Sync, static_cast<std::uint64_t>(sync), addressOf(word), argument,
@@ -38,7 +25,8 @@ std::uint64_t Waiter::step(Sync sync, const volatile void* word, std::uint64_t a
 /// of that, and keeps a loop around it finite.
 bool Waiter::mayTimeOutEarly() const {
   return deadline_ != nullptr && !hasTimedOutEarly &&
-         nanosecondsOf(*deadline_) - now() < second * 9 / 10;
+         static_cast<std::uint64_t>(nanosecondsOf(*deadline_)) <
+             request(Request::KnownTime) + longTimeout;
 }
 
 std::uint64_t Waiter::await(Sync sync, Sync attempt, const volatile void* word,
@@ -55,75 +43,44 @@ std::uint64_t Waiter::await(Sync sync, Sync attempt, const volatile void* word,
       step(attempt, word, argument);
   }
   if (was == timedOut && deadline_ != nullptr)
-    request(Request::SleepUntil, nanosecondsOf(*deadline_));
+    request(Request::SleepUntil, nanosecondsOf(*deadline_), caller_);
   return was;
+}
+
+/// A step waits for one word. To wait for a cancellation too, the thread polls both.
+std::uint64_t Waiter::awaitOrCancel(Sync sync, Sync attempt, const volatile void* word,
+                                    std::uint64_t argument) const {
+  if (!isToBeCancelled() && (deadline_ != nullptr || !mayBeCancelled())) {
+    const std::uint64_t was = await(sync, attempt, word, argument);
+    return was == timedOut && isToBeCancelled() ? cancelled : was;
+  }
+  const Sync look = sizeOfWord(sync) == sizeOfWord(Sync::Peek) ? Sync::Peek : Sync::Read;
+  while (true) {
+    const bool cancels = isToBeCancelled();
+    if (!cancels && !canPass(sync, step(look, word), argument))
+      continue;
+    if (const std::uint64_t was = step(attempt, word, argument); canPass(sync, was, argument))
+      return was;
+    if (cancels)
+      return cancelled;
+  }
 }
 
 void Waiter::enqueue(const void* address) const {
   step(Sync::Enqueue, wordsFor(address), ownBit());
 }
 
-bool Waiter::awaitWakeUp(const void* address) const {
-  return await(Sync::AwaitWakeUp, Sync::GiveUp, wordsFor(address), ownBit()) != timedOut;
-}
-
-bool Waiter::wake(const void* address, bool all) const {
+unsigned Waiter::wake(const void* address, unsigned most) const {
   const std::uint64_t* waiters = wordsFor(address);
-  const std::uint64_t were = step(all ? Sync::WakeAll : Sync::WakeOne, waiters);
-  if (!all && (were & (were - 1)) != 0)
+  if (most >= everyone)
+    return countOf(step(Sync::WakeAll, waiters));
+  for (unsigned woken = 0; woken < most; ++woken) {
+    const unsigned were = countOf(step(Sync::WakeOne, waiters));
+    if (were <= 1)
+      return woken + were;
     step(Sync::AwaitClaim, waiters);
-  return were != 0;
-}
-
-/// As in the kernel, a lock makes checking the word and joining the waiters one step.
-extern "C" __attribute__((used)) long lockgapFutex(const std::uint32_t* word, int command,
-                                                   std::uint32_t value, const timespec* timeout,
-                                                   std::uint64_t caller) {
-  const std::uint64_t* lock = wordsFor(word) + 1;
-  const int kind = command & FUTEX_CMD_MASK;
-  timespec deadline{};
-  if (timeout != nullptr && (kind == FUTEX_WAIT || kind == FUTEX_WAIT_BITSET)) {
-    const std::int64_t when = nanosecondsOf(*timeout) + (kind == FUTEX_WAIT ? now() : 0);
-    deadline = {when / second, when % second};
   }
-  const Waiter waiter(caller, timeout == nullptr ? nullptr : &deadline);
-  waiter.step(Sync::Lock, lock, ownMark());
-  if (kind == FUTEX_WAKE || kind == FUTEX_WAKE_BITSET) {
-    const bool wokeAny = waiter.wake(word, value > 1);
-    waiter.step(Sync::Unlock, lock);
-    return wokeAny ? 1 : 0;
-  }
-  const bool waits = __atomic_load_n(word, __ATOMIC_SEQ_CST) == value;
-  if (waits)
-    waiter.enqueue(word);
-  waiter.step(Sync::Unlock, lock);
-  if (!waits)
-    return -EAGAIN;
-  return waiter.awaitWakeUp(word) ? 0 : -ETIMEDOUT;
+  return most;
 }
-
-// A system call leaves the red zone and all registers but three alone. rcx has where to go on.
-asm(R"(
-  .pushsection .text
-  .globl lockgapFutexEntry
-  .hidden lockgapFutexEntry
-lockgapFutexEntry:
-  lea -128(%rsp), %rsp
-  .irp name, rcx, rdx, rsi, rdi, r8, r9, r10, rbp
-    push %\name
-  .endr
-  mov %rsp, %rbp
-  and $-16, %rsp
-  lea -2(%rcx), %r8
-  mov %r10, %rcx
-  call lockgapFutex
-  mov %rbp, %rsp
-  .irp name, rbp, r10, r9, r8, rdi, rsi, rdx, rcx
-    pop %\name
-  .endr
-  lea 128(%rsp), %rsp
-  jmp *%rcx
-  .popsection
-)");
 
 } // namespace lockgap::explore

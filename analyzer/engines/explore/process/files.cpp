@@ -26,6 +26,8 @@ std::int64_t Files::open(ThreadId thread, int directory, const std::string& path
                          int mode) {
   const auto [entry, added] = opened_.try_emplace({thread, path, flags});
   if (added) {
+    if (isFrozen_)
+      throw NeedsLeader();
     const int file = openat(directory, path.c_str(), flags, mode);
     entry->second = file < 0 ? -errno : file;
   }
@@ -39,12 +41,15 @@ std::int64_t Files::open(ThreadId thread, int directory, const std::string& path
 
 std::int64_t Files::read(int file, Address to, size_t size) {
   Input& input = inputs_[file];
-  if (input.position == input.contents.size()) {
+  if (input.position == input.contents.size() && !input.hasEnded && size != 0) {
+    if (isFrozen_)
+      throw NeedsLeader();
     std::string more(std::min<size_t>(size, size_t{1} << 20U), '\0');
     const ssize_t count = ::read(file, more.data(), more.size());
     if (count < 0)
       return -errno;
     input.contents.append(more, 0, count);
+    input.hasEnded = count == 0;
   }
   size = std::min(size, input.contents.size() - input.position);
   tracking.keep(pointerTo(to), size);

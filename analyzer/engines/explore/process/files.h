@@ -8,6 +8,10 @@
 
 namespace lockgap::explore {
 
+/// What a helper's process has come to is for the leader's to do, as it changes a real file or
+/// gives out a number.
+struct NeedsLeader {};
+
 /// The program's input and output once it has threads. Each execution reads the same bytes, and
 /// what it writes is only noted.
 class Files {
@@ -22,6 +26,8 @@ public:
   std::int64_t read(int file, Address to, size_t size);
   void write(int file, std::string_view bytes);
 
+  /// From now on, it throws NeedsLeader in place of opening or reading anything new.
+  void freeze() { isFrozen_ = true; }
   /// Whether this execution has written to it. It could not read that back.
   [[nodiscard]] bool wasWritten(int file) const;
   /// What this execution has written to standard output and error.
@@ -33,6 +39,7 @@ private:
   struct Input {
     std::string contents;
     std::uint64_t position = 0;
+    bool hasEnded = false;
   };
 
   std::map<std::tuple<ThreadId, std::string, int>, std::int64_t> opened_;
@@ -40,6 +47,7 @@ private:
   /// Only the first `writeCount_` are this execution's.
   std::vector<std::pair<int, std::string>> writes_;
   std::uint64_t writeCount_ = 0;
+  bool isFrozen_ = false;
 };
 
 /// Standard output is for the report, so the program's goes to standard error.

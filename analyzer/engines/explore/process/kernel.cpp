@@ -2,32 +2,19 @@
 
 #include <algorithm>
 #include <asm/prctl.h>
+#include <csignal>
 #include <fcntl.h>
 #include <span>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/time.h>
 #include <sys/uio.h>
 #include <unistd.h>
 #include <utility>
 
 namespace lockgap::explore {
 namespace {
-
-constexpr std::uint64_t second = 1'000'000'000;
-/// All clocks start here, and reading one takes this long, so that a wait for a time ends.
-constexpr std::uint64_t startOfTime = 1'000'000'000 * second;
-constexpr std::uint64_t tick = 1'000'000;
-
-template <typename Value> std::int64_t put(Address address, const Value& value) {
-  if (!AddressSpace::isAccessible(address, sizeof(value)))
-    return address == 0 ? 0 : -EFAULT;
-  tracking.keep(pointerTo(address), sizeof(value));
-  std::memcpy(pointerTo(address), &value, sizeof(value));
-  return 0;
-}
 
 std::int64_t passOn(const SystemCall& call) {
   const auto& [a, b, c, d, e, f] = call.arguments;
@@ -44,11 +31,6 @@ template <typename Result> std::int64_t passOnInto(SystemCall call, size_t argum
   return status < 0 ? status : put(address, result);
 }
 
-std::uint64_t nanosecondsAt(Address address) {
-  const timespec& time = *pointerTo<timespec>(address);
-  return std::min<std::uint64_t>(time.tv_sec, 4 * second) * second + time.tv_nsec;
-}
-
 std::int64_t fillRandomly(Address address, size_t size, ThreadId id, Thread& thread) {
   for (size_t byte = 0; byte < size; ++byte) {
     thread.randomState = (thread.randomState + id) * 6364136223846793005U + 1442695040888963407U;
@@ -61,12 +43,9 @@ std::int64_t fillRandomly(Address address, size_t size, ThreadId id, Thread& thr
 } // namespace
 
 std::optional<std::int64_t> Kernel::call(const SystemCall& call, ThreadId id, Thread& thread) {
-  thread.nanoseconds = std::max(thread.nanoseconds, startOfTime);
   std::optional<std::int64_t> result = aboutProcess(call, id, thread);
   if (!result)
     result = aboutMemory(call, id, thread);
-  if (!result)
-    result = aboutTime(call, thread);
   return result ? result : aboutFiles(call, id);
 }
 
@@ -76,8 +55,12 @@ std::optional<std::int64_t> Kernel::aboutProcess(const SystemCall& call, ThreadI
   switch (call.number) {
   case SYS_rt_sigprocmask:
     return put(call.arguments[2], std::uint64_t{0});
-  case SYS_rt_sigaction:
-    return put(call.arguments[2], std::array<std::uint64_t, 4>{});
+  // Faults are the explorer's. Seeing them taken, Rust keeps no shared table of its threads'
+  // stacks.
+  case SYS_rt_sigaction: {
+    const bool isTaken = call.asInt(0) == SIGSEGV || call.asInt(0) == SIGBUS;
+    return put(call.arguments[2], std::array<sighandler_t, 4>{isTaken ? SIG_IGN : SIG_DFL});
+  }
   case SYS_set_robust_list:
   case SYS_sched_yield:
   case SYS_sched_setaffinity:
@@ -94,8 +77,12 @@ std::optional<std::int64_t> Kernel::aboutProcess(const SystemCall& call, ThreadI
     lockgap_gate.cpu.fs = call.arguments[1];
     return 0;
   case SYS_set_tid_address:
+    // The first is glibc's.
+    thread.ownsIdWord = thread.idWord != 0;
     thread.idWord = call.arguments[0];
-    return processId;
+    return processId + id;
+  case SYS_clock_getres:
+    return put(call.arguments[1], timespec{0, 1});
   case SYS_getpid:
     return processId;
   case SYS_gettid:
@@ -112,45 +99,12 @@ std::optional<std::int64_t> Kernel::aboutProcess(const SystemCall& call, ThreadI
   case SYS_geteuid:
   case SYS_getgid:
   case SYS_getegid:
+  case SYS_sched_get_priority_min:
+  case SYS_sched_get_priority_max:
     return passOn(call);
   case SYS_uname:
   case SYS_sysinfo:
     return isExploring_ ? std::nullopt : std::optional(passOn(call));
-  default:
-    return std::nullopt;
-  }
-}
-
-std::optional<std::int64_t> Kernel::aboutTime(const SystemCall& call, Thread& thread) {
-  const auto now = [&] {
-    thread.nanoseconds += tick;
-    return timespec{static_cast<time_t>(thread.nanoseconds / second),
-                    static_cast<long>(thread.nanoseconds % second)};
-  };
-  const auto sleep = [&](Address time, bool isAbsolute) -> std::int64_t {
-    if (!AddressSpace::isAccessible(time, sizeof(timespec)))
-      return -EFAULT;
-    thread.nanoseconds =
-        std::max(thread.nanoseconds, nanosecondsAt(time) + (isAbsolute ? 0 : thread.nanoseconds));
-    return 0;
-  };
-  switch (call.number) {
-  case SYS_clock_gettime:
-    return put(call.arguments[1], now());
-  case SYS_clock_getres:
-    return put(call.arguments[1], timespec{0, 1});
-  case SYS_gettimeofday: {
-    const timespec time = now();
-    return put(call.arguments[0], timeval{time.tv_sec, time.tv_nsec / 1000});
-  }
-  case SYS_time: {
-    const time_t time = now().tv_sec;
-    return put(call.arguments[0], time) < 0 ? -EFAULT : time;
-  }
-  case SYS_nanosleep:
-    return sleep(call.arguments[0], false);
-  case SYS_clock_nanosleep:
-    return sleep(call.arguments[2], (call.asInt(1) & TIMER_ABSTIME) != 0);
   default:
     return std::nullopt;
   }
@@ -215,6 +169,14 @@ std::optional<std::int64_t> Kernel::aboutFiles(const SystemCall& call, ThreadId 
     return file >= 0 && file <= STDERR_FILENO ? -EBADF : passOnInto<struct stat>(call, 2);
   case SYS_fstat:
     return file <= STDERR_FILENO ? -EBADF : passOnInto<struct stat>(call, 1);
+  // Rust's runtime asks for no events, to see that the standard files are open.
+  case SYS_poll:
+    return isExploring_ || call.asInt(2) != 0 ? std::nullopt : std::optional(passOn(call));
+  case SYS_getcwd:
+    if (!AddressSpace::isAccessible(call.arguments[0], call.arguments[1]))
+      return -EFAULT;
+    tracking.keep(pointerTo(call.arguments[0]), call.arguments[1]);
+    return passOn(call);
   case SYS_access:
   case SYS_faccessat:
     return passOn(call);
@@ -234,9 +196,9 @@ std::optional<std::int64_t> Kernel::aboutFiles(const SystemCall& call, ThreadId 
       std::string_view(pointerTo<char>(call.arguments[0])) == "/proc/self/exe")
     return program_.native().copy(pointerTo<char>(call.arguments[1]), call.arguments[2]);
   constexpr std::array harmless = {
-      SYS_open,     SYS_openat, SYS_read,   SYS_pread64,   SYS_pwrite64,   SYS_lseek, SYS_stat,
-      SYS_lstat,    SYS_statx,  SYS_getcwd, SYS_readlink,  SYS_getdents64, SYS_fcntl, SYS_unlink,
-      SYS_unlinkat, SYS_mkdir,  SYS_rename, SYS_ftruncate, SYS_chdir};
+      SYS_open,   SYS_openat,   SYS_read,  SYS_pread64,  SYS_pwrite64,   SYS_lseek,
+      SYS_stat,   SYS_lstat,    SYS_statx, SYS_readlink, SYS_getdents64, SYS_fcntl,
+      SYS_unlink, SYS_unlinkat, SYS_mkdir, SYS_rename,   SYS_ftruncate,  SYS_chdir};
   return std::ranges::count(harmless, call.number) != 0 ? std::optional(passOn(call))
                                                         : std::nullopt;
 }
@@ -265,17 +227,24 @@ std::optional<std::int64_t> Kernel::aboutFilesWhileExploring(const SystemCall& c
 std::string nameOfSystemCall(std::uint64_t number) {
 #define LOCKGAP_NAME(name) {SYS_##name, #name}
   static const std::map<std::uint64_t, const char*> names = {
-      LOCKGAP_NAME(read),     LOCKGAP_NAME(lseek),         LOCKGAP_NAME(mmap),
-      LOCKGAP_NAME(mprotect), LOCKGAP_NAME(mremap),        LOCKGAP_NAME(poll),
-      LOCKGAP_NAME(ppoll),    LOCKGAP_NAME(select),        LOCKGAP_NAME(pselect6),
-      LOCKGAP_NAME(pipe),     LOCKGAP_NAME(pipe2),         LOCKGAP_NAME(dup),
-      LOCKGAP_NAME(dup2),     LOCKGAP_NAME(socket),        LOCKGAP_NAME(socketpair),
-      LOCKGAP_NAME(clone),    LOCKGAP_NAME(fork),          LOCKGAP_NAME(vfork),
-      LOCKGAP_NAME(execve),   LOCKGAP_NAME(wait4),         LOCKGAP_NAME(kill),
-      LOCKGAP_NAME(tgkill),   LOCKGAP_NAME(futex),         LOCKGAP_NAME(alarm),
-      LOCKGAP_NAME(unlink),   LOCKGAP_NAME(rename),        LOCKGAP_NAME(fcntl),
-      LOCKGAP_NAME(eventfd2), LOCKGAP_NAME(epoll_create1), LOCKGAP_NAME(timer_create),
-      LOCKGAP_NAME(ptrace),   LOCKGAP_NAME(membarrier)};
+      LOCKGAP_NAME(read),           LOCKGAP_NAME(lseek),
+      LOCKGAP_NAME(mmap),           LOCKGAP_NAME(mprotect),
+      LOCKGAP_NAME(mremap),         LOCKGAP_NAME(poll),
+      LOCKGAP_NAME(ppoll),          LOCKGAP_NAME(select),
+      LOCKGAP_NAME(pselect6),       LOCKGAP_NAME(pipe),
+      LOCKGAP_NAME(pipe2),          LOCKGAP_NAME(dup),
+      LOCKGAP_NAME(dup2),           LOCKGAP_NAME(socket),
+      LOCKGAP_NAME(socketpair),     LOCKGAP_NAME(clone),
+      LOCKGAP_NAME(fork),           LOCKGAP_NAME(vfork),
+      LOCKGAP_NAME(execve),         LOCKGAP_NAME(wait4),
+      LOCKGAP_NAME(kill),           LOCKGAP_NAME(tgkill),
+      LOCKGAP_NAME(futex),          LOCKGAP_NAME(alarm),
+      LOCKGAP_NAME(unlink),         LOCKGAP_NAME(rename),
+      LOCKGAP_NAME(fcntl),          LOCKGAP_NAME(eventfd2),
+      LOCKGAP_NAME(epoll_create1),  LOCKGAP_NAME(timer_create),
+      LOCKGAP_NAME(ptrace),         LOCKGAP_NAME(membarrier),
+      LOCKGAP_NAME(nanosleep),      LOCKGAP_NAME(clock_nanosleep),
+      LOCKGAP_NAME(rt_sigtimedwait)};
 #undef LOCKGAP_NAME
   const auto name = names.find(number);
   return name == names.end() ? std::to_string(number)

@@ -20,8 +20,17 @@ struct SystemCall {
 
 inline constexpr std::int64_t processId = 1000;
 
+/// Writes a system call's result to the program's memory, unless the address is null.
+template <typename Value> std::int64_t put(Address address, const Value& value) {
+  if (!AddressSpace::isAccessible(address, sizeof(value)))
+    return address == 0 ? 0 : -EFAULT;
+  tracking.keep(pointerTo(address), sizeof(value));
+  std::memcpy(pointerTo(address), &value, sizeof(value));
+  return 0;
+}
+
 /// The system calls that involve no other thread. Their answers depend on nothing but the caller's
-/// own past: time, randomness and ids are made up.
+/// own past: randomness and ids are made up.
 class Kernel {
 public:
   Kernel(AddressSpace& space, std::filesystem::path program)
@@ -32,10 +41,10 @@ public:
   /// Nothing if it is not supported, or not once there are threads.
   std::optional<std::int64_t> call(const SystemCall& call, ThreadId id, Thread& thread);
   [[nodiscard]] const Files& files() const { return files_; }
+  Files& files() { return files_; }
 
 private:
   std::optional<std::int64_t> aboutProcess(const SystemCall& call, ThreadId id, Thread& thread);
-  static std::optional<std::int64_t> aboutTime(const SystemCall& call, Thread& thread);
   std::optional<std::int64_t> aboutMemory(const SystemCall& call, ThreadId id, Thread& thread);
   std::optional<std::int64_t> aboutFiles(const SystemCall& call, ThreadId id);
   std::optional<std::int64_t> aboutFilesWhileExploring(const SystemCall& call, ThreadId id);

@@ -19,10 +19,20 @@ inline constexpr Address stackRegion = 2 * stackSize;
 /// The explorer's own words for threads and for waiters.
 inline constexpr Address words = 0x9'0000'0000;
 inline constexpr Address wordsSize = Address{16} << 20U;
+inline constexpr Address clockWord = words + maxThreads * sizeof(std::uint64_t);
+/// It stays 0.
+inline constexpr Address zeroWord = clockWord + 8;
+inline constexpr Address wordsForWaiters = zeroWord + 8;
 inline constexpr Address heaps = 0xc'0000'0000;
 inline constexpr Address heapRegion = Address{256} << 20U;
 inline constexpr Address end = 0x10'0000'0000;
+/// glibc keeps a thread's descriptor at the top of its stack.
+inline constexpr Address descriptorSize = 2560;
 
+/// It becomes 1 when the thread has finished.
+constexpr Address finishedWord(ThreadId thread) {
+  return words + Address{thread} * 8;
+}
 constexpr Address stackOf(ThreadId thread) {
   return stacks + thread * stackRegion + stackSize;
 }

@@ -104,11 +104,19 @@ std::vector<std::string> environmentFor(int preload) {
   // By its descriptor, since LD_PRELOAD cannot hold a path with a space.
   std::vector<std::string> variables = {"LD_PRELOAD=/proc/self/fd/" + std::to_string(preload),
                                         "LD_BIND_NOW=1"};
+  // Rust's backtrace would map the program's file, and says less than the interleaving does.
+  variables.emplace_back("RUST_BACKTRACE=0");
+  const std::vector<std::string> imposed = variables;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view variable = *entry;
-    if (!variable.starts_with("LD_PRELOAD=") && !variable.starts_with("LD_BIND_NOW="))
+    const std::string_view name = variable.substr(0, variable.find('=') + 1);
+    if (name.empty() || std::ranges::none_of(
+                            imposed, [&](const std::string& own) { return own.starts_with(name); }))
       variables.emplace_back(variable);
   }
+  // OpenMP polls 300,000 times before it sleeps. That shows nothing more, and takes a while.
+  if (std::getenv("GOMP_SPINCOUNT") == nullptr)
+    variables.emplace_back("GOMP_SPINCOUNT=1");
   return variables;
 }
 

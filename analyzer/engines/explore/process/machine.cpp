@@ -18,11 +18,6 @@ using Kind = Operation::Kind;
 using Purpose = Thread::Purpose;
 using State = Thread::State;
 
-constexpr const char* preloadName = "lockgap-explore.so";
-/// In jumps back. At each refuelling, the next few are watched for a loop that changes nothing.
-constexpr std::uint64_t fullTank = 16384;
-constexpr unsigned jumpsProbed = 64;
-constexpr unsigned mostRefuellings = 4096;
 /// Room for what one system call or one instruction may add after the limit was last checked.
 constexpr size_t spareChanges = size_t{1} << 26U;
 
@@ -63,6 +58,7 @@ Machine::Machine(MachineOptions options)
               .suspects = static_cast<Address*>(suspects_.start())};
   const LoadedProgram loaded = load(space_, options_.program, options_.arguments, preload_.get());
   threads_[0].cpu = loaded.cpu;
+  threads_[0].nanoseconds = *pointerTo<std::uint64_t>(layout::clockWord) = startOfTime;
   startup_ = Startup(loaded.entry);
 }
 
@@ -79,28 +75,30 @@ std::uint8_t Machine::originOf(Address code) const {
     return 0;
   const std::string name = module->path.filename();
   if (name.starts_with("libc.so") || name.starts_with("ld-linux") || name == preloadName)
-    return IsCode | IsRuntime | IsExplored;
+    return IsCode | IsRuntime | IsOpaqueInside | IsExplored;
   const bool isExplored = options_.libraries.empty() || module == &space_.modules().front() ||
                           std::ranges::any_of(options_.libraries, [&](const std::string& wanted) {
                             return name.find(wanted) != std::string::npos;
                           });
-  return isExplored ? IsCode | IsExplored : IsCode;
+  return IsCode | (isExplored ? IsExplored : 0) |
+         (name.starts_with("libstdc++.so") ? IsOpaqueInside : 0);
 }
 
-Step& Machine::beginStep(ThreadId id) {
+void Machine::beginStep(ThreadId id, const Data& read) {
   Thread& thread = threads_[id];
-  Step& step = history_.emplace_back(id, thread, tracking.changeCount);
+  history_.emplace_back(id, tracking.changeCount, 0, read, read, thread);
   thread.latestStep = history_.size() - 1;
   if (thread.operation.kind >= Kind::Atomic)
     thread.mayHaveBufferedStores = false;
   gate.cpu = thread.cpu;
   started_.reset();
-  return step;
+  if (loops_.isWatched(id))
+    loops_.noteStep(id);
 }
 
 std::optional<ThreadId> Machine::perform(ThreadId id, Data& data) {
   Thread& thread = threads_[id];
-  beginStep(id).read = data;
+  beginStep(id, data);
   const Operation operation = thread.operation;
   const Purpose purpose = thread.purpose;
   const Site* access = purpose <= Purpose::LockedPrivateAccess ? &site() : nullptr;
@@ -111,6 +109,13 @@ std::optional<ThreadId> Machine::perform(ThreadId id, Data& data) {
     thread.mayHaveBufferedStores |= operation.kind == Kind::Store || operation.kind == Kind::Modify;
   } else if (operation.kind == Kind::Sync) {
     completeSync(id, data.word());
+  } else if (operation.unlocks) {
+    release(id, operation.address);
+    --thread.locksHeld;
+    thread.mayHaveBufferedStores = true;
+  } else if (operation.kind > Kind::Fence) {
+    gate.cpu.registers[Rax] = data.word();
+    thread.spuriousWakeUps += purpose == Purpose::SpuriousWakeUp ? data.word() : 0;
   }
 
   run(id);
@@ -123,20 +128,21 @@ std::optional<ThreadId> Machine::perform(ThreadId id, Data& data) {
 }
 
 void Machine::timeOut(ThreadId id) {
-  beginStep(id);
-  gate.cpu.registers[Rax] = timedOut;
+  Thread& thread = threads_[id];
+  const bool hasPolled = thread.purpose == Purpose::LongWait;
+  const bool wouldLeave = hasPolled && wouldLeaveLoop(history_, threads(), id);
+  beginStep(id, {});
+  if (wouldLeave)
+    stop(thread, State::Spinning, thread.operation.code);
+  else if (!hasPolled)
+    gate.cpu.registers[Rax] = timedOut;
   run(id);
   finishStep(id);
 }
 
 std::optional<ThreadId> Machine::finishStep(ThreadId id) {
-  Thread& thread = threads_[id];
+  checkForLoop(id);
   history_.back().endOfChanges = tracking.changeCount;
-  if (thread.state == State::Running && thread.operation.kind != Kind::Store) {
-    thread.loopStart = startOfIdleLoop(history_, thread);
-    if (thread.loopStart != Thread::noStep)
-      stop(thread, State::Spinning, thread.operation.code);
-  }
   const std::optional<ThreadId> child = started_;
   if (child) {
     gate.cpu = threads_[*child].cpu;
@@ -156,21 +162,26 @@ void Machine::run(ThreadId id) {
   tracking.sites = translator_.sites();
   if (thread.operation.kind == Kind::Fence && thread.purpose == Purpose::LockedPrivateAccess)
     tracking.notePrivate(site(), gate.cpu.address);
-  thread.operation = {};
-  gate.fuel = fullTank;
-  refuellings_ = 0;
-  probe_.left = 0;
+  const bool hasObserved = std::exchange(thread.operation, {}).kind == Kind::Load &&
+                           thread.purpose == Purpose::Observation;
+  refuel();
 
-  for (GoesOn goesOn = thread.state == State::Running; goesOn;) {
+  for (GoesOn goesOn = thread.state == State::Running && (!hasObserved || atAccess(thread));
+       goesOn;) {
     if (gate.cpu.resumeAt == 0 && !startup_.reachedMain())
       startup_.noteJump(gate.cpu, space_);
-    if (gate.cpu.resumeAt == 0 && !translator_.findTarget()) {
+    const bool jumps = gate.cpu.resumeAt == 0;
+    const bool isTraced = loops_.isTraced(id);
+    if (jumps && !translator_.findTarget(isTraced)) {
       stop(thread, State::Crashed, 0,
            fmt::format("a jump to {:#x}, where there is no code", gate.cpu.target));
       break;
     }
+    if (jumps && isTraced)
+      loops_.trace(id, gate.cpu);
     tracking.sites = translator_.sites();
-    goesOn = handle(enterTranslatedCode(), id);
+    goesOn = handle(enterTranslatedCode(), id) ||
+             (thread.state == State::Running && loops_.isWatched(id) && atPoll(id));
   }
   gate.link = 0;
   thread.cpu = gate.cpu;
@@ -185,7 +196,7 @@ Machine::GoesOn Machine::handle(Exit exit, ThreadId id) {
   case Exit::Access:
     return atAccess(thread);
   case Exit::OutOfFuel:
-    return atFuelEnd(thread);
+    return atFuelEnd(id);
   case Exit::Fault:
     return atFault(thread);
   case Exit::SystemCall:
@@ -201,21 +212,27 @@ Machine::GoesOn Machine::handle(Exit exit, ThreadId id) {
           "It would make the program behave differently on each replay. Use clock_gettime().");
     gate.cpu.registers[Rax] = gate.cpu.registers[Rdx] = 0;
     return true;
-  // Under TSO stores keep their order anyway. Under PSO this also holds back loads, which it need
-  // not.
+  // Under TSO stores keep their order anyway.
   case Exit::StoreFence:
-    return options_.model != Model::Pso || atFence(thread, site().code);
+    thread.storeFences += options_.model == Model::Pso ? 1 : 0;
+    return true;
   case Exit::Fence:
     return atFence(thread, site().code);
   case Exit::OpaqueFunction:
-    tracking.opaqueFrame = std::max(tracking.opaqueFrame, gate.cpu.registers[Rsp]);
-    return atFence(thread, *pointerTo<Address>(gate.cpu.registers[Rsp]) - 1);
+    return atOpaqueFunction(thread);
   case Exit::Unsupported:
     break;
   }
   throw unsupportedInstruction(
       site().code,
       "Build the program for plain x86-64, without -march=native or inline assembly of that kind.");
+}
+
+Machine::GoesOn Machine::atOpaqueFunction(Thread& thread) {
+  if (streamFunctions_.contains(site().code) && !standardStreams_.contains(gate.cpu.registers[Rdi]))
+    return true;
+  tracking.opaqueFrame = std::max(tracking.opaqueFrame, gate.cpu.registers[Rsp]);
+  return atFence(thread, *pointerTo<Address>(gate.cpu.registers[Rsp]) - 1);
 }
 
 Machine::GoesOn Machine::atFence(Thread& thread, Address code) {
@@ -233,17 +250,22 @@ Machine::GoesOn Machine::atAccess(Thread& thread) {
     return stop(
         thread, State::Crashed, access.code,
         fmt::format("SIGSEGV: a {} {:#x}", access.writes ? "write to" : "read of", address));
+  // The thread that reached the limit is the one to name.
   if (tracking.changeCount >= Tracking::maxChanges)
-    return stop(thread, State::Cut, access.code,
+    return stop(thread, isOver() ? State::SetAside : State::Cut, access.code,
                 "an execution wrote to memory more than 16 million times");
   if (access.bitRegister != 0 &&
       static_cast<std::uint32_t>(gate.cpu.registers[access.bitRegister - 1]) >= access.size * 8U)
     throw unsupportedInstruction(
         access.code, "Its bit lies beyond its operand. Address the word that has the bit.");
 
-  const bool isHidden =
-      tracking.isAlone || (tracking.opaqueFrame != 0 && (access.origin & IsRuntime) != 0);
-  if (isHidden || !tracking.isShared(address, access.size)) {
+  if (const Address word = tracking.unobservedWord(access, address)) {
+    tracking.noteObserved(word);
+    thread.purpose = Purpose::Observation;
+    thread.operation = {.kind = Kind::Load, .size = 8, .address = word, .code = access.code};
+    return false;
+  }
+  if (tracking.hides(access) || !tracking.isShared(address, access.size)) {
     if (access.isLocked && !atFence(thread, access.code)) {
       thread.purpose = Purpose::LockedPrivateAccess;
       return false;
@@ -260,31 +282,17 @@ Machine::GoesOn Machine::atAccess(Thread& thread) {
   thread.purpose = Purpose::Access;
   thread.operation = {.kind = kind,
                       .size = static_cast<std::uint8_t>(access.size),
+                      .storeFences = thread.storeFences,
                       .address = address,
                       .code = access.code};
-  return false;
-}
-
-/// Finds the loops that touch no shared memory, or none that is known to be shared yet.
-Machine::GoesOn Machine::atFuelEnd(Thread& thread) {
-  const Address code = gate.cpu.target;
-  if (probe_.left != 0) {
-    const std::array ranges{std::pair(probe_.firstChange, tracking.changeCount)};
-    if (isSameState(probe_.cpu, gate.cpu) && isMemoryAsBefore(ranges)) {
-      thread.loopStart = Thread::noStep;
-      return stop(thread, State::Spinning, code);
-    }
-    gate.fuel = --probe_.left == 0 ? fullTank : 1;
-    return true;
+  if (kind == Kind::Atomic && access.valueRegister != 0) {
+    const unsigned unusedBits = 64 - 8 * std::min<unsigned>(access.size, 8);
+    thread.operation.argument =
+        gate.cpu.registers.at(access.valueRegister - 1) << unusedBits >> unusedBits;
+    thread.operation.writes =
+        access.compares ? Operation::Writes::IfEqual : Operation::Writes::IfUnequal;
   }
-  if (std::chrono::steady_clock::now() > options_.deadline)
-    return stop(thread, State::Cut, code, "the time limit was reached");
-  if (isExploring_ && ++refuellings_ > mostRefuellings)
-    return stop(thread, State::Cut, code, "a thread went round loops 67 million times on its own");
-  // Before the first thread no changes are kept, so there is nothing to compare.
-  probe_ = {isExploring_ ? jumpsProbed : 0, gate.cpu, tracking.changeCount};
-  gate.fuel = isExploring_ ? 1 : fullTank;
-  return true;
+  return false;
 }
 
 Machine::GoesOn Machine::atFault(Thread& thread) {
@@ -335,7 +343,30 @@ void Machine::rollBack(Mark mark) {
   tracking.rollBackTo(mark.changes);
 }
 
-void Machine::acceptSharing() {
+Moment Machine::momentAt(size_t step) const {
+  return {translator_.rewound(history_[step].before.cpu), history_[step].firstChange};
+}
+
+Moment Machine::momentOf(ThreadId id) const {
+  return {translator_.rewound(threads_[id].cpu), tracking.changeCount};
+}
+
+Moment Machine::momentNow() const {
+  return {translator_.rewound(gate.cpu), tracking.changeCount};
+}
+
+bool Machine::wasMisled() const {
+  return tracking.suspectCount != 0 || std::ranges::any_of(loops_.loops(), [](const auto& loop) {
+           return loop.second.wasMisjudged();
+         });
+}
+
+void Machine::relearn() {
+  setAside_ = 0;
+  for (const auto& [code, loop] : std::map(loops_.loops())) {
+    if (loop.wasMisjudged())
+      loops_.makeExact(code);
+  }
   for (const Address word : std::span(tracking.suspects, std::exchange(tracking.suspectCount, 0)))
     share(word);
 }

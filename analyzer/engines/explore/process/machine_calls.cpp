@@ -1,12 +1,14 @@
 // The system calls and the requests by which threads start, end and wait for each other.
 
 #include "analyzer/engines/explore/process/machine.h"
+#include "analyzer/engines/explore/process/spinning.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <csignal>
 #include <linux/futex.h>
+#include <linux/membarrier.h>
 #include <sched.h>
 #include <sys/syscall.h>
 
@@ -17,20 +19,8 @@ using Kind = Operation::Kind;
 using Purpose = Thread::Purpose;
 using State = Thread::State;
 
-/// It becomes 1 when the thread has finished. The words for waiters come after these.
-constexpr Address finishedWord(ThreadId thread) {
-  return layout::words + Address{thread} * 8;
-}
-constexpr Address wordsForWaiters = finishedWord(maxThreads + 1);
-
-Operation syncOn(Sync sync, Address word, std::uint64_t argument, Address code) {
-  return {.kind = Kind::Sync,
-          .sync = sync,
-          .size = static_cast<std::uint8_t>(sizeOfWord(sync)),
-          .address = word,
-          .argument = argument,
-          .code = code};
-}
+constexpr const char* leaveItOut =
+    "Leave it out of the test. docs/explore.md says what a program may do.";
 
 bool answer(std::int64_t result) {
   cpu.registers[Rax] = result;
@@ -40,10 +30,19 @@ bool answer(std::int64_t result) {
 Unsupported unsupportedCall(const SystemCall& call, Address code, bool isExploring) {
   return {fmt::format("the system call {} is not supported{}", nameOfSystemCall(call.number),
                       isExploring ? " once there are threads" : ""),
-          code, "Leave it out of the test. docs/explore.md says what a program may do."};
+          code, leaveItOut};
 }
 
 } // namespace
+
+Operation Machine::syncOn(Sync sync, Address word, std::uint64_t argument, Address code) {
+  return {.kind = Kind::Sync,
+          .sync = sync,
+          .size = static_cast<std::uint8_t>(sizeOfWord(sync)),
+          .address = word,
+          .argument = argument,
+          .code = code};
+}
 
 Machine::GoesOn Machine::atSystemCall(ThreadId id) {
   Thread& thread = threads_[id];
@@ -58,21 +57,25 @@ Machine::GoesOn Machine::atSystemCall(ThreadId id) {
     return false;
   }
 
+  if (sleepsForBadTime(call))
+    return answer(-EINVAL);
+  if (const std::optional<ClockStep> step = clockStepOf(call))
+    return atClock(id, *step, code);
   switch (call.number) {
+  case SYS_membarrier:
+    return atMembarrier(call, thread);
   case SYS_futex:
     return atFutex(call);
   case SYS_clone:
     clone(call, id);
     return true;
   case SYS_exit:
-    if (thread.idWord != 0)
-      write(thread.idWord, sizeof(pid_t), {});
-    return atSync(id, Purpose::Finish, syncOn(Sync::Add, finishedWord(id), 1, 0));
+    return atThreadExit(id);
   case SYS_exit_group:
     thread.exitStatus = static_cast<std::uint8_t>(call.arguments[0]);
     return stop(thread, State::Exiting, code);
   case SYS_pause:
-    thread.loopStart = Thread::noStep;
+    thread.rounds = {};
     return stop(thread, State::Spinning, code);
   case SYS_kill:
   case SYS_tgkill:
@@ -84,6 +87,78 @@ Machine::GoesOn Machine::atSystemCall(ThreadId id) {
   if (!result)
     throw unsupportedCall(call, code, isExploring_);
   return answer(*result);
+}
+
+Machine::GoesOn Machine::atThreadExit(ThreadId id) {
+  Thread& thread = threads_[id];
+  if (thread.cleansUpAtExit || thread.ownsIdWord) {
+    // As a call that never returns. It ends with this system call again.
+    cpu.registers[Rdi] = thread.ownsIdWord ? std::exchange(thread.idWord, 0) : 0;
+    cpu.registers[Rsp] = ((cpu.registers[Rsp] - redZone) & ~Address{15}) - 8;
+    cpu.target = exitEntry_;
+    thread.cleansUpAtExit = thread.ownsIdWord = false;
+    return true;
+  }
+  if (thread.idWord != 0)
+    write(thread.idWord, sizeof(pid_t), {});
+  return atSync(id, Purpose::Finish, syncOn(Sync::Add, layout::finishedWord(id), 1, 0));
+}
+
+/// The clock is memory like any other: its uses are steps once it is found to be shared.
+Machine::GoesOn Machine::atClock(ThreadId id, ClockStep step, Address code) {
+  Thread& thread = threads_[id];
+  const bool ticks = step.sync == Sync::Tick;
+  const Operation operation =
+      syncOn(step.sync, layout::clockWord,
+             std::max(step.nanoseconds, ticks ? thread.nanoseconds : 0), code);
+  if (loops_.isWatched(id))
+    loops_.noteTime(
+        id, wordAfter(step.sync, thread.nanoseconds, operation.argument) - thread.nanoseconds,
+        ticks);
+  thread.clockReads += ticks ? 1 : 0;
+  thread.purpose = Purpose::Clock;
+  thread.operation = operation;
+  // A loop's repeated rounds are no steps, so the time that they take reaches the clock later.
+  std::uint64_t now = thread.nanoseconds;
+  if (!loops_.isRepeating(id)) {
+    if (!tracking.isAlone && tracking.isShared(layout::clockWord, operation.size))
+      return false;
+    tracking.notePrivate({.size = operation.size, .writes = ticks, .origin = IsExplored},
+                         layout::clockWord);
+    now = read(layout::clockWord, operation.size).word();
+    write(layout::clockWord, operation.size,
+          Data::of(wordAfter(step.sync, now, operation.argument)));
+  }
+  completeSync(id, now);
+  if (!isExploring_)
+    tracking.changeCount = 0;
+  thread.operation = {};
+  return true;
+}
+
+Machine::GoesOn Machine::atMembarrier(const SystemCall& call, Thread& thread) {
+  constexpr int needRegistering =
+      MEMBARRIER_CMD_PRIVATE_EXPEDITED | MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE;
+  // The command to register for one has the next bit.
+  constexpr int registrations = (needRegistering | MEMBARRIER_CMD_GLOBAL_EXPEDITED) << 1U;
+  constexpr int known = MEMBARRIER_CMD_GLOBAL | registrations | registrations >> 1U;
+  const int command = call.asInt(0);
+  if (command == MEMBARRIER_CMD_QUERY)
+    return answer(known);
+  if (!std::has_single_bit<unsigned>(command) || (command & known) == 0 || call.asInt(1) != 0)
+    return answer(-EINVAL);
+  if ((command & registrations) != 0) {
+    tracking.keep(&membarriers_, sizeof(membarriers_));
+    membarriers_ |= command >> 1U;
+    return answer(0);
+  }
+  if ((command & needRegistering & ~membarriers_) != 0)
+    return answer(-EPERM);
+  if (tracking.isAlone)
+    return answer(0);
+  thread.purpose = Purpose::Request;
+  thread.operation = {.kind = Kind::Membarrier, .code = site().code};
+  return false;
 }
 
 Machine::GoesOn Machine::atSignal(const SystemCall& call, Thread& thread) {
@@ -99,8 +174,12 @@ Machine::GoesOn Machine::atFutex(const SystemCall& call) {
   const bool wakes = kind == FUTEX_WAKE || kind == FUTEX_WAKE_BITSET;
   if (wakes && tracking.isAlone)
     return answer(0);
+  // glibc asks this to see that there are priority-inheriting mutexes. The locking is not its own.
+  if (kind == FUTEX_UNLOCK_PI && (site().origin & IsRuntime) != 0)
+    return answer(-EPERM);
   if (futexEntry_ == 0 || (!wakes && kind != FUTEX_WAIT && kind != FUTEX_WAIT_BITSET))
-    throw unsupportedCall(call, site().code, false);
+    throw Unsupported{fmt::format("the futex operation {} is not supported", kind), site().code,
+                      leaveItOut};
   cpu.target = futexEntry_;
   return true;
 }
@@ -131,11 +210,11 @@ void Machine::clone(const SystemCall& call, ThreadId id) {
       child.state != State::Unborn)
     throw unsupportedCall(call, site().code, false);
   write(parentsWord, sizeof(pid_t), Data::of(processId + parent.child));
-  child = {.cpu = cpu,
-           .state = State::Running,
-           .clock = parent.clock,
+  child = {.state = State::Running,
            .idWord = idWord,
-           .nanoseconds = parent.nanoseconds};
+           .nanoseconds = parent.nanoseconds,
+           .clock = parent.clock,
+           .cpu = cpu};
   child.cpu.registers[Rax] = 0;
   child.cpu.registers[Rsp] = stack;
   child.cpu.fs = fs;
@@ -171,29 +250,78 @@ Machine::GoesOn Machine::atRequest(const SystemCall& call, ThreadId id) {
     return !answer(thread.child);
   case Request::Stack:
     return answer(static_cast<std::int64_t>(layout::stackOf(a)));
-  case Request::Join: {
+  case Request::FinishedWord: {
     // A pthread_t lies in its thread's stack region. Only the main thread's lies outside them all.
     const Address owner = (a - layout::stacks) / layout::stackRegion;
     const auto joined = static_cast<ThreadId>(owner < maxThreads ? owner : 0);
-    if (a == 0 || threads_[joined].state == State::Unborn)
-      return answer(ESRCH);
-    return atSync(id, Purpose::Join, syncOn(Sync::AwaitAtLeast, finishedWord(joined), 1, b));
+    const bool exists = a != 0 && threads_[joined].state != State::Unborn;
+    return answer(exists ? static_cast<std::int64_t>(layout::finishedWord(joined)) : 0);
   }
+  case Request::UnlockByStore:
+    return atUnlockByStore(id, a, b);
+  case Request::Choose:
+    thread.purpose = Purpose::Request;
+    thread.operation = {.kind = Kind::Choice, .code = a};
+    return false;
+  case Request::WakeSpuriously:
+    return atSpuriousWakeUp(id, a);
   case Request::WordsFor:
     return answer(static_cast<std::int64_t>(wordsFor(a)));
   case Request::Opaque:
     translator_.markOpaque(a);
+    if (b != 0)
+      streamFunctions_.insert(a);
     return true;
-  case Request::Futex:
+  case Request::StandardStream:
+    standardStreams_.insert(a);
+    return true;
+  case Request::Entries:
     futexEntry_ = a;
+    exitEntry_ = b;
     return true;
-  case Request::SleepUntil:
-    thread.nanoseconds = std::max(thread.nanoseconds, a);
+  case Request::CleanUpAtExit:
+    thread.cleansUpAtExit = true;
+    return true;
+  case Request::KnownTime:
     return answer(static_cast<std::int64_t>(thread.nanoseconds));
+  case Request::SleepUntil:
+    return atClock(id, {Sync::Tick, a}, b);
+  case Request::IsShared:
+    return answer(tracking.isShared(a, 1) ? 1 : 0);
+  case Request::Share:
+    if (isExploring_ && !tracking.isShared(a, 1))
+      tracking.suspect(a);
+    return true;
+  case Request::Refuse:
+    throw Unsupported{pointerTo<char>(a) + std::string(" is not supported"), b, leaveItOut};
   case Request::Fail:
     return stop(thread, a != 0 ? State::FailedAssertion : State::Crashed, c, pointerTo<char>(b));
   }
   throw unsupportedCall(call, site().code, false);
+}
+
+Machine::GoesOn Machine::atUnlockByStore(ThreadId id, Address word, Address code) {
+  Thread& thread = threads_[id];
+  Operation operation = syncOn(Sync::Unlock, word, 0, code);
+  if (!tracking.isAlone) {
+    // Under PSO too, it must not overtake what the lock guards.
+    thread.storeFences += options_.model == Model::Pso ? 1 : 0;
+    operation.kind = Kind::Store;
+    operation.unlocks = true;
+    operation.storeFences = thread.storeFences;
+  }
+  return atSync(id, Purpose::Request, operation);
+}
+
+Machine::GoesOn Machine::atSpuriousWakeUp(ThreadId id, Address code) {
+  Thread& thread = threads_[id];
+  if (thread.spuriousWakeUps != 0 && wokeForNothing(history_, thread, id, cpu))
+    return stop(thread, State::SetAside, code);
+  if (!isExploring_ || thread.spuriousWakeUps >= options_.spuriousWakeUps)
+    return answer(0);
+  thread.purpose = Purpose::SpuriousWakeUp;
+  thread.operation = {.kind = Kind::Choice, .argument = 1, .code = code};
+  return false;
 }
 
 Machine::GoesOn Machine::atSync(ThreadId id, Purpose purpose, const Operation& operation) {
@@ -220,26 +348,48 @@ Machine::GoesOn Machine::atSync(ThreadId id, Purpose purpose, const Operation& o
   return thread.state == State::Running;
 }
 
+void Machine::acquire(Thread& thread, Address word) {
+  const SyncClock& released = released_[word];
+  for (ThreadId other = 0; other < threadCount(); ++other)
+    thread.clock[other] = std::max(thread.clock[other], released[other]);
+}
+
+void Machine::release(ThreadId id, Address word) {
+  if (unjoined_ == 1)
+    return;
+  Thread& thread = threads_[id];
+  SyncClock& released = released_[word];
+  tracking.keep(released.data(), threadCount() * sizeof(released[0]));
+  for (ThreadId other = 0; other < threadCount(); ++other)
+    released[other] = std::max(released[other], thread.clock[other]);
+  ++thread.clock[id];
+}
+
 void Machine::completeSync(ThreadId id, std::uint64_t word) {
   Thread& thread = threads_[id];
   const Operation& operation = thread.operation;
-  const bool changes = wordAfter(operation.sync, word, operation.argument) != word;
+  if (thread.purpose == Purpose::Clock) {
+    // A sleeper learns nothing of the time, so that sleeps come to the same in any order.
+    thread.nanoseconds =
+        wordAfter(operation.sync, operation.sync == Sync::Tick ? word : thread.nanoseconds,
+                  operation.argument);
+    answer(answerWithTime(SystemCall(cpu), thread.nanoseconds));
+    return;
+  }
+  const bool changes = operation.wouldWrite(word);
   if (changes && operation.sync <= Sync::Unlock)
     thread.locksHeld += operation.sync == Sync::Unlock ? -1 : 1;
+  const bool isTry = operation.sync == Sync::TryLock || operation.sync == Sync::TryReadLock ||
+                     operation.sync == Sync::TryTake;
+  if (changes || !isTry)
+    acquire(thread, operation.address);
+  if (changes)
+    release(id, operation.address);
 
-  SyncClock& released = released_[operation.address];
-  for (ThreadId other = 0; other < threadCount(); ++other)
-    thread.clock[other] = std::max(thread.clock[other], released[other]);
-  if (changes && unjoined_ > 1) {
-    tracking.keep(released.data(), threadCount() * sizeof(released[0]));
-    std::copy_n(thread.clock.begin(), threadCount(), released.begin());
-    ++thread.clock[id];
-  }
-
-  cpu.registers[Rax] = thread.purpose == Purpose::Request ? word : 0;
+  cpu.registers[Rax] = word;
   if (thread.purpose == Purpose::Finish) {
     thread.state = State::Finished;
-  } else if (thread.purpose == Purpose::Join) {
+  } else if (threadJoinedBy(operation) && word != 0) {
     tracking.keep(&unjoined_, sizeof(unjoined_));
     --unjoined_;
   }
@@ -248,7 +398,7 @@ void Machine::completeSync(ThreadId id, std::uint64_t word) {
 Address Machine::wordsFor(Address address) {
   constexpr Address size = 16;
   const Address words =
-      words_.try_emplace(address, wordsForWaiters + words_.size() * size).first->second;
+      words_.try_emplace(address, layout::wordsForWaiters + words_.size() * size).first->second;
   if (words >= layout::words + layout::wordsSize)
     throw Unsupported{"the program waits on more than a million addresses", site().code,
                       "Explore a smaller test."};
@@ -258,12 +408,12 @@ Address Machine::wordsFor(Address address) {
 Address Machine::ownerOfWord(Address word) const {
   const auto owner = std::ranges::find_if(
       words_, [&](const auto& entry) { return word - entry.second < 2 * sizeof(std::uint64_t); });
-  return owner == words_.end() ? word : owner->first;
+  return owner == words_.end() ? word : owner->first & ~sharedFutexBit;
 }
 
 std::optional<ThreadId> Machine::threadJoinedBy(const Operation& operation) {
   if (operation.kind != Kind::Sync || operation.address < layout::words ||
-      operation.address >= wordsForWaiters)
+      operation.address >= layout::clockWord)
     return std::nullopt;
   return (operation.address - layout::words) / 8;
 }

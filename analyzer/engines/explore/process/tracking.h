@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyzer/engines/explore/process/layout.h"
+#include "analyzer/engines/explore/x86/site.h"
 
 /// What is done at each access of the program: its old bytes are kept, to roll back to, and it is
 /// checked for being shared.
@@ -10,8 +11,6 @@
 /// Once a whole search finds no more, all other memory is free of races in every interleaving.
 namespace lockgap::explore {
 
-struct Site;
-
 /// Site::origin.
 enum Origin : std::uint8_t {
   IsCode = 1U << 0U,
@@ -19,6 +18,8 @@ enum Origin : std::uint8_t {
   IsRuntime = 1U << 1U,
   /// Its accesses can show that memory is shared.
   IsExplored = 1U << 2U,
+  /// In the runtime or the C++ library: an opaque function's accesses in it are not explored.
+  IsOpaqueInside = 1U << 3U,
 };
 
 /// For each thread, how many of its releases this one has seen.
@@ -61,8 +62,18 @@ struct Tracking {
   /// Before a change to any memory that must roll back: the program's, or the explorer's own.
   void keep(const void* start, size_t size);
   void rollBackTo(size_t count);
+  /// Of the changes from `first` on, keeps only those to words that have none since `firstKept`.
+  void dropRepeatedChanges(size_t firstKept, size_t first);
 
+  [[nodiscard]] bool hides(const Site& site) const {
+    return isAlone || (opaqueFrame != 0 && (site.origin & IsOpaqueInside) != 0);
+  }
   [[nodiscard]] bool isShared(Address address, unsigned size) const;
+  /// A thread that is alone races with nobody, but what it reads can show the order of earlier
+  /// stores. This is a shared word of the access that it has not read so far, or 0.
+  [[nodiscard]] Address unobservedWord(const Site& site, Address address) const;
+  void noteObserved(Address word);
+  void suspect(Address word);
   /// For an access that is no event.
   void notePrivate(const Site& site, Address address);
 };

@@ -16,10 +16,6 @@ std::uint32_t allBytes(unsigned size) {
   return (1U << size) - 1;
 }
 
-bool overlap(const Operation& a, const Operation& b) {
-  return a.address < b.address + b.size && b.address < a.address + a.size;
-}
-
 } // namespace
 
 MemoryModel::MemoryModel(Program& program, Model model, ReorderingListener* listener)
@@ -58,7 +54,9 @@ bool MemoryModel::canFlush(size_t position) const {
   return std::ranges::none_of(std::span(pending_).first(position), [&](std::uint32_t index) {
     const Store& older = stores_[index];
     return older.buffer == store.buffer ||
-           (older.thread == store.thread && overlap(older.operation, store.operation));
+           (older.thread == store.thread &&
+            (overlap(older.operation, store.operation) ||
+             older.operation.storeFences != store.operation.storeFences));
   });
 }
 
@@ -74,12 +72,29 @@ void MemoryModel::listEnabled(std::vector<Actor>& actors) const {
     if (canFlush(position))
       actors.push_back(stores_[pending_[position]].buffer);
   }
-  for (ThreadId thread = 0; thread < threads_.size(); ++thread) {
-    const Operation& operation = program_.next(thread);
-    if (operation.kind != Kind::None && !(drains(operation) && hasPending(thread)) &&
-        canPass(operation))
-      actors.push_back(threads_[thread].actor);
+  for (const Thread& thread : threads_) {
+    if (isEnabled(thread.actor))
+      actors.push_back(thread.actor);
   }
+}
+
+bool MemoryModel::isEnabled(Actor actor) const {
+  if (isBuffer(actor))
+    return canFlush(std::ranges::find(pending_, oldestIn(actor)) - pending_.begin());
+  const Operation& operation = program_.next(threadOf(actor));
+  return operation.kind != Kind::None && !(drains(operation) && hasPending(threadOf(actor))) &&
+         canPass(operation);
+}
+
+std::optional<Actor> MemoryModel::actorAt(ThreadId thread, bool isBuffer, Address address) const {
+  if (!isBuffer)
+    return thread < threads_.size() ? std::optional(actorOf(thread)) : std::nullopt;
+  for (const std::uint32_t index : pending_) {
+    const Store& store = stores_[index];
+    if (store.thread == thread && store.operation.address == address)
+      return oldestIn(store.buffer) == index ? std::optional(store.buffer) : std::nullopt;
+  }
+  return std::nullopt;
 }
 
 void MemoryModel::listBlocked(std::vector<Actor>& actors) const {
@@ -109,14 +124,23 @@ std::uint32_t MemoryModel::bytesFrom(const Store& store, const Operation& load) 
   return bytes & allBytes(load.size);
 }
 
-Footprint MemoryModel::footprintOf(Actor actor) const {
-  const Operation& operation = operationOf(actor);
+std::uint32_t MemoryModel::storeForwardedTo(ThreadId thread) const {
+  const Operation& load = program_.next(thread);
+  for (size_t position = pending_.size(); position-- > 0;) {
+    const Store& store = stores_[pending_[position]];
+    if (store.thread == thread && overlap(store.operation, load))
+      return bytesFrom(store, load) == allBytes(load.size) ? store.number : partsOfStores;
+  }
+  return 0;
+}
+
+Footprint MemoryModel::footprintOf(Actor actor, const Operation& operation) const {
   Footprint footprint{operation.address, allBytes(operation.size), true};
-  if (operation.kind == Kind::Fence || (operation.kind == Kind::Store && !isBuffer(actor)))
+  if (operation.kind >= Kind::Fence || (operation.kind == Kind::Store && !isBuffer(actor)))
     return {};
-  if (operation.kind == Kind::Sync) {
-    const std::uint64_t word = program_.read(operation.address, operation.size).word();
-    footprint.writes = wordAfter(operation.sync, word, operation.argument) != word;
+  if (operation.kind == Kind::Sync || operation.kind == Kind::Atomic) {
+    footprint.writes =
+        operation.wouldWrite(program_.read(operation.address, operation.size).word());
   } else if (operation.kind == Kind::Load || operation.kind == Kind::Modify) {
     footprint.writes = false;
     for (const std::uint32_t store : pending_) {
@@ -130,16 +154,17 @@ Footprint MemoryModel::footprintOf(Actor actor) const {
 Event& MemoryModel::begin(Actor actor) {
   marks_.push_back({program_.mark(), stores_.size(), forwardings_.size()});
   forwarded_.clear();
-  return events_.emplace_back(
-      Event{actor, threadOf(actor), operationOf(actor), footprintOf(actor)});
+  const Operation& operation = operationOf(actor);
+  return events_.emplace_back(actor, threadOf(actor), operation, footprintOf(actor, operation),
+                              false, marks_.back().program.steps);
 }
 
-void MemoryModel::step(Actor actor) {
+void MemoryModel::step(Actor actor, bool choice) {
   Event& event = begin(actor);
   if (isBuffer(actor))
     flush(event);
   else
-    act(event);
+    act(event, choice);
 }
 
 void MemoryModel::timeOut(Actor actor) {
@@ -157,7 +182,8 @@ void MemoryModel::flush(Event& event) {
   store.flushedAt = events_.size() - 1;
   std::erase(pending_, index);
   event.issuedAfter = store.issuedAfter;
-  event.storeNumber = index;
+  event.programStep = store.programStep;
+  event.storeNumber = store.number;
   event.before = program_.read(store.operation.address, store.operation.size);
   event.after = store.data;
   program_.write(store.operation.address, store.operation.size, store.data);
@@ -190,19 +216,19 @@ void MemoryModel::load(Event& event) {
   }
 }
 
-void MemoryModel::act(Event& event) {
+void MemoryModel::act(Event& event, bool choice) {
   const Operation& operation = event.operation;
   if (operation.kind == Kind::Store) {
     // Its buffer was full, and has drained.
-    event.operation.kind = Kind::Fence;
+    event.operation = {.kind = Kind::Fence, .code = operation.code};
     issueWaitingStores(event.thread);
     return;
   }
-  if (operation.kind != Kind::Fence)
-    event.before = program_.read(operation.address, operation.size);
+  event.before = operation.kind < Kind::Fence ? program_.read(operation.address, operation.size)
+                                              : Data::of(choice ? 1 : 0);
   if (operation.kind == Kind::Load || operation.kind == Kind::Modify) {
     load(event);
-    noteOvertaking(event.thread, operation);
+    noteOvertaking({event.thread, operation, event.programStep});
   }
 
   Data data = event.after = event.before;
@@ -213,10 +239,9 @@ void MemoryModel::act(Event& event) {
   const std::optional<ThreadId> started = program_.perform(event.thread, data);
   if (operation.kind == Kind::Atomic) {
     event.after = data;
-    event.footprint.writes = data != event.before;
     program_.write(operation.address, operation.size, data);
   } else if (operation.kind == Kind::Modify) {
-    issue(event.thread, operation, data);
+    issue(event.thread, operation, data, event.programStep);
   }
   issueWaitingStores(event.thread);
   if (started) {
@@ -226,14 +251,17 @@ void MemoryModel::act(Event& event) {
   }
 }
 
-void MemoryModel::issue(ThreadId thread, const Operation& operation, const Data& data) {
+void MemoryModel::issue(ThreadId thread, const Operation& operation, const Data& data,
+                        size_t programStep) {
   Operation store = operation;
   store.kind = Kind::Store;
   if (model_ == Model::Pso)
-    noteOvertaking(thread, store);
+    noteOvertaking({thread, store, programStep});
   const Actor buffer = actorFor({thread, true, model_ == Model::Pso ? operation.address : 0});
   pending_.push_back(stores_.size());
-  stores_.push_back({buffer, thread, store, data, static_cast<EventId>(events_.size() - 1)});
+  stores_.push_back({buffer, thread, store, data, ++threads_[thread].storesMade,
+                     static_cast<std::uint32_t>(programStep),
+                     static_cast<EventId>(events_.size() - 1)});
 }
 
 /// Nobody can see a store go into a buffer, so that is no event.
@@ -241,13 +269,15 @@ void MemoryModel::issueWaitingStores(ThreadId thread) {
   for (size_t issued = 0; program_.next(thread).kind == Kind::Store && issued < bufferCapacity;
        ++issued) {
     const Operation operation = program_.next(thread);
+    const size_t programStep = program_.mark().steps;
     Data data;
     program_.perform(thread, data);
-    issue(thread, operation, data);
+    issue(thread, operation, data, programStep);
   }
 }
 
-void MemoryModel::noteOvertaking(ThreadId thread, const Operation& later) {
+void MemoryModel::noteOvertaking(const Deed& deed) {
+  const auto& [thread, later, programStep] = deed;
   if (listener_ == nullptr || model_ == Model::Sc || stores_.empty())
     return;
   // Only as far back as the thread's last fence, or as the window reaches. The first event may be
@@ -264,8 +294,9 @@ void MemoryModel::noteOvertaking(ThreadId thread, const Operation& later) {
   for (auto store = stores_.rbegin();
        store != stores_.rend() && store->issuedAfter + 1 >= earliest && listed < reorderingWindow;
        ++store) {
-    if (store->thread == thread && (++listed, !overlap(store->operation, later)))
-      listener_->mayOvertake(thread, store->operation, later);
+    if (store->thread == thread && (++listed, !overlap(store->operation, later)) &&
+        (later.kind != Kind::Store || later.storeFences == store->operation.storeFences))
+      listener_->mayOvertake({thread, store->operation, store->programStep}, deed);
   }
 }
 
@@ -276,7 +307,8 @@ void MemoryModel::rollBack(size_t count) {
   program_.rollBack(mark.program);
   events_.resize(count);
   marks_.resize(count);
-  stores_.resize(mark.stores);
+  for (; stores_.size() > mark.stores; stores_.pop_back())
+    --threads_[stores_.back().thread].storesMade;
   forwardings_.resize(mark.forwardings);
   pending_.clear();
   for (std::uint32_t index = 0; index < stores_.size(); ++index) {

@@ -13,6 +13,7 @@ namespace lockgap::explore {
 using Actor = std::uint32_t;
 using EventId = std::uint32_t;
 inline constexpr EventId noEvent = ~EventId{0};
+inline constexpr std::uint32_t partsOfStores = ~std::uint32_t{0};
 
 /// The bytes that a step touches in memory.
 struct Footprint {
@@ -29,12 +30,25 @@ struct Event {
   Operation operation;
   Footprint footprint;
   bool timedOut = false;
+  /// How many steps the program had taken when the thread did the operation.
+  std::uint32_t programStep = 0;
   /// For a store: the event after which its thread made it.
   EventId issuedAfter = noEvent;
-  /// And how many stores of any thread were made before it.
+  /// And which of its thread's stores it is, from 1 on.
   std::uint32_t storeNumber = 0;
   Data before;
   Data after;
+
+  [[nodiscard]] bool isFlush() const { return operation.kind == Operation::Kind::Store; }
+  /// A write that reads nothing. Its order with others of its kind shows only to a later read.
+  [[nodiscard]] bool isPlainStore() const { return isFlush() && !operation.unlocks; }
+};
+
+/// An operation, and when its thread did it.
+struct Deed {
+  ThreadId thread = 0;
+  const Operation& operation;
+  size_t programStep = 0;
 };
 
 /// Bytes that a load took from a store of its own thread while that was still in the buffer.
@@ -50,7 +64,7 @@ public:
   /// Calls it with a store and a later operation of its thread that the model lets overtake it.
   class ReorderingListener {
   public:
-    virtual void mayOvertake(ThreadId thread, const Operation& store, const Operation& later) = 0;
+    virtual void mayOvertake(const Deed& store, const Deed& later) = 0;
 
   protected:
     ~ReorderingListener() = default;
@@ -76,12 +90,17 @@ public:
   /// The threads that only another can let go on.
   void listBlocked(std::vector<Actor>& actors) const;
   [[nodiscard]] const Operation& operationOf(Actor actor) const;
-  /// Of an enabled actor. An atomic operation counts as a write until it is seen not to be one.
-  [[nodiscard]] Footprint footprintOf(Actor actor) const;
+  /// The thread, or its buffer whose oldest store is to that address, if it has that to do next.
+  [[nodiscard]] std::optional<Actor> actorAt(ThreadId thread, bool isBuffer, Address address) const;
+  [[nodiscard]] bool isEnabled(Actor actor) const;
   /// What the latest event, a store, had given to loads before it reached memory.
   [[nodiscard]] std::span<const Forwarding> forwardedByLatest() const { return forwarded_; }
+  /// The number of the buffered store that the thread's next operation would read: 0 for none, and
+  /// `partsOfStores` if it is not all from one.
+  [[nodiscard]] std::uint32_t storeForwardedTo(ThreadId thread) const;
 
-  void step(Actor actor);
+  /// `choice` is what an operation of that kind reads.
+  void step(Actor actor, bool choice = false);
   void timeOut(Actor actor);
   /// Keeps that many events.
   void rollBack(size_t count);
@@ -92,6 +111,8 @@ private:
     ThreadId thread = 0;
     Operation operation;
     Data data;
+    std::uint32_t number = 0;
+    std::uint32_t programStep = 0;
     EventId issuedAfter = noEvent;
     EventId flushedAt = noEvent;
   };
@@ -99,6 +120,7 @@ private:
     Actor actor = 0;
     std::vector<Actor> buffers;
     EventId startedBy = noEvent;
+    std::uint32_t storesMade = 0;
   };
   struct ActorKey {
     ThreadId thread = 0;
@@ -119,13 +141,14 @@ private:
   [[nodiscard]] bool canPass(const Operation& operation) const;
   [[nodiscard]] std::uint32_t oldestIn(Actor buffer) const;
   [[nodiscard]] static std::uint32_t bytesFrom(const Store& store, const Operation& load);
+  [[nodiscard]] Footprint footprintOf(Actor actor, const Operation& operation) const;
   Event& begin(Actor actor);
   void flush(Event& event);
   void load(Event& event);
-  void act(Event& event);
-  void issue(ThreadId thread, const Operation& operation, const Data& data);
+  void act(Event& event, bool choice);
+  void issue(ThreadId thread, const Operation& operation, const Data& data, size_t programStep);
   void issueWaitingStores(ThreadId thread);
-  void noteOvertaking(ThreadId thread, const Operation& later);
+  void noteOvertaking(const Deed& later);
 
   Program& program_;
   Model model_;

@@ -44,17 +44,45 @@ struct Operation {
     Atomic,
     Sync,
     Fence,
+    /// A fence that every other thread passes too, while this lasts.
+    Membarrier,
+    /// It reads 0 or 1, and the search tries both.
+    Choice,
   };
+  /// When an atomic operation counts as a write, by the value that it finds and the argument.
+  enum class Writes : std::uint8_t { Always, IfEqual, IfUnequal };
+
   Kind kind = Kind::None;
   Sync sync = Sync::Lock;
+  Writes writes = Writes::Always;
+  /// Of a store: it frees a lock that Sync operations take.
+  bool unlocks = false;
   /// It stops waiting once no thread can go on.
   bool hasTimeout = false;
   std::uint8_t size = 0;
+  /// Of a store: how many store fences its thread has passed. It follows all stores with fewer.
+  std::uint16_t storeFences = 0;
   Address address = 0;
   std::uint64_t argument = 0;
   /// Where it is in the program.
   Address code = 0;
+
+  /// Of an Atomic or a Sync operation that finds this value.
+  [[nodiscard]] bool wouldWrite(std::uint64_t word) const {
+    if (kind == Kind::Sync)
+      return countsAsWrite(sync, word, argument);
+    return writes == Writes::Always || (word == argument) == (writes == Writes::IfEqual);
+  }
+  [[nodiscard]] bool mayBlock() const { return kind == Kind::Sync && explore::mayBlock(sync); }
 };
+
+/// Of two things with an `address` and a `size`.
+template <typename A, typename B> bool overlap(const A& a, const B& b) {
+  return a.address < b.address + b.size && b.address < a.address + a.size;
+}
+template <typename A, typename B> bool coincide(const A& a, const B& b) {
+  return a.address == b.address && a.size == b.size;
+}
 
 class Program {
 public:

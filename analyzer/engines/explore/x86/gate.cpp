@@ -75,14 +75,12 @@ lockgap_enter:
 lockgap_check_access:
   push %rax
   flags_to_ax
-  .irp name, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11, r11
-    push %\name
-  .endr
+  push %rax
+  push %rax
   call lockgap_must_stop_at_access
   test %al, %al
-  .irp name, r11, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax
-    pop %\name
-  .endr
+  pop %rax
+  pop %rax
   jnz 1f
   ax_to_flags
   pop %rax

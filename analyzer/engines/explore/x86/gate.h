@@ -8,7 +8,24 @@
 /// a time.
 namespace lockgap::explore {
 
-enum Register : std::uint8_t { Rax, Rcx, Rdx, Rbx, Rsp, Rbp, Rsi, Rdi, R8, R9, R10, R11 };
+enum Register : std::uint8_t {
+  Rax,
+  Rcx,
+  Rdx,
+  Rbx,
+  Rsp,
+  Rbp,
+  Rsi,
+  Rdi,
+  R8,
+  R9,
+  R10,
+  R11,
+  R12,
+  R13,
+  R14,
+  R15
+};
 
 /// A thread's registers, and where its translated code had got to.
 struct Cpu {
@@ -75,9 +92,9 @@ void lockgap_pause();
 /// It jumps to these.
 void lockgap_jump_to_target();
 void lockgap_leave();
-/// Whoever runs the code defines this. True makes it return with Exit::Access. It must leave the
-/// vector registers alone.
-bool lockgap_must_stop_at_access();
+/// Whoever runs the code defines this. True makes it return with Exit::Access. It must keep all
+/// registers but rax, the vector registers too.
+[[gnu::no_caller_saved_registers]] bool lockgap_must_stop_at_access();
 }
 // NOLINTEND(readability-identifier-naming)
 

@@ -33,8 +33,8 @@ std::uint64_t addressOf(void (*function)()) {
 } // namespace
 
 InstructionWriter::InstructionWriter(Assembler& assembler, std::vector<Site>& sites,
-                                     std::uint8_t origin, bool checks)
-    : out_(assembler), sites_(sites), origin_(origin), checks_(checks) {
+                                     std::uint8_t origin, bool checks, bool steps)
+    : out_(assembler), sites_(sites), origin_(origin), checks_(checks), steps_(steps) {
   ZydisDecoderInit(&decoder_, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
 }
 
@@ -60,6 +60,8 @@ void InstructionWriter::leave(Exit exit, std::uint64_t target) {
 }
 
 void InstructionWriter::jumpTo(std::uint64_t target) {
+  if (steps_)
+    return leave(Exit::Jump, target);
   std::uint64_t outOfFuel = 0;
   if (target <= code_) {
     out_.save(Rcx, gate.spare.data());
@@ -110,6 +112,7 @@ void InstructionWriter::beginAccess(const Memory& memory, Site site) {
   if (!checks_)
     return;
   site.code = code_;
+  site.borrowed = borrowed_ + 1;
   out_.save(borrowed_, &cpu.address);
   callRunner(lockgap_check_access, site);
   out_.restore(borrowed_, &cpu.address);
@@ -171,7 +174,9 @@ void InstructionWriter::writeIndirect() {
   }
   if (instruction_.mnemonic == ZYDIS_MNEMONIC_CALL)
     pushFrom([&] { out_.move(Rax, next()); });
-  out_.jump(addressOf(lockgap_jump_to_target));
+  if (steps_)
+    out_.set32(&gate.exit, static_cast<std::uint32_t>(Exit::Jump));
+  out_.jump(addressOf(steps_ ? lockgap_leave : lockgap_jump_to_target));
 }
 
 /// True if it ends the block.
@@ -262,14 +267,23 @@ void InstructionWriter::writeOrdinary() {
   const bool testsBit = isOneOf(instruction_.mnemonic, {ZYDIS_MNEMONIC_BT, ZYDIS_MNEMONIC_BTS,
                                                         ZYDIS_MNEMONIC_BTR, ZYDIS_MNEMONIC_BTC}) &&
                         operands_[1].type == ZYDIS_OPERAND_TYPE_REGISTER;
-  beginAccess(operand->mem, {.size = static_cast<std::uint16_t>(operand->size / 8),
-                             .reads = (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ) != 0,
-                             .writes = (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) != 0,
-                             .isLocked = (instruction_.attributes & ZYDIS_ATTRIB_HAS_LOCK) != 0 ||
-                                         instruction_.mnemonic == ZYDIS_MNEMONIC_XCHG,
-                             .isExchange = isExchange,
-                             .bitRegister = static_cast<std::uint8_t>(
-                                 testsBit ? registerOf(operands_[1]) + 1 : 0)});
+  const bool compares =
+      isOneOf(instruction_.mnemonic, {ZYDIS_MNEMONIC_CMPXCHG, ZYDIS_MNEMONIC_CMPXCHG16B});
+  const ZydisDecodedOperand& other = operands_[operand == operands().begin() ? 1 : 0];
+  const bool swaps = instruction_.mnemonic == ZYDIS_MNEMONIC_XCHG &&
+                     (other.reg.value < ZYDIS_REGISTER_AH || other.reg.value > ZYDIS_REGISTER_BH);
+  const Register value = swaps ? registerOf(other) : Rax;
+  beginAccess(
+      operand->mem,
+      {.size = static_cast<std::uint16_t>(operand->size / 8),
+       .reads = (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ) != 0,
+       .writes = (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) != 0,
+       .isLocked = (instruction_.attributes & ZYDIS_ATTRIB_HAS_LOCK) != 0 ||
+                   instruction_.mnemonic == ZYDIS_MNEMONIC_XCHG,
+       .isExchange = isExchange,
+       .bitRegister = static_cast<std::uint8_t>(testsBit ? registerOf(operands_[1]) + 1 : 0),
+       .valueRegister = static_cast<std::uint8_t>(swaps || compares ? value + 1 : 0),
+       .compares = compares});
   ZydisEncoderRequest request;
   ZydisEncoderDecodedInstructionToEncoderRequest(&instruction_, operands_.data(),
                                                  instruction_.operand_count_visible, &request);

@@ -8,8 +8,9 @@ namespace lockgap::explore {
 /// value the runner may replace in order to give the instruction other bytes than memory has.
 class InstructionWriter {
 public:
+  /// With `steps`, every jump returns to the runner.
   InstructionWriter(Assembler& assembler, std::vector<Site>& sites, std::uint8_t origin,
-                    bool checks);
+                    bool checks, bool steps);
 
   /// Returns the address of the next instruction, or 0 if this one ends the block.
   std::uint64_t write(std::uint64_t code);
@@ -46,6 +47,7 @@ private:
   std::vector<Site>& sites_;
   std::uint8_t origin_;
   bool checks_;
+  bool steps_;
   ZydisDecoder decoder_{};
   std::uint64_t code_ = 0;
   ZydisDecodedInstruction instruction_{};
