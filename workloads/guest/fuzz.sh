@@ -85,7 +85,7 @@ connect_radios() {
 offer_scripts() {
 	offer_disturbance errors disturb_errors block
 	offer_disturbance flap disturb_flap net
-	offer_disturbance suspend disturb_suspend
+	offer_disturbance suspend try_to_suspend
 	offer_disturbance unplug "disturb_unplug; connect_interfaces"
 	[ -z "$bindings" ] || offer_disturbance rebind "disturb_rebind; connect_interfaces"
 	for kind in $kinds; do

@@ -4,6 +4,8 @@
 . "$(dirname "$0")/../../cli/common.sh"
 
 expect "0 1" run nvme --duration 6 --min-coverage 60 --write-profile saved.toml --format json -o kept
+# It tells why a disturbance did not reach the driver.
+cat kept/console.txt
 report_has '.complete and .coverage[0].module == "nvme"'
 for function in nvme_suspend nvme_resume nvme_remove; do
 	report_has "all(.coverage[0].entry_points_never_run[]; .function != \"$function\")"

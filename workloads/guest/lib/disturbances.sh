@@ -33,11 +33,20 @@ disturb_abandon() {
 }
 
 # Devices suspend and resume at once. Nothing has to wake the machine.
-disturb_suspend() {
-	echo devices >/sys/power/pm_test || return
+try_to_suspend() {
+	echo devices >/sys/power/pm_test || return 0
 	echo 0 >/sys/module/suspend/parameters/pm_test_delay
 	echo 0 >/sys/power/sync_on_suspend
 	echo freeze >/sys/power/state
+}
+
+# The kernel gives up if a driver is busy, or if a task has not frozen after 20 s. Three tries
+# outlast the time-out of a lost command, for which such a task may be waiting.
+disturb_suspend() {
+	for _ in 1 2 3; do
+		try_to_suspend && return
+		usleep 300000
+	done
 }
 
 disturb_unplug() {

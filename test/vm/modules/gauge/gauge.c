@@ -59,6 +59,23 @@ static void gauge_remove(struct pci_dev *device)
 	misc_deregister(pci_get_drvdata(device));
 }
 
+/* Refuses the first time, as a busy driver may. */
+static int gauge_suspend(struct device *device)
+{
+	static atomic_t calls;
+
+	return atomic_inc_return(&calls) == 1 ? -EBUSY : 0;
+}
+
+/* Only a suspend that no device has refused gets here for both. */
+static int gauge_resume(struct device *device)
+{
+	pr_notice("gauge: resumed %s\n", dev_name(device));
+	return 0;
+}
+
+static DEFINE_SIMPLE_DEV_PM_OPS(gauge_power, gauge_suspend, gauge_resume);
+
 static const struct pci_device_id gauge_ids[] = {
 	{ PCI_DEVICE(PCI_VENDOR_ID_INTEL, PCI_DEVICE_ID_INTEL_ESB_9) },
 	{}
@@ -70,6 +87,7 @@ static struct pci_driver gauge_driver = {
 	.id_table = gauge_ids,
 	.probe = gauge_probe,
 	.remove = gauge_remove,
+	.driver.pm = &gauge_power,
 };
 module_pci_driver(gauge_driver);
 
