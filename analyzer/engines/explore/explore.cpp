@@ -280,10 +280,9 @@ Report exploreWith(const Options& options, Model model, const std::optional<Sche
     return results.finish();
   } catch (const Unsupported& unsupported) {
     const Symbols symbols(machine.space());
-    throw Error(
-        unsupported.what + ", at " +
-            symbols.placeOf(symbols.ownCodeFor(unsupported.code, machine.momentNow())).text(),
-        unsupported.nextStep);
+    throw Error(unsupported.what + ", at " +
+                    symbols.ownPlaceOf(unsupported.code, machine.momentNow()).text(),
+                unsupported.nextStep);
   }
 }
 

@@ -95,7 +95,7 @@ bool Results::isRoutine(const Verdict& verdict) const {
 }
 
 std::string Results::placeOf(ThreadId thread, Address code) const {
-  return symbols_.placeOf(symbols_.ownCodeFor(code, machine_.momentOf(thread))).text();
+  return symbols_.ownPlaceOf(code, machine_.momentOf(thread)).text();
 }
 
 bool Results::take(const Verdict& verdict, Ending ending, const MemoryModel& memory) {

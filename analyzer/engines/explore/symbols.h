@@ -19,6 +19,9 @@ public:
   [[nodiscard]] CodePlace placeOf(Address code) const { return describe(code).place; }
   /// That code if it is the program's own. Otherwise the call in the program that led to it.
   [[nodiscard]] Address ownCodeFor(Address code, const Moment& moment) const;
+  [[nodiscard]] CodePlace ownPlaceOf(Address code, const Moment& moment) const {
+    return placeOf(ownCodeFor(code, moment));
+  }
   /// The code's module, offset and symbol, of which ids are made, with the line of that call.
   [[nodiscard]] CodePlace placeOf(Address code, Address ownCode) const;
   [[nodiscard]] std::string variableAt(Address address) const;

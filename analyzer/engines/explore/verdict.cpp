@@ -78,11 +78,11 @@ public:
     }
     std::vector<InterleavingStep> steps;
     for (EventId index = 0; index < end; ++index) {
-      InterleavingStep step = stepAt(index);
-      if (step.isDelayed)
-        step.action = "flush";
-      if (!isNoise(events_[index]))
-        steps.push_back(std::move(step));
+      if (!isNoise(events_[index])) {
+        steps.push_back(stepAt(index));
+        if (steps.back().isDelayed)
+          steps.back().action = "flush";
+      }
       for (auto [made, last] = delayedAfter.equal_range(index); made != last; ++made)
         steps.push_back(stepAt(made->second));
     }
@@ -125,9 +125,9 @@ private:
     InterleavingStep step = stepOf(event.thread, operation);
     // A full buffer's fence is no step of the program's.
     const bool isPrograms = event.programStep < machine_.history().size();
-    step.place = symbols_.placeOf(
-        isPrograms ? symbols_.ownCodeFor(operation.code, machine_.momentAt(event.programStep))
-                   : operation.code);
+    step.place = isPrograms
+                     ? symbols_.ownPlaceOf(operation.code, machine_.momentAt(event.programStep))
+                     : symbols_.placeOf(operation.code);
     step.isDelayed = isDelayed(index);
     if (event.timedOut)
       step.action = "time-out";
@@ -151,9 +151,7 @@ std::string describeDeadlock(const Machine& machine, const Narrator& narrator,
   for (ThreadId id = 0; id < machine.threadCount(); ++id) {
     const Thread& thread = machine.threads()[id];
     const std::string place =
-        isStuck(thread)
-            ? symbols.placeOf(symbols.ownCodeFor(thread.code(), machine.momentOf(id))).text()
-            : "";
+        isStuck(thread) ? symbols.ownPlaceOf(thread.code(), machine.momentOf(id)).text() : "";
     if (thread.state == State::Spinning) {
       waits.push_back(fmt::format("T{} spins for ever at {}", id, place));
     } else if (thread.state == State::Running) {

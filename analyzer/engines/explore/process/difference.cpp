@@ -29,10 +29,7 @@ void Difference::add(size_t first, size_t end) {
 
 void Difference::addSince(std::span<const Step> history, const Thread& thread,
                           std::uint32_t first) {
-  std::vector<const Step*> steps;
-  for (std::uint32_t index = thread.latestStep; index != history[first].before.latestStep;
-       index = history[index].before.latestStep)
-    steps.push_back(&history[index]);
+  std::vector<const Step*> steps = stepsBack(history, thread.latestStep, first);
   std::ranges::reverse(steps);
   for (const Step* step : steps)
     add(step->firstChange, step == &history.back() ? tracking.changeCount : step->endOfChanges);

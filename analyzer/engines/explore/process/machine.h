@@ -139,19 +139,22 @@ private:
   GoesOn atFuelEnd(ThreadId id);
 
   // In machine_calls.cpp.
-  static Operation syncOn(Sync sync, Address word, std::uint64_t argument, Address code);
+  static GoesOn answer(std::int64_t result);
   GoesOn atSystemCall(ThreadId id);
   GoesOn atRequest(const SystemCall& call, ThreadId id);
-  GoesOn atSync(ThreadId id, Thread::Purpose purpose, const Operation& operation);
-  GoesOn atUnlockByStore(ThreadId id, Address word, Address code);
-  GoesOn atSpuriousWakeUp(ThreadId id, Address code);
-  GoesOn atClock(ThreadId id, ClockStep step, Address code);
   GoesOn atMembarrier(const SystemCall& call, Thread& thread);
   GoesOn atThreadExit(ThreadId id);
   GoesOn atFutex(const SystemCall& call);
   GoesOn atSignal(const SystemCall& call, Thread& thread);
   void beginExploring();
   void clone(const SystemCall& call, ThreadId id);
+
+  // In machine_sync.cpp.
+  static Operation syncOn(Sync sync, Address word, std::uint64_t argument, Address code);
+  GoesOn atSync(ThreadId id, Thread::Purpose purpose, const Operation& operation);
+  GoesOn atUnlockByStore(ThreadId id, Address word, Address code);
+  GoesOn atSpuriousWakeUp(ThreadId id, Address code);
+  GoesOn atClock(ThreadId id, ClockStep step, Address code);
   void completeSync(ThreadId id, std::uint64_t word);
   void acquire(Thread& thread, Address word);
   void release(ThreadId id, Address word);

@@ -32,15 +32,6 @@ bool movesOn(const Step& step) {
          (operation.hasTimeout || operation.wouldWrite(step.read.word()));
 }
 
-/// The thread's steps from `last` back to `first`.
-std::vector<const Step*> stepsBack(std::span<const Step> history, std::uint32_t last,
-                                   std::uint32_t first) {
-  std::vector<const Step*> steps;
-  for (; last != Thread::noStep && last >= first; last = history[last].before.latestStep)
-    steps.push_back(&history[last]);
-  return steps;
-}
-
 /// Whether it puts back what it first read, wherever it stores. `steps` has the latest first.
 bool restoresMemory(const std::vector<const Step*>& steps) {
   return std::ranges::all_of(steps, [&](const Step* step) {

@@ -3,6 +3,9 @@
 #include "analyzer/engines/explore/process/tracking.h"
 #include "analyzer/engines/explore/x86/gate.h"
 
+#include <span>
+#include <vector>
+
 namespace lockgap::explore {
 
 /// Where in the history the last rounds of a waiting loop begin, the latest first.
@@ -102,5 +105,14 @@ struct Step {
   Data written;
   Thread before;
 };
+
+/// A thread's steps from `last` back to `first`.
+inline std::vector<const Step*> stepsBack(std::span<const Step> history, std::uint32_t last,
+                                          std::uint32_t first) {
+  std::vector<const Step*> steps;
+  for (; last != Thread::noStep && last >= first; last = history[last].before.latestStep)
+    steps.push_back(&history[last]);
+  return steps;
+}
 
 } // namespace lockgap::explore
