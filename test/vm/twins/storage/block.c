@@ -10,6 +10,7 @@ struct disk {
 	struct blk_mq_tag_set tags;
 	struct gendisk *gendisk;
 	struct work_struct work;
+	unsigned int latency_ms;
 	struct request *safe_request;
 	int racy_after_unfreeze, safe_while_frozen;
 	int racy_in_completion, safe_while_quiesced;
@@ -50,6 +51,8 @@ static void disk_complete(struct work_struct *work)
 	struct request *request = s->safe_request;
 	struct disk_command *command = blk_mq_rq_to_pdu(request);
 
+	if (s->latency_ms)
+		msleep(s->latency_ms);
 	consume(s->safe_while_frozen);
 	consume(s->racy_in_completion);
 	command->safe_while_owned++;
@@ -93,6 +96,13 @@ static int disk_setup(struct disk *s)
 free_tags:
 	blk_mq_free_tag_set(&s->tags);
 	return error;
+}
+
+/* Its request is under way half of the time, so another thread is sure to come upon it. */
+static int slow_disk_setup(struct disk *s)
+{
+	s->latency_ms = TWIN_PERIOD_MS;
+	return disk_setup(s);
 }
 
 static void disk_teardown(struct disk *s)
@@ -158,11 +168,7 @@ static bool visit_request(struct request *request, void *data)
 /* Only started requests are visited, and a visit keeps the tag from its next user. */
 static void visit_busy_requests(struct disk *s)
 {
-	int tries;
-
-	/* A request is under way only for a moment. */
-	for (tries = 0; tries < 1000; tries++)
-		blk_mq_tagset_busy_iter(&s->tags, visit_request, s);
+	blk_mq_tagset_busy_iter(&s->tags, visit_request, s);
 }
 
 static void count_and_execute(struct disk *s)
@@ -225,7 +231,7 @@ static void execute_once_sized(struct disk *s)
 
 const struct twin block_twins[] = {
 	TWIN(disk, disk_setup, execute_request, execute_request, disk_teardown),
-	TWIN(disk, disk_setup, count_and_execute, visit_busy_requests, disk_teardown),
+	TWIN(disk, slow_disk_setup, count_and_execute, visit_busy_requests, disk_teardown),
 	RARE_TWIN(disk, disk_setup, execute_request, freeze_disk, disk_teardown),
 	RARE_TWIN(disk, disk_setup, execute_request, quiesce_disk, disk_teardown),
 	TWIN(disk, disk_setup, read_own_disk, NULL, disk_teardown),
