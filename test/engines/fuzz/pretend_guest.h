@@ -37,7 +37,7 @@ inline Driver pretendDriver() {
 }
 
 /// Once `arm` has been given the secret, for as long as the guest lives, `fire` races with `count`.
-/// `break` crashes it, after a `count` in the same program.
+/// `break` crashes it, after a `count` in the same program. The step counts too.
 class PretendGuest : public Guest {
 public:
   explicit PretendGuest(std::vector<Program>& history) : history_(history) {}
@@ -70,6 +70,8 @@ public:
       }
       if (action.verb == Verb::Ioctl && action.file == "/dev/a")
         serve(action, outcome, taskAt);
+      if (action.verb == Verb::Step && action.text == "use")
+        serve(ioctlOf(countIoctl, action.task), outcome, taskAt);
     }
     if (taskAt.size() == 2 && taskAt[1] != taskAt[2])
       outcome.candidates[racingSites] = true;

@@ -140,6 +140,13 @@ TEST(Reproducers, FindTheStateThatTheyNeedInTheCorpus) {
   EXPECT_THAT(reproducer.programs, ElementsAre(Program{arm}, race));
 }
 
+TEST(Reproducers, FindAStepForASideThatNoLeadCauses) {
+  const Reproducer reproducer = reduced({{arm, ioctlOf(fireIoctl)}}, {});
+  const Action step{.verb = Verb::Step, .task = 2, .file = "/sys/class/misc/a", .text = "use"};
+  EXPECT_TRUE(reproducer.isConfirmed);
+  EXPECT_THAT(reproducer.programs, ElementsAre(Program{arm}, Program{ioctlOf(fireIoctl), step}));
+}
+
 TEST(Reproducers, SayWhenTheyWereNotSeenToWork) {
   EXPECT_FALSE(reduced({race}, {{pause}}).isConfirmed);
   const Reproducer withoutTime = reduced({race}, {{arm}}, 1);

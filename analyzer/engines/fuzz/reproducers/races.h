@@ -2,6 +2,7 @@
 
 #include "analyzer/engines/fuzz/reproducers/reproducer.h"
 
+#include <algorithm>
 #include <set>
 
 namespace lockgap::fuzz {
@@ -39,14 +40,20 @@ private:
     std::chrono::milliseconds repeatsFor{0};
     bool isCut = false;
     Reproducer result;
+
+    [[nodiscard]] bool lacksDraft() const { return draft.empty() && !result.isConfirmed; }
   };
 
   /// Runs the first `count` of some steps, and then those that are `needed`.
   using Attempt = std::function<bool(size_t count, const std::vector<size_t>& needed)>;
 
   [[nodiscard]] bool hasTime() const { return timeUsed_() < limit_; }
+  [[nodiscard]] bool anyLacksDraft() const {
+    return std::ranges::any_of(works_, &Work::lacksDraft);
+  }
   Outcome tryOut(const Program& program, const Program& lead, std::chrono::milliseconds repeatsFor);
   void tryLeads(std::chrono::milliseconds repeatsFor);
+  void tryLeadsBeside(const std::vector<Program>& steps);
   void cutDrafts();
   void confirm();
   bool shows(const Work& work, const std::vector<Program>& preparation);
