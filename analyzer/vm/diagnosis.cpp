@@ -4,6 +4,7 @@
 #include "analyzer/base/support/files.h"
 #include "analyzer/base/support/text.h"
 
+#include <csignal>
 #include <cstring>
 #include <fmt/core.h>
 
@@ -86,7 +87,8 @@ void checkStarted(const GuestOutcome& outcome, const Machine& machine, const std
                 "Check the QEMU arguments, and that the kernel has a serial console, "
                 "initramfs and devtmpfs." +
                     seeConsole,
-                console + qemuSaid(outcome.qemu));
+                console + qemuSaid(outcome.qemu) +
+                    (qemuCrashedWhileBooting(outcome) ? "\n" + whyQemuEnded(outcome.qemu) : ""));
   }
   if (!machine.logDisk.empty() && !state.recording) {
     throw Error("the runtime did not start in the guest",
@@ -112,6 +114,10 @@ bool ranStaleBreakpoint(const std::string& console) {
 bool frozeWhileBooting(const GuestOutcome& outcome, const std::string& console) {
   return outcome.hung && outcome.state.stage == GuestStage::Booting && !console.empty() &&
          !outcome.state.console.sawOops();
+}
+
+bool qemuCrashedWhileBooting(const GuestOutcome& outcome) {
+  return outcome.state.stage == GuestStage::Booting && outcome.qemu.status == 128 + SIGSEGV;
 }
 
 Diagnosis diagnose(const GuestOutcome& outcome, const Machine& machine) {

@@ -20,6 +20,9 @@ bool ranStaleBreakpoint(const std::string& console);
 /// Whether the kernel began to boot and fell silent, before anything of the user's was loaded.
 bool frozeWhileBooting(const GuestOutcome& outcome, const std::string& console);
 
+/// Whether the emulator itself crashed that early, as QEMU 7.2 does on rare occasions.
+bool qemuCrashedWhileBooting(const GuestOutcome& outcome);
+
 /// Throws Error if the guest never got as far as running the driver.
 Diagnosis diagnose(const GuestOutcome& outcome, const Machine& machine);
 

@@ -197,6 +197,10 @@ bool Runner::needsAnotherStart(const GuestOutcome& outcome, Machine& machine, in
     progress("the emulated guest froze while it booted; starting again");
     return true;
   }
+  if (qemuCrashedWhileBooting(outcome)) {
+    progress("QEMU crashed while the guest booted; starting again");
+    return true;
+  }
   if (ranStaleBreakpoint(console)) {
     progress("QEMU ran kernel code that had just been patched away, and the guest crashed; "
              "starting again");

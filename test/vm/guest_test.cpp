@@ -180,6 +180,19 @@ TEST_F(GuestDiagnosis, NotReachingTheWorkloadIsAnError) {
       HasSubstr("e100 does not load"));
 }
 
+TEST_F(GuestDiagnosis, ACrashOfQemuDuringBootIsNamed) {
+  GuestOutcome outcome;
+  outcome.qemu.status = 139;
+  EXPECT_TRUE(qemuCrashedWhileBooting(outcome));
+  EXPECT_THAT(failureOf([&] { diagnosisAfter({}, outcome); }), HasSubstr("QEMU died of SIGSEGV."));
+  outcome.state.stage = GuestStage::Loading;
+  EXPECT_FALSE(qemuCrashedWhileBooting(outcome));
+  // lockgap's own way to stop it.
+  outcome = {};
+  outcome.qemu.status = 137;
+  EXPECT_FALSE(qemuCrashedWhileBooting(outcome));
+}
+
 TEST_F(GuestDiagnosis, LaterTroubleOnlyMakesTheRunIncomplete) {
   EXPECT_THAT(problemsAfter({"recording", "workload-exit 0", "done"}), ElementsAre());
   EXPECT_THAT(problemsAfter({"recording", "workload-stopped", "done"}), ElementsAre());
