@@ -68,19 +68,4 @@ Program allAtOnce(Program program) {
   return program;
 }
 
-Program cutDown(Program program, const std::function<bool(const Program&)>& works) {
-  for (size_t piece = (program.size() + 1) / 2; piece > 0; piece /= 2) {
-    // From the end, as later actions more often need earlier ones than the reverse.
-    for (size_t end = program.size(); end > 0;) {
-      const size_t begin = end - std::min(end, piece);
-      Program shorter = program;
-      shorter.erase(shorter.begin() + std::ptrdiff_t(begin), shorter.begin() + std::ptrdiff_t(end));
-      if (!shorter.empty() && works(shorter))
-        program = std::move(shorter);
-      end = begin;
-    }
-  }
-  return program;
-}
-
 } // namespace lockgap::fuzz

@@ -2,6 +2,8 @@
 
 #include "workloads/guest/exercisers/agent/protocol.h"
 
+#include <algorithm>
+#include <concepts>
 #include <functional>
 #include <string>
 #include <vector>
@@ -53,7 +55,22 @@ Program apart(Program program);
 /// that other actions may need.
 Program allAtOnce(Program program);
 
-/// Leaves out as many actions as it can while the program `works`.
-Program cutDown(Program program, const std::function<bool(const Program&)>& works);
+/// Leaves out as many of the actions or programs as it can while the rest `works`.
+template <typename Item>
+std::vector<Item> cutDown(std::vector<Item> items,
+                          const std::predicate<const std::vector<Item>&> auto& works) {
+  for (size_t piece = (items.size() + 1) / 2; piece > 0; piece /= 2) {
+    // From the end, as later ones more often need earlier ones than the reverse.
+    for (size_t end = items.size(); end > 0;) {
+      const size_t begin = end - std::min(end, piece);
+      std::vector<Item> fewer = items;
+      fewer.erase(fewer.begin() + std::ptrdiff_t(begin), fewer.begin() + std::ptrdiff_t(end));
+      if (!fewer.empty() && works(fewer))
+        items = std::move(fewer);
+      end = begin;
+    }
+  }
+  return items;
+}
 
 } // namespace lockgap::fuzz

@@ -42,9 +42,10 @@ Outcome Relay::run(const Trial& trial) {
 Outcome Relay::runAfter(const std::vector<Program>& programs, const Trial& trial) {
   Outcome last;
   for (size_t index = 0; index <= programs.size() && last.fate == Outcome::Fate::Well; ++index) {
-    const std::vector<Crash> before = std::move(last.crashes);
+    const Outcome before = std::move(last);
     last = run(index == programs.size() ? trial : Trial{programs[index]});
-    last.crashes.insert(last.crashes.begin(), before.begin(), before.end());
+    last.crashes.insert(last.crashes.begin(), before.crashes.begin(), before.crashes.end());
+    last.time += before.time;
   }
   return last;
 }

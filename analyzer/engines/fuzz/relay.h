@@ -15,9 +15,11 @@ public:
   [[nodiscard]] Guest* current() const { return guest_.get(); }
   Outcome run(const Trial& trial);
   /// Runs each program in turn, and then the trial. The outcome is the last one's, with the crashes
-  /// of all. It stops when a guest fails.
+  /// and the time of all. It stops when a guest fails.
   Outcome runAfter(const std::vector<Program>& programs, const Trial& trial);
 
+  /// The next program would be the first of its guest.
+  [[nodiscard]] bool isFresh() const { return isFresh_ || !guest_; }
   /// Makes sure that the next program is the first of its guest.
   void freshen();
   /// Returns what each guest left behind.

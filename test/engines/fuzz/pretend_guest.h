@@ -37,7 +37,8 @@ inline Driver pretendDriver() {
 }
 
 /// Once `arm` has been given the secret, for as long as the guest lives, `fire` races with `count`.
-/// `break` crashes it, after a `count` in the same program. The step counts too.
+/// `break` crashes it, after a `count` in the same program or a `fire` that worked in any. The step
+/// counts too.
 class PretendGuest : public Guest {
 public:
   explicit PretendGuest(std::vector<Program>& history) : history_(history) {}
@@ -62,7 +63,7 @@ public:
                     .results = std::vector<ActionResult>(trial.program.size())};
     std::map<std::uint32_t, unsigned> taskAt;
     for (size_t index = 0; const Action& action : trial.program) {
-      outcome.results[index].wasRunning = action.number == breakIoctl && taskAt.contains(2);
+      outcome.results[index].wasRunning = action.number == breakIoctl && (taskAt.contains(2) || hasFired_);
       if (outcome.results[index++].wasRunning) {
         outcome.fate = Outcome::Fate::Dead;
         outcome.crashes.push_back({Crash::Kind::Oops, "broken"});
@@ -94,6 +95,7 @@ private:
       outcome.edges.push_back(3);
       outcome.accesses.push_back({1, 0, 0});
       taskAt[1] = action.task;
+      hasFired_ = true;
     } else if (action.number == fireIoctl) {
       outcome.edges.push_back(5);
     } else if (action.number == countIoctl) {
@@ -105,6 +107,7 @@ private:
 
   std::vector<Program>& history_;
   bool isArmed_ = false;
+  bool hasFired_ = false;
 };
 
 /// Adds each program that any of its guests runs to `history`.

@@ -63,6 +63,15 @@ TEST(Search, StartsFromAStoredCorpusAndKeepsWhatItHasNotComeTo) {
   EXPECT_EQ(searched.search.programsToStore(), stored);
 }
 
+TEST(Search, KeepsAStepThatShowsNothingNewAndNoProgramTwice) {
+  const std::vector<Program> kept = Searched({1}, {{ioctlOf(countIoctl)}}, 10000).search.programsToStore();
+  EXPECT_TRUE(std::ranges::any_of(kept, [](const Program& program) {
+    return program.size() == 1 && program.front().verb == Verb::Step;
+  }));
+  for (const Program& program : kept)
+    EXPECT_EQ(std::ranges::count(kept, program), 1);
+}
+
 TEST(Search, LeavesTheCommandsOfTheCoreAlone) {
   for (const Program& program : Searched({1}).history)
     EXPECT_EQ(std::ranges::count(program, "/sys/class/misc/a/remove", &Action::file), 0);
@@ -112,6 +121,22 @@ TEST(Aims, JoinTheProgramsOfASuspectAndHaveItStalled) {
   EXPECT_GT(trial.stallPercent, 0U);
 }
 
+TEST(Aims, CreditASiteToTheEntryThatReachesItAgain) {
+  const Driver driver = pretendDriver();
+  Corpus corpus;
+  Aims aims(driver, {}, corpus);
+  const Outcome counts{.accesses = {{2, 0, 3}}};
+  aims.noteEntry(corpus.add({ioctlOf(fireIoctl)}, {}, 1), {.accesses = {{1, 0, 0}}});
+  const size_t bystander = corpus.add({arm}, Seconds(0.001), 1);
+  const size_t cause = corpus.add({ioctlOf(countIoctl)}, Seconds(1), 1);
+  aims.noteEntry(bystander, counts);
+  aims.noteEntry(cause, counts);
+  aims.noteEntry(bystander, {});
+  aims.noteEntry(cause, counts);
+  EXPECT_THAT(aims.leadsTo({racingSites}).front(),
+              ElementsAre(ioctlOf(fireIoctl, 1), ioctlOf(countIoctl, 2)));
+}
+
 Reproducer reduced(const std::vector<Program>& leads, const std::vector<Program>& corpus,
                    double timeUsed = 0) {
   std::vector<Program> history;
@@ -140,18 +165,12 @@ TEST(Reproducers, FindTheStateThatTheyNeedInTheCorpus) {
   EXPECT_THAT(reproducer.programs, ElementsAre(Program{arm}, race));
 }
 
-TEST(Reproducers, FindAStepForASideThatNoLeadCauses) {
-  const Reproducer reproducer = reduced({{arm, ioctlOf(fireIoctl)}}, {});
-  const Action step{.verb = Verb::Step, .task = 2, .file = "/sys/class/misc/a", .text = "use"};
-  EXPECT_TRUE(reproducer.isConfirmed);
-  EXPECT_THAT(reproducer.programs, ElementsAre(Program{arm}, Program{ioctlOf(fireIoctl), step}));
-}
-
 TEST(Reproducers, SayWhenTheyWereNotSeenToWork) {
   EXPECT_FALSE(reduced({race}, {{pause}}).isConfirmed);
-  const Reproducer withoutTime = reduced({race}, {{arm}}, 1);
+  const Program oneSide{ioctlOf(fireIoctl)};
+  const Reproducer withoutTime = reduced({oneSide, race}, {{arm}}, 1);
   EXPECT_FALSE(withoutTime.isConfirmed);
-  EXPECT_THAT(withoutTime.programs, ElementsAre(race));
+  EXPECT_THAT(withoutTime.programs, ElementsAre(oneSide, race));
 }
 
 TEST(Reproducers, OfACrashHaveOnlyWhatItTakes) {
@@ -166,6 +185,18 @@ TEST(Reproducers, OfACrashHaveOnlyWhatItTakes) {
               ElementsAre(UnorderedElementsAre(ioctlOf(countIoctl), ioctlOf(breakIoctl))));
   EXPECT_TRUE(crashesPlainDriver(relay, mishap.crash, reproducer.programs));
   EXPECT_FALSE(crashesPlainDriver(relay, {Crash::Kind::Oops, "another"}, reproducer.programs));
+}
+
+TEST(Reproducers, OfACrashFindTheStateThatAnEarlyProgramLeft) {
+  std::vector<Program> history;
+  Relay relay(pretendGuests(history), Purpose::Reproduce);
+  const Program breaks{ioctlOf(breakIoctl)};
+  Mishap mishap{{Crash::Kind::Oops, "broken"}, {{pause}, breaks}, breaks};
+  mishap.earlier.assign(100, {pause});
+  mishap.earlier[30] = {arm, pause, ioctlOf(fireIoctl)};
+  const Reproducer reproducer = reduceCrash(relay, mishap, [] { return true; });
+  EXPECT_TRUE(reproducer.isConfirmed);
+  EXPECT_THAT(reproducer.programs, ElementsAre(Program{arm, ioctlOf(fireIoctl)}, breaks));
 }
 
 } // namespace

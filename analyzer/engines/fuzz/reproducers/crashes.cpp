@@ -25,7 +25,7 @@ std::string gistOf(const Crash& crash) {
 bool crashesWithin(Relay& relay, const std::vector<Program>& programs, Seconds patience,
                    const std::function<bool(const Crash&)>& isWanted) {
   Seconds spent{0};
-  for (unsigned round = 0; round < 4 || spent < patience; ++round) {
+  for (unsigned round = 0; spent < (round < 4 ? 4 : 1) * patience; ++round) {
     const Outcome outcome =
         relay.runAfter({programs.begin(), programs.end() - 1}, replayTrial(programs.back(), round));
     if (std::ranges::any_of(outcome.crashes, isWanted)) {
@@ -42,13 +42,20 @@ bool crashesWithin(Relay& relay, const std::vector<Program>& programs, Seconds p
 } // namespace
 
 Reproducer reduceCrash(Relay& relay, const Mishap& mishap, const std::function<bool()>& hasTime) {
-  const auto crashes = [&](const std::vector<Program>& programs) {
+  const auto crashesNow = [&](const std::vector<Program>& programs) {
     return hasTime() && crashesWithin(relay, programs, usualPatience, [&](const Crash& crash) {
              return crash.title == mishap.crash.title;
            });
   };
+  // A try that fails leaves its state behind, so a crash after one must come in a new guest too.
+  const auto crashes = [&](const std::vector<Program>& programs) {
+    const bool wasFresh = relay.isFresh();
+    return crashesNow(programs) && (wasFresh || crashesNow(programs));
+  };
   // The smallest first, as a try that fails leaves the guest alive.
-  std::vector<std::vector<Program>> tries{{mishap.running}, {mishap.recent.back()}, mishap.recent};
+  std::vector<std::vector<Program>> tries{
+      {mishap.running}, {mishap.recent.back()}, mishap.recent, mishap.earlier};
+  tries.back().insert(tries.back().end(), mishap.recent.begin(), mishap.recent.end());
   tries.erase(std::ranges::unique(tries).begin(), tries.end());
   std::erase(tries, std::vector<Program>(1));
   relay.freshen();
@@ -56,13 +63,7 @@ Reproducer reduceCrash(Relay& relay, const Mishap& mishap, const std::function<b
   if (found == tries.end())
     return {mishap.recent};
 
-  std::vector<Program> programs = *found;
-  for (size_t index = programs.size(); index-- > 0 && programs.size() > 1;) {
-    std::vector<Program> fewer = programs;
-    fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(index));
-    if (crashes(fewer))
-      programs = std::move(fewer);
-  }
+  std::vector<Program> programs = cutDown(*found, crashes);
   for (Program& program : programs) {
     program = cutDown(program, [&](const Program& shorter) {
       std::vector<Program> changed = programs;

@@ -15,6 +15,7 @@ constexpr auto shortRepeats = 150ms;
 constexpr auto longRepeats = 2300ms;
 constexpr size_t fewActions = 3;
 constexpr size_t mostLeads = 5;
+constexpr size_t mostUnprovenLeads = 3;
 
 bool isShownIn(const RaceGoal& goal, const Outcome& outcome) {
   return std::ranges::any_of(
@@ -41,24 +42,6 @@ Program tidied(Program program, const std::function<bool(const Program&)>& works
     }
   }
   return program;
-}
-
-/// The steps of the class workloads, each as a program.
-std::vector<Program> stepsOf(Guest* guest) {
-  std::vector<Program> steps;
-  for (const Offer& offer : guest == nullptr ? std::vector<Offer>() : guest->offers()) {
-    if (offer.kind == Offer::Kind::Step)
-      steps.push_back({{.verb = Verb::Step, .file = offer.path, .text = offer.detail}});
-  }
-  return steps;
-}
-
-bool hasASideIn(const RaceGoal& goal, const Outcome& outcome) {
-  return std::ranges::any_of(outcome.accesses, [&](const AccessSeen& access) {
-    return std::ranges::any_of(goal.sites, [&](const SitePair& sites) {
-      return access.site == sites.first || access.site == sites.second;
-    });
-  });
 }
 
 } // namespace
@@ -92,25 +75,6 @@ void RaceReducer::tryLeads(std::chrono::milliseconds repeatsFor) {
           work.draft.empty() || (work.draft.size() > fewActions && lead.size() < work.draft.size());
       if (wouldHelp && std::ranges::count(tried, lead) == 0)
         tryOut(tried.emplace_back(lead), lead, repeatsFor);
-    }
-  }
-}
-
-/// One side of a race may be work that went on in the background of the search, such as the
-/// kernel's own packets. No lead causes that, but a step may.
-void RaceReducer::tryLeadsBeside(const std::vector<Program>& steps) {
-  relay_.freshen();
-  std::vector<Program> tried;
-  for (const Program& step : steps) {
-    if (!hasTime() || !anyLacksDraft())
-      return;
-    const Outcome alone = relay_.run({step});
-    for (const Work& work : works_) {
-      if (alone.fate != Outcome::Fate::Well || !work.lacksDraft() || !hasASideIn(*work.goal, alone))
-        continue;
-      const Program lead = inParallel(work.goal->leads.front(), step);
-      if (std::ranges::count(tried, lead) == 0)
-        tryOut(tried.emplace_back(lead), lead, shortRepeats);
     }
   }
 }
@@ -267,18 +231,6 @@ void RaceReducer::reduceSlowly(const std::vector<Program>& corpus) {
   const auto allow = [this](double shareOfRest) {
     limit_ = timeUsed_() + (1 - timeUsed_()) * shareOfRest;
   };
-  if (const auto steps = stepsOf(anyLacksDraft() && timeUsed_() < 1 ? relay_.guest() : nullptr);
-      !steps.empty()) {
-    allow(0.3);
-    const auto lacking = std::ranges::count_if(works_, &Work::lacksDraft);
-    tryLeadsBeside(steps);
-    if (std::ranges::count_if(works_, &Work::lacksDraft) < lacking) {
-      allow(0.2);
-      cutDrafts();
-      allow(0.3);
-      confirm();
-    }
-  }
   if (anyLacksDraft()) {
     allow(0.2);
     tryLeads(longRepeats);
@@ -304,8 +256,10 @@ void RaceReducer::reduceSlowly(const std::vector<Program>& corpus) {
 std::vector<Reproducer> RaceReducer::results() const {
   std::vector<Reproducer> results;
   for (const Work& work : works_) {
-    const Program& lead = work.lead.empty() ? work.goal->leads.front() : work.lead;
-    results.push_back(work.result.isConfirmed ? work.result : Reproducer{{lead}});
+    // A lead that was not seen to work may hold one side only, so the next ones come with it.
+    std::vector<Program> leads = work.lead.empty() ? work.goal->leads : std::vector(1, work.lead);
+    leads.resize(std::min(leads.size(), mostUnprovenLeads));
+    results.push_back(work.result.isConfirmed ? work.result : Reproducer{leads});
   }
   return results;
 }

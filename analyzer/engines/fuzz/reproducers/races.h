@@ -28,7 +28,7 @@ public:
   /// For the rest, which takes several guests each. The corpus may have what they need.
   void reduceSlowly(const std::vector<Program>& corpus);
 
-  /// One for each goal, at worst a lead as it was.
+  /// One for each goal, at worst its leads as they were.
   [[nodiscard]] std::vector<Reproducer> results() const;
 
 private:
@@ -53,7 +53,6 @@ private:
   }
   Outcome tryOut(const Program& program, const Program& lead, std::chrono::milliseconds repeatsFor);
   void tryLeads(std::chrono::milliseconds repeatsFor);
-  void tryLeadsBeside(const std::vector<Program>& steps);
   void cutDrafts();
   void confirm();
   bool shows(const Work& work, const std::vector<Program>& preparation);

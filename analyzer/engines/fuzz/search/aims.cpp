@@ -1,6 +1,7 @@
 #include "analyzer/engines/fuzz/search/aims.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace lockgap::fuzz {
 namespace {
@@ -81,21 +82,27 @@ void Aims::addAimsOf(std::uint32_t id, const Reach& reach) {
   }
 }
 
+bool Aims::isBetter(const Reach& reach, const Reach& known) const {
+  return reach.isRepeated == known.isRepeated
+             ? corpus_[reach.entry].time * 3 < corpus_[known.entry].time
+             : reach.isRepeated;
+}
+
 void Aims::noteEntry(size_t entry, const Outcome& outcome) {
+  const std::set<std::uint32_t> before = sitesOfEntry_[entry];
   for (const auto& [id, outermost, lock] : outcome.accesses) {
     // A module that was loaded on demand has ids beyond the table.
     if (std::max(id, lock) >= driver_.sites.size() || driver_.sites[id].frames.empty())
       continue;
-    const Reach reach{entry, driver_.sites[lock].name};
+    sitesOfEntry_[entry].insert(id);
+    const Reach reach{entry, driver_.sites[lock].name, before.contains(id)};
     std::vector<Reach>& reaches = reaches_[id];
     if (reaches.empty())
       reachedOfField_[driver_.sites[id].name].push_back(id);
     const auto known = std::ranges::find(reaches, reach.lock, &Reach::lock);
     if (known == reaches.end())
       reaches.push_back(reach);
-    else if (corpus_[entry].time * 3 < corpus_[known->entry].time)
-      *known = reach;
-    else
+    else if (!isBetter(reach, *known) || std::exchange(*known, reach).entry == entry)
       continue;
     addAimsOf(id, reach);
   }

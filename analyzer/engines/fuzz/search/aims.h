@@ -16,7 +16,8 @@ public:
 
   [[nodiscard]] const std::set<SitePair>& suspected() const { return suspected_; }
 
-  /// Takes in what an entry of the corpus does.
+  /// Takes in one run of an entry of the corpus. What ran only once may have been work in the
+  /// background, so an entry that reaches a site again takes it over.
   void noteEntry(size_t entry, const Outcome& outcome);
   /// After any program.
   void noteOutcome(const Program& program, const Outcome& outcome);
@@ -43,9 +44,11 @@ private:
     size_t entry = 0;
     /// The name of the innermost lock, or none.
     std::string lock;
+    bool isRepeated = false;
   };
 
   void addAimsOf(std::uint32_t site, const Reach& reach);
+  [[nodiscard]] bool isBetter(const Reach& reach, const Reach& known) const;
   void add(Key key, SitePair sites, double worth);
   [[nodiscard]] std::vector<Program> programsReaching(std::uint32_t site) const;
   [[nodiscard]] bool isTolerated(SitePair sites) const;
@@ -57,6 +60,7 @@ private:
   /// One for each lock that a site has run under.
   std::map<std::uint32_t, std::vector<Reach>> reaches_;
   std::map<std::string, std::vector<std::uint32_t>> reachedOfField_;
+  std::map<size_t, std::set<std::uint32_t>> sitesOfEntry_;
   std::map<Key, Aim> open_;
   std::set<Key> tried_;
   std::map<std::pair<SitePair, Order>, unsigned> tries_;

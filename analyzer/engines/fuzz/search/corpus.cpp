@@ -41,6 +41,11 @@ Features Corpus::takeNew(const Features& features, Seconds time) {
 }
 
 size_t Corpus::add(Program program, Seconds time, double merit) {
+  if (const auto same = std::ranges::find(entries_, program, &Entry::program);
+      same != entries_.end()) {
+    same->merit = std::max(same->merit, merit);
+    return static_cast<size_t>(same - entries_.begin());
+  }
   // Its first run counts, so that a slow one waits for its turn.
   entries_.push_back({std::move(program), time, merit, {merit, time.count()}});
   return entries_.size() - 1;

@@ -35,6 +35,7 @@ public:
   [[nodiscard]] size_t codeCount() const { return codeCount_; }
   [[nodiscard]] size_t edgeCount() const { return edgeCount_; }
 
+  /// The index of its entry, which it may have had already.
   size_t add(Program program, Seconds time, double merit);
   /// One of those that have had the least time for their worth. It must not be empty.
   size_t choose(Random& random) const;

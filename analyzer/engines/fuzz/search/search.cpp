@@ -18,7 +18,10 @@ constexpr Seconds longestTrim = 250ms;
 constexpr Seconds timeForHints = 400ms;
 constexpr size_t mostHintsAtOnce = 48;
 constexpr size_t recentPrograms = 6;
+constexpr size_t rememberedPrograms = 400;
 constexpr size_t mostContexts = 6;
+/// Of an entry that has shown no new code.
+constexpr double leastMerit = 0.15;
 
 /// What that call is then compared with is the next step, if the driver expects a sequence.
 Program withLastCallAgain(Program program) {
@@ -93,6 +96,7 @@ Search::Strategy Search::chooseStrategy() const {
 void Search::step() {
   if (tally_.time - std::max(tally_.lastGain, guestBegan_) > staleAfter) {
     relay_.freshen();
+    history_.clear();
     guestBegan_ = tally_.time;
   }
   const Strategy strategy = chooseStrategy();
@@ -122,7 +126,7 @@ void Search::follow(Strategy strategy) {
     sweep();
     break;
   case Strategy::Survey:
-    survey(withLastCallAgain(corpus_[takeFirst(toSurvey_)].program));
+    revisit(takeFirst(toSurvey_));
     break;
   case Strategy::Fault:
     run({takeFirst(faulty_)});
@@ -152,6 +156,16 @@ void Search::sweep() {
     return;
   const Outcome outcome = run({program});
   repertoire_.judge(program, outcome, !isGuided_ || !outcome.edges.empty());
+  // Work in the background, such as the kernel's own packets, may have shown all that a step does.
+  if (isGuided_ && program.front().verb == Verb::Step && gains_.empty() &&
+      outcome.fate == Outcome::Fate::Well && !outcome.accesses.empty())
+    toSurvey_.emplace(outcome.time, Revisit{enter(program, outcome, leastMerit)});
+}
+
+void Search::revisit(Revisit visit) {
+  const Program& program = corpus_[visit.entry].program;
+  aims_.noteEntry(visit.entry,
+                  visit.hasEdges ? survey(withLastCallAgain(program)) : run({program}));
 }
 
 Outcome Search::survey(const Program& program) {
@@ -227,12 +241,13 @@ Outcome Search::run(const Trial& trial) {
 }
 
 void Search::noteMishaps(const Program& program, const Outcome& outcome) {
-  recent_.push_back(program);
-  if (recent_.size() > recentPrograms)
-    recent_.pop_front();
+  history_.push_back(program);
+  if (history_.size() > rememberedPrograms)
+    history_.pop_front();
   if (outcome.fate == Outcome::Fate::Well && outcome.crashes.empty())
     return;
-  Mishap mishap{.recent = {recent_.begin(), recent_.end()}};
+  const auto recent = history_.end() - std::ptrdiff_t(std::min(history_.size(), recentPrograms));
+  Mishap mishap{.recent = {recent, history_.end()}, .earlier = {history_.begin(), recent}};
   for (size_t index = 0; index < program.size(); ++index) {
     if (outcome.results[index].wasRunning || program[index].task == 0)
       mishap.running.push_back(program[index]);
@@ -248,7 +263,7 @@ void Search::noteMishaps(const Program& program, const Outcome& outcome) {
   if (outcome.fate == Outcome::Fate::LostDevice)
     tally_.lostDevices.insert(outcome.trouble);
   if (outcome.fate != Outcome::Fate::Well) {
-    recent_.clear();
+    history_.clear();
     guestBegan_ = tally_.time;
   }
 }
@@ -274,8 +289,15 @@ void Search::splitOffQuickPart(Gain& gain) {
   gains_.push_front({std::move(part), std::move(outcome), std::move(shown)});
 }
 
+size_t Search::enter(const Program& program, const Outcome& outcome, double merit) {
+  const size_t entry = corpus_.add(program, outcome.time, merit);
+  aims_.noteEntry(entry, outcome);
+  frontier_.noteEntry(entry, outcome);
+  frontier_.weigh(corpus_);
+  return entry;
+}
+
 void Search::followUp(size_t entry, const Outcome& outcome) {
-  toSurvey_.emplace(outcome.time, entry);
   const Program& program = corpus_[entry].program;
   if (outcome.hadEvents && std::ranges::count(program, protocol::newcomers, &Action::file) == 0 &&
       std::ranges::count(program, Verb::Script, &Action::verb) == 0)
@@ -314,10 +336,9 @@ void Search::admit(Gain gain, bool trims) {
       return true;
     });
   }
-  const size_t entry = corpus_.add(program, outcome.time, hasEdges ? 1 : hasOnlyPairs ? 0.15 : 0.4);
-  aims_.noteEntry(entry, outcome);
-  frontier_.noteEntry(entry, outcome);
-  frontier_.weigh(corpus_);
+  const size_t entry = enter(program, outcome, hasEdges ? 1 : hasOnlyPairs ? leastMerit : 0.4);
+  if (!hasOnlyPairs)
+    toSurvey_.emplace(outcome.time, Revisit{entry, hasEdges});
   if (hasEdges)
     followUp(entry, outcome);
 }

@@ -16,6 +16,8 @@ struct Mishap {
   std::vector<Program> recent;
   /// Of that one: the actions that had not returned, and those that prepare them.
   Program running;
+  /// Those before the recent ones, in the same guest. One may have left the state that it takes.
+  std::vector<Program> earlier;
 };
 
 /// Chooses programs, runs them, and learns from what they show.
@@ -79,16 +81,25 @@ private:
     Features features;
   };
 
+  /// An entry of the corpus that is to run a second time.
+  struct Revisit {
+    size_t entry = 0;
+    /// Only new edges bring comparisons and fault points that are worth noting.
+    bool hasEdges = false;
+  };
+
   [[nodiscard]] bool hasWork(Strategy strategy) const;
   Strategy chooseStrategy() const;
   void follow(Strategy strategy);
   void sweep();
   Outcome survey(const Program& program);
+  void revisit(Revisit visit);
   void mutate();
   Outcome run(const Trial& trial);
   void noteMishaps(const Program& program, const Outcome& outcome);
   void admit(Gain gain, bool trims);
   void splitOffQuickPart(Gain& gain);
+  size_t enter(const Program& program, const Outcome& outcome, double merit);
   void followUp(size_t entry, const Outcome& outcome);
 
   Relay& relay_;
@@ -108,14 +119,15 @@ private:
   bool hasUntried_ = true;
   std::deque<Program> stored_;
   /// Each by what it is expected to cost, so that the quickest come first.
-  std::multimap<Seconds, size_t> toSurvey_;
+  std::multimap<Seconds, Revisit> toSurvey_;
   std::multimap<Seconds, Program> faulty_;
   std::multimap<Seconds, Program> hinted_;
   std::deque<Gain> gains_;
   /// The calling contexts in which each point has been given a fault.
   std::map<std::uint32_t, std::set<std::uint64_t>> faultContexts_;
 
-  std::deque<Program> recent_;
+  /// The last programs of this guest.
+  std::deque<Program> history_;
   Seconds guestBegan_{0};
   Tally tally_;
   std::map<std::string, Mishap> crashes_;
