@@ -137,6 +137,17 @@ TEST(Aims, CreditASiteToTheEntryThatReachesItAgain) {
               ElementsAre(ioctlOf(fireIoctl, 1), ioctlOf(countIoctl, 2)));
 }
 
+TEST(Aims, OfferASlowerWayToASiteAsALaterLead) {
+  const Driver driver = pretendDriver();
+  Corpus corpus;
+  Aims aims(driver, {}, corpus);
+  const Action step{.verb = Verb::Step, .task = 2, .file = "/sys/class/misc/a", .text = "use"};
+  aims.noteEntry(corpus.add({ioctlOf(fireIoctl)}, {}, 1), {.accesses = {{1, 0, 0}}});
+  aims.noteEntry(corpus.add({ioctlOf(countIoctl)}, {}, 1), {.accesses = {{2, 0, 3}}});
+  aims.noteEntry(corpus.add({step}, Seconds(1), 1), {.accesses = {{2, 0, 3}}});
+  EXPECT_THAT(aims.leadsTo({racingSites}).back(), ElementsAre(ioctlOf(fireIoctl), step));
+}
+
 Reproducer reduced(const std::vector<Program>& leads, const std::vector<Program>& corpus,
                    double timeUsed = 0) {
   std::vector<Program> history;
@@ -163,6 +174,14 @@ TEST(Reproducers, FindTheStateThatTheyNeedInTheCorpus) {
       reduced({race}, {{pause}, {pause, arm, pause}, {ioctlOf(countIoctl)}});
   EXPECT_TRUE(reproducer.isConfirmed);
   EXPECT_THAT(reproducer.programs, ElementsAre(Program{arm}, race));
+}
+
+TEST(Reproducers, GoOnToTheUnlikelyLeads) {
+  std::vector<Program> leads;
+  for (std::uint64_t milliseconds = 1; milliseconds < 12; ++milliseconds)
+    leads.push_back({{.verb = Verb::Pause, .number = milliseconds}});
+  leads.push_back(inSequence({arm}, race));
+  EXPECT_TRUE(reduced(leads, {}).isConfirmed);
 }
 
 TEST(Reproducers, SayWhenTheyWereNotSeenToWork) {

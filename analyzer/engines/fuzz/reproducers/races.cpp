@@ -14,7 +14,8 @@ constexpr auto shortRepeats = 150ms;
 /// Many drivers have a timer of two seconds.
 constexpr auto longRepeats = 2300ms;
 constexpr size_t fewActions = 3;
-constexpr size_t mostLeads = 5;
+constexpr size_t likelyLeads = 5;
+constexpr size_t mostLeads = 24;
 constexpr size_t mostUnprovenLeads = 3;
 
 bool isShownIn(const RaceGoal& goal, const Outcome& outcome) {
@@ -66,13 +67,17 @@ Outcome RaceReducer::tryOut(const Program& program, const Program& lead,
 
 void RaceReducer::tryLeads(std::chrono::milliseconds repeatsFor) {
   std::vector<Program> tried;
-  for (size_t rank = 0; rank < (repeatsFor == longRepeats ? 1 : mostLeads); ++rank) {
+  const size_t ranks = repeatsFor == longRepeats    ? 1
+                       : repeatsFor == briefRepeats ? likelyLeads
+                                                    : mostLeads;
+  for (size_t rank = 0; rank < ranks; ++rank) {
     for (const Work& work : works_) {
       if (rank >= work.goal->leads.size() || work.result.isConfirmed)
         continue;
       const Program& lead = work.goal->leads[rank];
       const bool wouldHelp =
-          work.draft.empty() || (work.draft.size() > fewActions && lead.size() < work.draft.size());
+          work.draft.empty() || (rank < likelyLeads && work.draft.size() > fewActions &&
+                                 lead.size() < work.draft.size());
       if (wouldHelp && std::ranges::count(tried, lead) == 0)
         tryOut(tried.emplace_back(lead), lead, repeatsFor);
     }

@@ -16,6 +16,7 @@ constexpr double otherLockWorth = 1;
 constexpr double dependencyWorth = 1;
 /// For a field that is used everywhere, more pairs say nothing new.
 constexpr size_t mostPartners = 48;
+constexpr size_t mostOtherWays = 6;
 
 } // namespace
 
@@ -89,13 +90,15 @@ bool Aims::isBetter(const Reach& reach, const Reach& known) const {
 }
 
 void Aims::noteEntry(size_t entry, const Outcome& outcome) {
-  const std::set<std::uint32_t> before = sitesOfEntry_[entry];
+  std::set<std::uint32_t> sites;
   for (const auto& [id, outermost, lock] : outcome.accesses) {
     // A module that was loaded on demand has ids beyond the table.
     if (std::max(id, lock) >= driver_.sites.size() || driver_.sites[id].frames.empty())
       continue;
-    sitesOfEntry_[entry].insert(id);
-    const Reach reach{entry, driver_.sites[lock].name, before.contains(id)};
+    std::map<size_t, bool>& entries = entriesAt_[id];
+    if (sites.insert(id).second)
+      entries.insert_or_assign(entry, entries.contains(entry));
+    const Reach reach{entry, driver_.sites[lock].name, entries[entry]};
     std::vector<Reach>& reaches = reaches_[id];
     if (reaches.empty())
       reachedOfField_[driver_.sites[id].name].push_back(id);
@@ -188,6 +191,24 @@ std::vector<Program> Aims::programsReaching(std::uint32_t site) const {
   return programs;
 }
 
+/// The quickest way to a site may be one that shuts the other side out, as by a lock of the core.
+std::vector<Program> Aims::otherWaysTo(std::uint32_t site) const {
+  std::multimap<std::pair<size_t, Seconds>, size_t> ways;
+  if (const auto found = entriesAt_.find(site); found != entriesAt_.end()) {
+    for (const auto& [entry, isRepeated] : found->second) {
+      const Program& program = corpus_[entry].program;
+      if (isRepeated || (program.size() == 1 && program.front().verb == Verb::Step))
+        ways.emplace(std::pair(program.size(), corpus_[entry].time), entry);
+    }
+  }
+  std::vector<Program> programs;
+  for (const auto& [cost, entry] : ways) {
+    if (programs.size() < mostOtherWays)
+      programs.push_back(corpus_[entry].program);
+  }
+  return programs;
+}
+
 std::vector<Program> Aims::leadsTo(const std::set<SitePair>& pairs) const {
   std::vector<const Shown*> shown;
   for (const SitePair& sites : pairs) {
@@ -211,6 +232,12 @@ std::vector<Program> Aims::leadsTo(const std::set<SitePair>& pairs) const {
         add(inParallel(one, apart(other)));
       }
     }
+  }
+  for (const auto& [site, otherSite] : pairs) {
+    for (const Program& one : otherWaysTo(site))
+      add(inParallel(one, programsReaching(otherSite).front()));
+    for (const Program& other : otherWaysTo(otherSite))
+      add(inParallel(programsReaching(site).front(), other));
   }
   return leads;
 }

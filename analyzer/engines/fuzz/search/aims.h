@@ -51,6 +51,7 @@ private:
   [[nodiscard]] bool isBetter(const Reach& reach, const Reach& known) const;
   void add(Key key, SitePair sites, double worth);
   [[nodiscard]] std::vector<Program> programsReaching(std::uint32_t site) const;
+  [[nodiscard]] std::vector<Program> otherWaysTo(std::uint32_t site) const;
   [[nodiscard]] bool isTolerated(SitePair sites) const;
   [[nodiscard]] double promiseOf(const Key& key, const Aim& aim) const;
 
@@ -60,7 +61,8 @@ private:
   /// One for each lock that a site has run under.
   std::map<std::uint32_t, std::vector<Reach>> reaches_;
   std::map<std::string, std::vector<std::uint32_t>> reachedOfField_;
-  std::map<size_t, std::set<std::uint32_t>> sitesOfEntry_;
+  /// For each site, the entries that have reached it, and whether they did so again.
+  std::map<std::uint32_t, std::map<size_t, bool>> entriesAt_;
   std::map<Key, Aim> open_;
   std::set<Key> tried_;
   std::map<std::pair<SitePair, Order>, unsigned> tries_;
