@@ -36,9 +36,12 @@ Program inSequence(const Program& first, const Program& second) {
 Program inParallel(const Program& one, const Program& other) {
   Program both;
   for (unsigned own = 1; const Program* part : {&one, &other}) {
+    // Task 0 runs alone, which is right only for what prepares other actions.
+    const bool prepares = std::ranges::any_of(
+        *part, [](const Action& action) { return action.task != 0 && action.verb != Verb::Fail; });
     unsigned first = 0;
     for (Action action : *part) {
-      if (action.task != 0 && action.verb != Verb::Fail) {
+      if ((action.task != 0 || !prepares) && action.verb != Verb::Fail) {
         first = first == 0 ? action.task : first;
         action.task = action.task == first ? own : protocol::taskCount - 1;
       }

@@ -121,6 +121,12 @@ TEST(Aims, JoinTheProgramsOfASuspectAndHaveItStalled) {
   EXPECT_GT(trial.stallPercent, 0U);
 }
 
+TEST(Programs, RunInParallelEvenIfAllOfOneRanAlone) {
+  const Program prepared{ioctlOf(armIoctl, 0), ioctlOf(fireIoctl, 3)};
+  EXPECT_THAT(inParallel(prepared, {ioctlOf(countIoctl, 0)}),
+              ElementsAre(ioctlOf(armIoctl, 0), ioctlOf(fireIoctl, 1), ioctlOf(countIoctl, 2)));
+}
+
 TEST(Aims, CreditASiteToTheEntryThatReachesItAgain) {
   const Driver driver = pretendDriver();
   Corpus corpus;
