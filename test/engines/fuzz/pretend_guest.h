@@ -63,7 +63,8 @@ public:
                     .results = std::vector<ActionResult>(trial.program.size())};
     std::map<std::uint32_t, unsigned> taskAt;
     for (size_t index = 0; const Action& action : trial.program) {
-      outcome.results[index].wasRunning = action.number == breakIoctl && (taskAt.contains(2) || hasFired_);
+      outcome.results[index].wasRunning =
+          action.number == breakIoctl && (taskAt.contains(2) || hasFired_);
       if (outcome.results[index++].wasRunning) {
         outcome.fate = Outcome::Fate::Dead;
         outcome.crashes.push_back({Crash::Kind::Oops, "broken"});

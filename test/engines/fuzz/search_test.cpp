@@ -64,7 +64,8 @@ TEST(Search, StartsFromAStoredCorpusAndKeepsWhatItHasNotComeTo) {
 }
 
 TEST(Search, KeepsAStepThatShowsNothingNewAndNoProgramTwice) {
-  const std::vector<Program> kept = Searched({1}, {{ioctlOf(countIoctl)}}, 10000).search.programsToStore();
+  const std::vector<Program> kept =
+      Searched({1}, {{ioctlOf(countIoctl)}}, 10000).search.programsToStore();
   EXPECT_TRUE(std::ranges::any_of(kept, [](const Program& program) {
     return program.size() == 1 && program.front().verb == Verb::Step;
   }));

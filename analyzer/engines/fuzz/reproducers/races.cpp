@@ -76,8 +76,8 @@ void RaceReducer::tryLeads(std::chrono::milliseconds repeatsFor) {
         continue;
       const Program& lead = work.goal->leads[rank];
       const bool wouldHelp =
-          work.draft.empty() || (rank < likelyLeads && work.draft.size() > fewActions &&
-                                 lead.size() < work.draft.size());
+          work.draft.empty() ||
+          (rank < likelyLeads && work.draft.size() > fewActions && lead.size() < work.draft.size());
       if (wouldHelp && std::ranges::count(tried, lead) == 0)
         tryOut(tried.emplace_back(lead), lead, repeatsFor);
     }
